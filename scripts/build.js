@@ -1,0 +1,40 @@
+// Installs and compiles whatever is missing or stale, so that `npm start` and `npm test` work in a fresh clone.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const stamp = join(root, "dist", ".source-hash");
+
+function run(command, args, options) {
+  // Standard output belongs to the command that follows the build.
+  const { status } = spawnSync(command, args, { cwd: root, stdio: ["ignore", 2, 2], ...options });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+function install(packages) {
+  if (packages.every((name) => existsSync(join(root, "node_modules", name)))) return;
+  // npm is a batch file on Windows, which only a shell can start.
+  run("npm ci --include=dev --no-audit --no-fund", [], { shell: true });
+}
+
+function sourceHash() {
+  const sources = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const hash = createHash("sha256");
+  for (const name of ["tsconfig.json", ...sources.sort().map((source) => join("src", source))]) {
+    hash.update(name).update(readFileSync(join(root, name)));
+  }
+  return hash.digest("hex");
+}
+
+const hash = sourceHash();
+const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
+install([...Object.keys(manifest.dependencies), "fast-check", ...(stale ? ["typescript", "@types/node"] : [])]);
+if (stale) {
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc")]);
+  writeFileSync(stamp, hash);
+}

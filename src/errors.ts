@@ -1,0 +1,73 @@
+/** What every error of voxkiln extends. Its message starts with the operation that failed. */
+export class VoxkilnError extends Error {
+  override name = "VoxkilnError";
+  readonly operation: string;
+
+  constructor(operation: string, problem: string, options?: ErrorOptions) {
+    super(`${operation}: ${problem}`, options);
+    this.operation = operation;
+  }
+}
+
+export interface ArgumentProblem {
+  argument: string;
+  expected: string;
+  received: string;
+  remedy?: string;
+}
+
+/** A call was given something that it cannot work with. */
+export class ArgumentError extends VoxkilnError {
+  override name = "ArgumentError";
+  readonly argument: string;
+
+  constructor(operation: string, { argument, expected, received, remedy }: ArgumentProblem) {
+    super(operation, `\`${argument}\` must be ${expected}, but is ${received}.${remedy ? ` ${remedy}` : ""}`);
+    this.argument = argument;
+  }
+}
+
+/** A device is missing, lacks a feature, or stopped working. */
+export class DeviceError extends VoxkilnError {
+  override name = "DeviceError";
+}
+
+/** An allocation does not fit on the device. The device stays usable. */
+export class OutOfMemoryError extends DeviceError {
+  override name = "OutOfMemoryError";
+}
+
+/** A kernel could not be compiled, or indexed outside an array while it ran. */
+export class KernelError extends VoxkilnError {
+  override name = "KernelError";
+}
+
+/** A file is missing, damaged, of an unsupported kind, or cannot be written. */
+export class FileError extends VoxkilnError {
+  override name = "FileError";
+  readonly path: string;
+
+  constructor(operation: string, path: string, problem: string, options?: ErrorOptions) {
+    super(operation, `${path}: ${problem}`, options);
+    this.path = path;
+  }
+}
+
+/** A short description of any value, for the `received` part of a message. */
+export function describeValue(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "function") return "a function";
+  if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof Promise) return "a promise (is an `await` missing?)";
+  if (Array.isArray(value)) {
+    return value.length <= 8 ? `[${value.map(describeValue).join(", ")}]` : `a list of ${value.length} items`;
+  }
+  const kind = value.constructor?.name ?? "Object";
+  return kind === "Object" ? "a plain object" : `${/^[AEIO]/.test(kind) ? "an" : "a"} ${kind}`;
+}
+
+export function describeBytes(bytes: number): string {
+  const units = ["bytes", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${Number((bytes / 1024 ** power).toFixed(2))} ${units[power]}`;
+}

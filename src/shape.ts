@@ -1,0 +1,30 @@
+/** Axis lengths, slowest axis first: z, y, x. */
+export type Shape = readonly number[];
+
+/** Flat indices are int32 on every device. */
+export const MAX_ELEMENTS = 2 ** 31 - 1;
+
+export function sizeOf(shape: Shape): number {
+  return shape.reduce((size, length) => size * length, 1);
+}
+
+export function sameShape(a: Shape, b: Shape): boolean {
+  return a.length === b.length && a.every((length, axis) => length === b[axis]);
+}
+
+export function describeShape(shape: Shape): string {
+  return `[${shape.join(", ")}]`;
+}
+
+/** Per-axis values of a 1D or 2D array as those of a volume, with `filler` for the leading axes that it lacks. */
+export function padTo3D<T>(values: readonly T[], filler: T): [T, T, T] {
+  return [filler, filler, filler, ...values].slice(-3) as [T, T, T];
+}
+
+export function ceilDivide(count: number, size: number): number {
+  return Math.ceil(count / size);
+}
+
+export function roundUp(count: number, multiple: number): number {
+  return Math.ceil(count / multiple) * multiple;
+}
