@@ -1,0 +1,65 @@
+import type { Backend } from "../backends/contract.js";
+import type { KernelIR } from "../compiler/ir.js";
+import { describeBytes, OutOfMemoryError } from "../errors.js";
+import { FaultLog, type Suspicion } from "./faults.js";
+
+/** One allocation, shared by an array and its views. */
+export class Storage {
+  /** The checked launches that its contents depend on and that are not yet known to have passed. */
+  suspicion: Suspicion | undefined;
+  #users = 0;
+
+  constructor(
+    readonly engine: Engine,
+    readonly buffer: unknown,
+    readonly bytes: number,
+  ) {}
+
+  retain(): void {
+    this.#users++;
+  }
+
+  release(): void {
+    if (--this.#users > 0) return;
+    this.engine.backend.free(this.buffer);
+    this.engine.liveBytes -= this.bytes;
+  }
+}
+
+/** Lets tests and benchmarks watch a device. */
+export interface Observer {
+  compiled?(kernel: KernelIR): void;
+  /** Must call `launch`. */
+  launching?(name: string, launch: () => void): void;
+}
+
+/** An open device as all its scopes share it: the back end, and the accounts of its memory. */
+export class Engine {
+  readonly faults: FaultLog;
+  liveBytes = 0;
+  peakBytes = 0;
+  readonly observer: Observer = {};
+
+  constructor(
+    readonly backend: Backend,
+    /** Turns bounds checks on even in kernels that opt out. */
+    readonly checksAll: boolean,
+  ) {
+    this.faults = new FaultLog(backend);
+  }
+
+  allocate(operation: string, bytes: number): Storage {
+    const buffer = this.backend.allocate(bytes);
+    if (buffer === undefined) throw this.outOfMemory(operation, bytes);
+    this.liveBytes += bytes;
+    this.peakBytes = Math.max(this.peakBytes, this.liveBytes);
+    return new Storage(this, buffer, bytes);
+  }
+
+  outOfMemory(operation: string, bytes: number): OutOfMemoryError {
+    const { id, memoryBytes } = this.backend.info;
+    const state = `It holds at most ${describeBytes(memoryBytes)}, of which this program's arrays take ${describeBytes(this.liveBytes)}`;
+    const remedy = "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
+    return new OutOfMemoryError(operation, `There is no room for ${describeBytes(bytes)} of memory on ${id}. ${state}. ${remedy}`);
+  }
+}

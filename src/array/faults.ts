@@ -1,0 +1,94 @@
+/** Follows bounds checks from the launch that makes them to the reads that depend on that launch, and to no others. */
+import type { Backend } from "../backends/contract.js";
+import { FAULT_WORDS } from "../compiler/ir.js";
+import type { CompiledKernel } from "../compiler/signature.js";
+import { bytesOf } from "../dtype.js";
+import { KernelError, OutOfMemoryError } from "../errors.js";
+
+const PAGE_WORDS = 256 * FAULT_WORDS;
+
+/** A device buffer with the fault records of successive launches. */
+class Page {
+  readonly buffer: unknown;
+  usedWords = 0;
+  readonly #backend: Backend;
+  #final: Promise<Int32Array> | undefined;
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+    this.buffer = backend.allocate(4 * PAGE_WORDS);
+    if (this.buffer === undefined) throw new OutOfMemoryError("launch", `${backend.info.id} has no memory left for bounds checks.`);
+    backend.upload(this.buffer, new Uint8Array(4 * PAGE_WORDS));
+  }
+
+  async read(): Promise<Int32Array> {
+    if (this.#final) return this.#final;
+    const words = new Int32Array(PAGE_WORDS);
+    await this.#backend.download(this.buffer, 0, bytesOf(words));
+    return words;
+  }
+
+  /** Moves the page to the host, for good. */
+  close(): void {
+    this.#final = this.read();
+    // A failed device is reported by the reads themselves.
+    this.#final.catch(() => {});
+    this.#backend.free(this.buffer);
+  }
+}
+
+export interface FaultRecord {
+  readonly page: Page;
+  readonly at: number;
+  readonly kernel: CompiledKernel;
+}
+
+/** A launch whose results may be spoilt, by its own record or by those of the launches that it read from. */
+export interface Suspicion {
+  record: FaultRecord | undefined;
+  causes: readonly Suspicion[];
+  /** Set once a read has found out. */
+  error?: KernelError;
+}
+
+export function isCleared({ record, causes }: Suspicion): boolean {
+  return !record && causes.length === 0;
+}
+
+export class FaultLog {
+  readonly #backend: Backend;
+  #page: Page | undefined;
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  reserve(kernel: CompiledKernel): FaultRecord {
+    if (this.#page?.usedWords === PAGE_WORDS) {
+      this.#page.close();
+      this.#page = undefined;
+    }
+    this.#page ??= new Page(this.#backend);
+    const record = { page: this.#page, at: this.#page.usedWords, kernel };
+    this.#page.usedWords += FAULT_WORDS;
+    return record;
+  }
+}
+
+/** Rejects with the earliest fault that a result depends on. Otherwise the launches behind it are cleared. */
+export async function settle(suspicion: Suspicion): Promise<void> {
+  const open = new Set([suspicion]);
+  for (const { causes } of open) for (const cause of causes) open.add(cause);
+  const records = [...open].flatMap(({ record }) => record ?? []).reverse();
+  const pages = [...new Set(records.map(({ page }) => page))];
+  const contents = await Promise.all(pages.map((page) => page.read()));
+
+  for (const { page, at, kernel } of records) {
+    const [site, index, length] = contents[pages.indexOf(page)].subarray(at);
+    if (site === 0) continue;
+    const { subject, quote } = kernel.checkSites[site - 1];
+    suspicion.error = new KernelError(kernel.ir.name, `Index ${index} is outside ${subject}, which has length ${length}.\n${quote}`);
+    throw suspicion.error;
+  }
+  for (const passed of open) Object.assign(passed, { record: undefined, causes: [] });
+}

@@ -1,0 +1,48 @@
+import type { Helper, Int, Out, Thread } from "../compiler/language.js";
+import type { Device } from "./device.js";
+import { deviceGroup, type LaunchArguments, libraryKernel } from "./kernel.js";
+import { ownShare, shareOut } from "./shares.js";
+
+/** Counts items 0 to `length` - 1 into `bins` bins. */
+export type Histogram<Parameters extends unknown[]> = (
+  device: Device,
+  length: number,
+  bins: number,
+  ...args: LaunchArguments<Parameters>
+) => Promise<Int32Array>;
+
+/**
+ * A histogram of whatever a helper says: `binOf(k, item, ...args)` gives an item's bin, or -1 to leave it out. Each
+ * group counts in shared memory if the bins fit there, since threads would otherwise queue up at the popular ones.
+ */
+export function histogramOf<Parameters extends unknown[]>(
+  binOf: (k: never, item: number, ...args: Parameters) => number,
+  helpers: Record<string, Helper> = {},
+): Histogram<Parameters> {
+  type CountingThread = Thread & { sharedBins: number; binOf(item: number, ...args: unknown[]): number; ownShare(share: number, length: number): [number, number] };
+
+  function countBins(k: CountingThread, counts: Out<"int32">, length: Int, share: Int, ...args: unknown[]): void {
+    const own = k.sharedBins > 0 ? k.shared("int32", k.sharedBins) : counts;
+    if (k.sharedBins > 0) {
+      for (const bin of k.spread(counts.length)) own[bin] = 0;
+      k.barrier();
+    }
+    for (const item of k.spread(...k.ownShare(share, length))) {
+      const bin = k.binOf(item, ...args);
+      if (bin >= 0) k.atomicAdd(own, bin, 1);
+    }
+    if (k.sharedBins > 0) {
+      k.barrier();
+      for (const bin of k.spread(counts.length)) if (own[bin] > 0) k.atomicAdd(counts, bin, own[bin]);
+    }
+  }
+  const counter = libraryKernel(countBins, { constants: { sharedBins: 0 }, helpers: { ...helpers, binOf, ownShare }, groupSize: deviceGroup });
+
+  return async (device, length, bins, ...args) => {
+    const room = device.capabilities.wideGroups ? 4096 : 65536;
+    const { groups, share } = shareOut(device, length);
+    using counts = device.zeros([bins], { dtype: "int32" });
+    counter.with({ sharedBins: bins <= room ? room : 0 }).launch([groups], counts, length, share, ...args);
+    return await counts.read();
+  };
+}

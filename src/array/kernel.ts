@@ -1,0 +1,91 @@
+import type { Capabilities } from "../backends/contract.js";
+import type { Bound, Helper, In, Thread } from "../compiler/language.js";
+import type { AnyFunction } from "../compiler/signature.js";
+import { ArgumentError, describeValue } from "../errors.js";
+import { type Shape, sizeOf } from "../shape.js";
+import { requireChoice, requireOptions } from "./arguments.js";
+import { Launcher } from "./launch.js";
+import type { NDArray } from "./ndarray.js";
+
+/** What a launch passes for each of a kernel's parameters. */
+export type LaunchArguments<Parameters extends readonly unknown[]> = {
+  [Place in keyof Parameters]: Parameters[Place] extends In<infer D, infer _Rank>
+    ? NDArray<D>
+    : Parameters[Place] extends number
+      ? number | bigint
+      : Parameters[Place];
+};
+
+export interface KernelOptions<Constants, Helpers> {
+  /** Values that are compiled in, as properties of `k`. */
+  constants?: Constants;
+  /** Functions in the kernel language, as methods of `k`. Each takes `k` as its first parameter. */
+  helpers?: Helpers;
+  /** Threads per group along the grid's last axes. Groups always run whole, so threads past the grid's end run too. */
+  groupSize?: number | readonly number[];
+  /** Whether an index outside an array is caught and reported. Default true. */
+  checked?: boolean;
+}
+
+export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
+  /** Queues one thread for each index of `grid`, which has one to three axes, on the device of the array arguments. */
+  launch(grid: Shape, ...args: LaunchArguments<Parameters>): void;
+}
+
+type Source<Constants, Helpers, Parameters extends unknown[]> = (k: Thread & Constants & Bound<Helpers>, ...args: Parameters) => void;
+
+/** WebGPU guarantees no more. */
+const MOST_GROUP_THREADS = 256;
+
+/** Makes a function into a kernel. It is compiled at its first launch for each device, dtype and rank. */
+export function kernel<Parameters extends unknown[], const Constants extends object = object, Helpers extends Record<string, Helper> = Record<never, never>>(
+  source: Source<Constants, Helpers, Parameters>,
+  options: KernelOptions<Constants, Helpers> = {},
+): Kernel<Parameters> {
+  if (typeof source !== "function") throw new ArgumentError("kernel", { argument: "source", expected: "a function", received: describeValue(source) });
+  requireOptions("kernel", options, ["constants", "helpers", "groupSize", "checked"]);
+  const checked = requireChoice("kernel", "checked", options.checked ?? true, [true, false]);
+  const groupShape = options.groupSize === undefined ? undefined : [options.groupSize].flat();
+  if (groupShape && !(groupShape.length <= 3 && groupShape.every((length) => Number.isInteger(length) && length > 0) && sizeOf(groupShape) <= MOST_GROUP_THREADS)) {
+    const expected = `up to three whole numbers that make 1 to ${MOST_GROUP_THREADS} threads`;
+    throw new ArgumentError("kernel", { argument: "groupSize", expected, received: describeValue(options.groupSize) });
+  }
+  const members = { ...options.constants, ...options.helpers };
+  const launcher = new Launcher(source as AnyFunction, members, () => groupShape, checked);
+  return { launch: (grid, ...args) => launcher.launch(grid, args, "threads") };
+}
+
+/** A group of 256 threads in the GPU shape, and a single thread in the CPU shape. */
+export function deviceGroup({ wideGroups }: Capabilities): number {
+  return wideGroups ? MOST_GROUP_THREADS : 1;
+}
+
+interface LibraryOptions<Constants, Helpers> {
+  constants?: Constants;
+  helpers?: Helpers;
+  groupSize?: number | typeof deviceGroup;
+}
+
+/** One of the library's own kernels. It is unchecked, and with a group size its grid counts groups, not threads. */
+export interface LibraryKernel<Parameters extends readonly unknown[], Constants = object> extends Kernel<Parameters> {
+  /** The same kernel with some constants changed. */
+  with(constants: Partial<Constants>): Kernel<Parameters>;
+}
+
+export function libraryKernel<Parameters extends unknown[], Constants extends object = object, Helpers extends Record<string, Helper> = Record<never, never>>(
+  source: Source<Constants, Helpers, Parameters>,
+  { constants, helpers, groupSize }: LibraryOptions<Constants, Helpers> = {},
+): LibraryKernel<Parameters, Constants> {
+  const groupShape = (capabilities: Capabilities): number[] | undefined =>
+    groupSize === undefined ? undefined : [typeof groupSize === "number" ? groupSize : groupSize(capabilities)];
+  const variants = new Map<string, Kernel<Parameters>>();
+  const variant = (changed: Partial<Constants>): Kernel<Parameters> => {
+    const key = JSON.stringify(changed);
+    if (!variants.has(key)) {
+      const launcher = new Launcher(source as AnyFunction, { ...constants, ...changed, ...helpers }, groupShape, false);
+      variants.set(key, { launch: (grid, ...args) => launcher.launch(grid, args, "groups") });
+    }
+    return variants.get(key) as Kernel<Parameters>;
+  };
+  return { launch: variant({}).launch, with: variant };
+}

@@ -1,0 +1,24 @@
+/** Kernel helpers for order and search. */
+import type { In, Thread } from "../compiler/language.js";
+import type { DType } from "../dtype.js";
+
+/** An integer of the same width that sorts as the element does. The two zeros of a float get the same key. */
+export function orderKey(k: Thread, value: number, dtype: DType): number {
+  if (dtype !== "float32" && dtype !== "float64") return value + 0;
+  const bits = k.bitcast(dtype === "float32" ? "int32" : "int64", value + 0);
+  // A negative float's bits grow with its magnitude, so all but the sign are flipped.
+  const signs = bits >> (dtype === "float32" ? 31 : 63);
+  return bits ^ k.cast(dtype === "float32" ? "int32" : "int64", signs >>> 1);
+}
+
+/** The first place from `begin` on, and before `end`, where an ascending list is at least `wanted`; else `end`. */
+export function lowerBound(_k: Thread, sorted: In, wanted: number, begin: number, end: number): number {
+  let low = begin;
+  let high = end;
+  while (low < high) {
+    const middle = low + ((high - low) >> 1);
+    if (sorted[middle] < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

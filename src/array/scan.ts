@@ -1,0 +1,60 @@
+import type { In, Out, Thread } from "../compiler/language.js";
+import { ceilDivide } from "../shape.js";
+import { deviceGroup, libraryKernel } from "./kernel.js";
+import type { NDArray } from "./ndarray.js";
+
+/** Elements per group. Each thread takes a run of them. */
+const TILE = 2048;
+
+/** The sum of `value` over the threads before this one in the group. */
+function sumBefore(k: Thread, value: number): number {
+  const sums = k.shared("int32", 2 * k.groupSize);
+  let sum = value;
+  for (const level of k.unroll(Math.log2(k.groupSize))) {
+    // The halves take turns, so that one barrier per level is enough.
+    const own = (level % 2) * k.groupSize + k.thread;
+    sums[own] = sum;
+    k.barrier();
+    if (k.thread >= 1 << level) sum += sums[own - (1 << level)];
+  }
+  return sum - value;
+}
+
+/** The begin, end and sum of this thread's run. */
+function ownRun(k: Thread & { TILE: number }, values: In<"int32">): [number, number, number] {
+  const length = k.TILE / k.groupSize;
+  const begin = k.index[0] * length;
+  const end = Math.min(begin + length, values.length);
+  let sum = 0;
+  for (let i = begin; i < end; i++) sum += values[i];
+  return [begin, end, sum];
+}
+
+const options = { constants: { TILE }, helpers: { ownRun, sumBefore }, groupSize: deviceGroup };
+
+const sumTiles = libraryKernel(function sumTiles(k, values: In<"int32">, tileSums: Out<"int32">) {
+  const [, , sum] = k.ownRun(values);
+  const total = k.sumBefore(sum) + sum;
+  if (k.thread === k.groupSize - 1) tileSums[k.group[0]] = total;
+}, options);
+
+const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tileStarts: In<"int32">) {
+  const [begin, end, sum] = k.ownRun(values);
+  let running = k.sumBefore(sum) + (k.group[0] === 0 ? 0 : tileStarts[k.group[0]]);
+  for (let i = begin; i < end; i++) {
+    const value = values[i];
+    values[i] = running;
+    running += value;
+  }
+}, options);
+
+/** Replaces each element of a list by the sum of those before it. No group waits for another, as WebGPU requires. */
+export function scanInPlace(values: NDArray<"int32">): void {
+  const tiles = ceilDivide(values.size, TILE);
+  using tileStarts = values.device.allocate("scan", [tiles], "int32");
+  if (tiles > 1) {
+    sumTiles.launch([tiles], values, tileStarts);
+    scanInPlace(tileStarts);
+  }
+  scanTiles.launch([tiles], values, tileStarts);
+}

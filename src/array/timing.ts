@@ -1,0 +1,37 @@
+import { COUNT, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
+import type { Device } from "./device.js";
+
+export interface TimingOptions {
+  /** Timed runs. Default 7. */
+  repeats?: number;
+  /** Runs before those, which are not timed. Default 1. */
+  warmups?: number;
+}
+
+/** In milliseconds. */
+export interface Timing {
+  readonly median: number;
+  readonly min: number;
+  readonly max: number;
+  /** In the order of the runs. */
+  readonly samples: readonly number[];
+}
+
+export async function timeWork(device: Device, work: () => unknown, options: TimingOptions): Promise<Timing> {
+  requireOptions("time", options, ["repeats", "warmups"]);
+  const repeats = requireNumber("time", "repeats", options.repeats ?? 7, wholeFrom(1, 1e6));
+  const warmups = requireNumber("time", "warmups", options.warmups ?? 1, COUNT);
+  const samples: number[] = [];
+  for (let run = -warmups; run < repeats; run++) {
+    const earlier = new Set(device.leases);
+    await device.synchronize();
+    const start = performance.now();
+    await work();
+    await device.synchronize();
+    if (run >= 0) samples.push(performance.now() - start);
+    for (const lease of device.leases) if (!earlier.has(lease)) lease.end();
+  }
+  const sorted = samples.toSorted((a, b) => a - b);
+  const median = (sorted[(repeats - 1) >> 1] + sorted[repeats >> 1]) / 2;
+  return { median, min: sorted[0], max: sorted[repeats - 1], samples };
+}

@@ -1,0 +1,74 @@
+/** What a back end must provide. Code above this folder sees nothing else of a device. */
+import type { KernelIR } from "../compiler/ir.js";
+
+export type DeviceKind = "cpu" | "cuda";
+export type DeviceFeature = "float64";
+
+export interface DeviceInfo {
+  /** What `openDevice` takes to open this very device, such as "cuda:0". */
+  readonly id: string;
+  readonly kind: DeviceKind;
+  readonly name: string;
+  /** The most that arrays can take up in all. */
+  readonly memoryBytes: number;
+  readonly features: readonly DeviceFeature[];
+  /** Versions and limits, for people to read. */
+  readonly details: string;
+}
+
+/** Why there is no device of a kind, and what would bring one. */
+export interface MissingDevice {
+  readonly kind: DeviceKind;
+  readonly cause: string;
+  readonly cure: string;
+}
+
+/** What an operation may ask in order to choose its schedule. */
+export interface Capabilities {
+  /** True: groups of many light threads (the GPU shape). False: one thread per cache-sized block (the CPU shape). */
+  readonly wideGroups: boolean;
+  /** The most shared memory that one group may declare. */
+  readonly sharedBytes: number;
+  /** How many groups run side by side. */
+  readonly residentGroups: number;
+}
+
+/** Threads along z, y and x; groups for a kernel that has a group size. None is 0. */
+export type Grid = readonly [number, number, number];
+
+/** Buffers start at, and are padded to, a multiple of this many bytes. */
+export const BUFFER_ALIGNMENT = 64;
+
+/**
+ * Uploads, launches, downloads and frees take effect in the order of the calls, so a buffer may be freed while work on
+ * it is queued. Pending work keeps the process alive. `Buffer` and `Program` are opaque handles.
+ */
+export interface Backend<Buffer = unknown, Program = unknown> {
+  readonly info: DeviceInfo;
+  readonly capabilities: Capabilities;
+  /** Memory with arbitrary contents, or undefined if the device has no room. */
+  allocate(bytes: number): Buffer | undefined;
+  free(buffer: Buffer): void;
+  /** The caller may change `data` as soon as this returns. */
+  upload(buffer: Buffer, data: Uint8Array): void;
+  download(buffer: Buffer, byteOffset: number, target: Uint8Array): Promise<void>;
+  compile(kernel: KernelIR): Program;
+  launch(program: Program, grid: Grid, buffers: readonly Buffer[], scalars: readonly (number | bigint)[]): void;
+  /** Resolves when the work queued so far is done, with the device's clock at that moment in milliseconds. */
+  finish(): Promise<number>;
+}
+
+export interface BackendOptions {
+  /** CPU threads to use, the calling one included. */
+  readonly threads?: number;
+  /** Has the CPU ask for the GPU shape of each operation, so that machines without a GPU can test it. */
+  readonly wideGroups?: boolean;
+}
+
+/** A device that is present, but not yet opened. */
+export interface Candidate {
+  readonly info: DeviceInfo;
+  open(options: BackendOptions): Backend;
+}
+
+export type Probe = { readonly found: readonly Candidate[] } | { readonly missing: MissingDevice };

@@ -1,0 +1,87 @@
+import { OutOfMemoryError } from "../../errors.js";
+import { type Block, BlockPool } from "../block-pool.js";
+import { viewNative } from "./driver.js";
+import type { Stream } from "./stream.js";
+
+/** Long enough to hide a copy's set-up, and short enough to stay in the processor's cache on its way through. */
+const PIECE_BYTES = 4 * 2 ** 20;
+const MOST_PIECES_IN_FLIGHT = 4;
+
+interface Staged {
+  readonly block: Block;
+  readonly event: number;
+}
+
+/**
+ * Copies between ordinary memory and the GPU through page-locked pieces. The GPU moves one piece while the processor
+ * fills or empties the next, and an upload returns without waiting for the queue.
+ */
+export class Transfers {
+  readonly #stream: Stream;
+  readonly #pool: BlockPool;
+  readonly #views = new Map<number, Uint8Array>();
+  readonly #uploads: Staged[] = [];
+
+  constructor(stream: Stream) {
+    this.#stream = stream;
+    this.#pool = new BlockPool({
+      acquire: (bytes) => {
+        const address = stream.driver.tryAllocate("cuMemHostAlloc", bytes, 0);
+        if (address !== undefined) this.#views.set(address, new Uint8Array(viewNative(address, bytes).buffer));
+        return address;
+      },
+      release: (address) => {
+        this.#views.delete(address);
+        stream.driver.call("cuMemFreeHost", address);
+      },
+    });
+  }
+
+  upload(address: number, data: Uint8Array): void {
+    for (let done = 0; done < data.length; done += PIECE_BYTES) {
+      const piece = data.subarray(done, done + PIECE_BYTES);
+      if (this.#uploads.length === MOST_PIECES_IN_FLIGHT) this.#retire(this.#uploads.shift() as Staged);
+      const block = this.#take(piece.length);
+      this.#view(block, piece.length).set(piece);
+      this.#stream.driver.call("cuMemcpyHtoDAsync_v2", address + done, block.address, piece.length, this.#stream.handle);
+      this.#uploads.push({ block, event: this.#stream.mark() });
+    }
+  }
+
+  /** Every piece is queued before the first `await`, or later work could change the buffer under the copy. */
+  async download(address: number, target: Uint8Array): Promise<void> {
+    const pending: (Staged & { piece: Uint8Array })[] = [];
+    for (let done = 0; done < target.length; done += PIECE_BYTES) {
+      const piece = target.subarray(done, done + PIECE_BYTES);
+      const oldest = pending.length === MOST_PIECES_IN_FLIGHT ? pending.shift() : undefined;
+      if (oldest) {
+        this.#retire(oldest);
+        oldest.piece.set(this.#view(oldest.block, oldest.piece.length));
+      }
+      const block = this.#take(piece.length);
+      this.#stream.driver.call("cuMemcpyDtoHAsync_v2", block.address, address + done, piece.length, this.#stream.handle);
+      pending.push({ block, piece, event: this.#stream.mark() });
+    }
+    for (const { block, piece, event } of pending) {
+      await this.#stream.wait(event);
+      piece.set(this.#view(block, piece.length));
+      this.#pool.give(block);
+    }
+  }
+
+  #retire({ block, event }: Staged): void {
+    this.#stream.block(event);
+    this.#pool.give(block);
+  }
+
+  /** Page-locking takes milliseconds, so small copies share two sizes. */
+  #take(bytes: number): Block {
+    const block = this.#pool.take(bytes <= 2 ** 16 ? 2 ** 16 : PIECE_BYTES);
+    if (block) return block;
+    throw new OutOfMemoryError("cuda", "The system has no memory left to page-lock for a transfer.");
+  }
+
+  #view({ address }: Block, length: number): Uint8Array {
+    return (this.#views.get(address) as Uint8Array).subarray(0, length);
+  }
+}

@@ -1,0 +1,46 @@
+/** The bytes in which a launch's grid, buffer addresses and scalars reach a kernel, on the CPU and on CUDA. */
+import type { KernelIR } from "../compiler/ir.js";
+import type { Grid } from "./contract.js";
+
+const SLOT_BYTES = 8;
+
+export class LaunchRecord {
+  /** Three int32: the grid's extent. */
+  static readonly EXTENT = 0;
+  /** Three int32: where this part of a grid starts that was too large for one launch. */
+  static readonly ORIGIN = 12;
+  /** CUDA takes no more than this. */
+  static readonly MOST_BYTES = 4096;
+
+  readonly byteLength: number;
+  readonly #kernel: KernelIR;
+
+  constructor(kernel: KernelIR) {
+    this.#kernel = kernel;
+    this.byteLength = this.scalarOffset(kernel.parameters.length);
+  }
+
+  bufferOffset(position: number): number {
+    return 24 + SLOT_BYTES * position;
+  }
+
+  scalarOffset(slot: number): number {
+    return this.bufferOffset(this.#kernel.buffers.length + slot);
+  }
+
+  write(view: DataView, grid: Grid, addresses: readonly number[], scalars: readonly (number | bigint)[]): void {
+    for (let axis = 0; axis < 3; axis++) view.setInt32(LaunchRecord.EXTENT + 4 * axis, grid[axis], true);
+    for (let position = 0; position < addresses.length; position++) {
+      view.setUint32(this.bufferOffset(position), addresses[position] >>> 0, true);
+      view.setUint32(this.bufferOffset(position) + 4, addresses[position] / 2 ** 32, true);
+    }
+    for (let slot = 0; slot < scalars.length; slot++) {
+      const type = this.#kernel.parameters[slot];
+      const offset = this.scalarOffset(slot);
+      if (type === "float32") view.setFloat32(offset, Number(scalars[slot]), true);
+      else if (type === "float64") view.setFloat64(offset, Number(scalars[slot]), true);
+      else if (type === "int64" || type === "uint64") view.setBigInt64(offset, BigInt(scalars[slot]), true);
+      else view.setInt32(offset, Number(scalars[slot]), true);
+    }
+  }
+}

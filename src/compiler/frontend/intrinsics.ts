@@ -1,0 +1,179 @@
+/** The kernel's first parameter, `k`: see `Thread` for what each member means. */
+import { type DType, isDType, isFloat, itemSize } from "../../dtype.js";
+import { padTo3D, sizeOf } from "../../shape.js";
+import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
+import type { Thread } from "../language.js";
+import { isInteger, registerType } from "../scalar-types.js";
+import type { AnyFunction } from "../signature.js";
+import { atomic, cast, load, localArray, locateQuad, sharedArray, store } from "./arrays.js";
+import type { Lowering } from "./lowering.js";
+import { binary, toBitsValue } from "./operators.js";
+import { parseFunction } from "./parse.js";
+import { ArrayTerm, Closure, describeTerm, Fields, Getter, Intrinsic, isStatic, isTuple, Range, type Term, Typed } from "./terms.js";
+import { inCommonType, toOwnValue } from "./typing.js";
+
+type Members = Partial<Record<keyof Thread, Term | Getter>>;
+
+const MOST_UNROLLED = 4096;
+
+export function threadObject(lowering: Lowering): Fields {
+  const intrinsics = { ...placeMembers(lowering), ...memoryMembers(lowering), ...numberMembers(lowering) };
+  const members = Object.entries(lowering.definition.members).map(([name, member]) => {
+    if (name in intrinsics) throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
+    return [name, new Getter(() => fromHost(lowering, member))];
+  });
+  return new Fields("`k` (pass constants and helpers in the kernel's options)", { ...intrinsics, ...Object.fromEntries(members) });
+}
+
+function fromHost(lowering: Lowering, member: unknown): Term {
+  if (typeof member === "function") {
+    const source = parseFunction(member as AnyFunction);
+    if (!source) throw lowering.error("This helper has no source text. Pass a plain function, not a bound or built-in one.");
+    return new Closure(source, source.node, lowering.globals, true);
+  }
+  if (isStatic(member as Term)) return member as Term;
+  if (Symbol.iterator in (member as object)) return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item));
+  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item)]);
+  return new Fields("this constant", Object.fromEntries(entries));
+}
+
+function knownInteger(lowering: Lowering, term: Term, role: string): number {
+  if (typeof term === "number" && Number.isInteger(term)) return term;
+  throw lowering.error(`${role} must be a whole number that is known at compile time, but is ${describeTerm(term)}.`);
+}
+
+function knownDType(lowering: Lowering, term: Term): DType {
+  if (isDType(term)) return term;
+  throw lowering.error(`Expected the name of a dtype, such as "float32", but this is ${describeTerm(term)}.`);
+}
+
+function requireGroups(lowering: Lowering): number {
+  if (lowering.groupSize !== undefined) return lowering.groupSize;
+  throw lowering.error("Only a kernel whose threads form groups has this. Give it a `groupSize` option.");
+}
+
+function barrier(lowering: Lowering): undefined {
+  if (requireGroups(lowering) === 1) return;
+  lowering.barrierQuotes.set(lowering.ir.append<Barrier>({ op: "barrier", args: [] }), lowering.quote());
+}
+
+function placeMembers(lowering: Lowering): Members {
+  const { ir, signature, definition } = lowering;
+  const axes = [0, 1, 2].slice(3 - signature.gridRank);
+  const along = (op: Builtin["op"]): Term[] => axes.map((axis) => new Typed(ir.builtin(op, axis)));
+  const thread = (): Term => (lowering.groupSize === 1 ? new Typed(ir.int(0)) : new Typed(ir.builtin("thread")));
+  const inGroup = (get: () => Term): Getter =>
+    new Getter(() => {
+      requireGroups(lowering);
+      return get();
+    });
+
+  const indexInGrid = (groupShape: readonly number[]): Term[] =>
+    axes.map((axis) => {
+      const stride = sizeOf(groupShape.slice(axis + 1));
+      const row = binary(lowering, "|", binary(lowering, "/", thread(), stride), 0);
+      const within = sizeOf(groupShape.slice(0, axis)) === 1 ? row : binary(lowering, "%", row, groupShape[axis]);
+      const start = binary(lowering, "*", new Typed(ir.builtin("position", axis)), groupShape[axis]);
+      return binary(lowering, "+", start, within);
+    });
+
+  return {
+    index: new Getter(() => (definition.groupShape ? indexInGrid(padTo3D(definition.groupShape, 1)) : along("position"))),
+    group: inGroup(() => along("position")),
+    groupCount: inGroup(() => along("extent")),
+    thread: inGroup(thread),
+    groupSize: inGroup(() => lowering.groupSize),
+    spread: new Intrinsic((begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end))),
+    unroll: new Intrinsic((...bounds) => {
+      const [begin, end] = [0, ...bounds].slice(-2).map((bound) => knownInteger(lowering, bound, "An unrolled range"));
+      if (end - begin > MOST_UNROLLED) throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
+      return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
+    }),
+    barrier: new Intrinsic(() => barrier(lowering)),
+    broadcast: new Intrinsic((term) => {
+      if (requireGroups(lowering) === 1) return term;
+      const value = toOwnValue(lowering, term);
+      const memory: Memory = { space: "shared", dtype: value.type, length: 1, written: true };
+      const isFirst = ir.op("eq", ir.builtin("thread"), ir.int(0));
+      ir.if(isFirst, () => ir.append({ op: "store", memory, args: [ir.int(0), value] }));
+      barrier(lowering);
+      const shared = ir.append({ op: "load", type: value.type, memory, args: [ir.int(0)], uniform: true });
+      barrier(lowering);
+      return new Typed(shared);
+    }),
+  };
+}
+
+function memoryMembers(lowering: Lowering): Members {
+  const asArray = (term: Term): ArrayTerm => {
+    if (term instanceof ArrayTerm) return term;
+    throw lowering.error(`Expected an array, but this is ${describeTerm(term)}.`);
+  };
+  const asLength = (term: Term): number => {
+    const length = knownInteger(lowering, term, "The length");
+    if (length < 1) throw lowering.error(`The length must be at least 1, but is ${length}.`);
+    return length;
+  };
+  const atomicMember = (operation: AtomicOp, operands = 1): Intrinsic =>
+    new Intrinsic((array, index, ...rest) =>
+      atomic(lowering, operation, asArray(array), index, Array.from({ length: operands }, (_, place) => rest[place])),
+    );
+
+  return {
+    local: new Intrinsic((dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length))),
+    shared: new Intrinsic((dtype, length) => {
+      requireGroups(lowering);
+      return sharedArray(knownDType(lowering, dtype), asLength(length));
+    }),
+    load4: new Intrinsic((array, first) =>
+      locateQuad(lowering, asArray(array), first).map(([index, wide]) => load(lowering, asArray(array), index, wide)),
+    ),
+    store4: new Intrinsic((array, first, values) => {
+      if (!isTuple(values) || values.length !== 4) throw lowering.error("store4 takes a list of four values.");
+      for (const [place, [index, wide]] of locateQuad(lowering, asArray(array), first).entries()) {
+        store(lowering, asArray(array), index, values[place], wide);
+      }
+      return undefined;
+    }),
+    atomicAdd: atomicMember("add"),
+    atomicMin: atomicMember("min"),
+    atomicMax: atomicMember("max"),
+    atomicAnd: atomicMember("and"),
+    atomicOr: atomicMember("or"),
+    atomicExchange: atomicMember("exchange"),
+    atomicCompareExchange: atomicMember("compareExchange", 2),
+  };
+}
+
+function numberMembers(lowering: Lowering): Members {
+  const { ir } = lowering;
+  const castTo = (type: ScalarType): Intrinsic => new Intrinsic((term) => new Typed(cast(lowering, type, term)));
+  return {
+    int32: castTo("int32"),
+    uint32: castTo("uint32"),
+    int64: castTo("int64"),
+    uint64: castTo("uint64"),
+    float32: castTo("float32"),
+    float64: castTo("float64"),
+    cast: new Intrinsic((dtype, term) => new Typed(cast(lowering, knownDType(lowering, dtype), term))),
+    bitcast: new Intrinsic((name, term) => {
+      const dtype = knownDType(lowering, name);
+      const value = toOwnValue(lowering, term);
+      if (itemSize(dtype) !== itemSize(value.type) || value.type === "bool") {
+        throw lowering.error(`A bit cast keeps the width, so it cannot turn ${value.type} into ${dtype}.`);
+      }
+      const type = registerType(dtype);
+      return new Typed(isInteger(type) && isInteger(value.type) ? ir.convert(value, type) : ir.pure("bitcast", type, [value]));
+    }),
+    fma: new Intrinsic((...terms) =>
+      inCommonType(lowering, [terms[0], terms[1], terms[2]], (a, b, c) =>
+        isFloat(a.type) ? ir.op("fma", a, b, c) : ir.op("add", ir.op("mul", a, b), c),
+      ),
+    ),
+    popcount: new Intrinsic((term) => new Typed(ir.convert(ir.op("popcount", toBitsValue(lowering, term)), "int32"))),
+    isNaN: new Intrinsic((term) => {
+      const value = toOwnValue(lowering, term);
+      return isFloat(value.type) && new Typed(ir.op("ne", value, value));
+    }),
+  };
+}

@@ -1,0 +1,74 @@
+/** The part of `Math` that kernels have. With arguments known at compile time, they have all of it. */
+import { isFloat, isSigned } from "../../dtype.js";
+import type { Value } from "../ir.js";
+import type { Lowering } from "./lowering.js";
+import { binary, roundRatio, toBitsValue } from "./operators.js";
+import { Fields, Intrinsic, isStatic, type Term, Typed, Weak } from "./terms.js";
+import { commonKind, inCommonType, isWhole, kindOf, settle, toOwnValue, toValue } from "./typing.js";
+
+type MathFunction = (...args: Term[]) => Term;
+
+export function mathObject(lowering: Lowering): Fields {
+  const runtime = runtimeFunctions(lowering);
+  const host = Math as unknown as Record<string, number | MathFunction>;
+  const entries = Object.getOwnPropertyNames(Math).map((name): [string, Term] => {
+    const member = host[name];
+    if (typeof member === "number") return [name, member];
+    const call: MathFunction = (...args) => {
+      if (name !== "random" && args.every(isStatic)) return member(...args);
+      if (!Object.hasOwn(runtime, name)) throw lowering.error(`Kernels do not have Math.${name}.`);
+      return runtime[name](...args);
+    };
+    return [name, new Intrinsic(call)];
+  });
+  return new Fields("Math", Object.fromEntries(entries));
+}
+
+function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
+  const { ir } = lowering;
+  const like = (value: Value, number: number): Value => ir.constant(value.type, number);
+  const int32 = (term: Term): Value => ir.convert(toBitsValue(lowering, term), "int32");
+
+  const rounded = (term: Term, round: (value: Value) => Value): Term =>
+    isWhole(kindOf(lowering, term)) ? term : new Typed(round(toOwnValue(lowering, term)), true);
+
+  const rounding =
+    (op: "floor" | "ceil" | "trunc"): MathFunction =>
+    (term) =>
+      term instanceof Weak && term.ratio ? roundRatio(lowering, op, term.ratio) : rounded(term, (value) => ir.op(op, value));
+
+  const extreme =
+    (op: "min" | "max"): MathFunction =>
+    (...terms) =>
+      inCommonType(lowering, terms, (...values) =>
+        values.reduce((a, b) => {
+          const mayBeNaN = isFloat(b.type) && (b.op !== "constant" || Number.isNaN(b.value));
+          return mayBeNaN ? ir.op("select", ir.op("ne", b, b), b, ir.op(op, a, b)) : ir.op(op, a, b);
+        }),
+      );
+
+  return {
+    floor: rounding("floor"),
+    ceil: rounding("ceil"),
+    trunc: rounding("trunc"),
+    round: (term) =>
+      rounded(term, (value) => {
+        const below = ir.op("floor", value);
+        const up = ir.op("le", like(value, 0.5), ir.op("sub", value, below));
+        return ir.op("select", up, ir.op("add", below, like(value, 1)), below);
+      }),
+    min: extreme("min"),
+    max: extreme("max"),
+    abs: (term) => inCommonType(lowering, [term], (value) => (isFloat(value.type) || isSigned(value.type) ? ir.op("abs", value) : value)),
+    sign: (term) =>
+      inCommonType(lowering, [term], (value) => {
+        const notPositive = ir.op("select", ir.op("lt", value, like(value, 0)), like(value, -1), value);
+        return ir.op("select", ir.op("lt", like(value, 0), value), like(value, 1), notPositive);
+      }),
+    sqrt: (term) => new Typed(ir.op("sqrt", toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))))),
+    pow: (base, exponent) => binary(lowering, "**", base, exponent),
+    fround: (term) => new Typed(toValue(lowering, term, "float32")),
+    imul: (a, b) => new Typed(ir.op("mul", int32(a), int32(b))),
+    clz32: (term) => new Typed(ir.op("clz", int32(term))),
+  };
+}

@@ -1,0 +1,103 @@
+/**
+ * What an expression evaluates to while a kernel is compiled. The front end runs the function's syntax tree like an
+ * interpreter: whatever is known by then stays a plain JavaScript value, and the rest leaves IR behind.
+ */
+import type { Function as FunctionNode } from "acorn";
+import type { DType } from "../../dtype.js";
+import type { Memory, ScalarType, Value, Variable } from "../ir.js";
+import type { ParsedFunction } from "./parse.js";
+import type { Scope } from "./scope.js";
+
+export type Static = number | bigint | boolean | string | null | undefined;
+export type Term = Static | readonly Term[] | Typed | Weak | Fields | ArrayTerm | Range | Closure | Intrinsic;
+
+/** A number or truth value that only the running kernel knows. */
+export class Typed {
+  constructor(
+    readonly value: Value,
+    /** A float that was rounded to a whole number, and so may index an array. */
+    readonly rounded = false,
+  ) {}
+}
+
+/** "whole" becomes int32 and "fraction" a float when left alone. "open", a number argument, suits either kind. */
+export type Weakness = "whole" | "open" | "fraction";
+
+/** A number that takes its type from whatever it meets. */
+export class Weak {
+  constructor(
+    readonly weakness: Weakness,
+    readonly as: (type: ScalarType) => Value,
+    /** Set on `a / b` of integers, so that rounding it can divide exactly. */
+    readonly ratio?: readonly [Term, Term],
+  ) {}
+}
+
+export class Fields {
+  constructor(
+    readonly description: string,
+    readonly entries: Readonly<Record<string, Term | Getter>>,
+  ) {}
+}
+
+/** A field that is worked out, or refused, only when it is used. */
+export class Getter {
+  constructor(readonly get: () => Term) {}
+}
+
+/** A local array that lives in variables until an index that is unknown at compile time forces it into memory. */
+export interface Registers {
+  readonly space: "registers";
+  readonly variables: readonly Variable[];
+  readonly key: string;
+}
+
+export class ArrayTerm {
+  constructor(
+    readonly name: string,
+    readonly dtype: DType,
+    readonly storage: Memory | Registers,
+    readonly rank: number,
+    /** The length of one axis, or without an axis the number of elements. */
+    readonly extent: (axis?: number) => Term,
+  ) {}
+}
+
+export class Range {
+  constructor(
+    readonly begin: Term,
+    readonly end: Term,
+  ) {}
+}
+
+export class Closure {
+  constructor(
+    readonly source: ParsedFunction,
+    readonly node: FunctionNode,
+    readonly scope: Scope,
+    /** Helpers receive `k` ahead of the caller's arguments. */
+    readonly isHelper: boolean,
+  ) {}
+}
+
+export class Intrinsic {
+  constructor(readonly call: (...args: Term[]) => Term) {}
+}
+
+export function isStatic(term: Term): term is Static {
+  return term === null || typeof term !== "object";
+}
+
+export function isTuple(term: Term): term is readonly Term[] {
+  return Array.isArray(term);
+}
+
+export function describeTerm(term: Term): string {
+  if (isStatic(term)) return typeof term === "string" ? `the text "${term}"` : String(term);
+  if (isTuple(term)) return `a list of ${term.length}`;
+  if (term instanceof Typed) return `a ${term.value.type} value`;
+  if (term instanceof Weak) return "a number";
+  if (term instanceof ArrayTerm) return `the array \`${term.name}\``;
+  if (term instanceof Fields) return term.description;
+  return term instanceof Range ? "a range" : "a function";
+}

@@ -1,0 +1,154 @@
+/** Gives terms their types: weak literals, promotion, variables, and the results of branches. */
+import type { Identifier } from "acorn";
+import { integerRange, isFloat } from "../../dtype.js";
+import type { ScalarType, Value } from "../ir.js";
+import { isInteger, promote } from "../scalar-types.js";
+import type { Lowering, Outcome } from "./lowering.js";
+import type { Mutable } from "./scope.js";
+import { describeTerm, isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
+
+export type Kind = ScalarType | Weakness;
+
+const WEAKNESSES: readonly Kind[] = ["whole", "open", "fraction"];
+
+export function isWeak(kind: Kind): kind is Weakness {
+  return WEAKNESSES.includes(kind);
+}
+
+export function isWhole(kind: Kind): boolean {
+  return kind === "whole" || (!isWeak(kind) && !isFloat(kind));
+}
+
+export function fits(value: number | bigint, type: ScalarType): boolean {
+  const [least, greatest] = integerRange(type);
+  return value >= least && value <= greatest;
+}
+
+export function kindOf(lowering: Lowering, term: Term): Kind {
+  if (term instanceof Typed) return term.value.type;
+  if (term instanceof Weak) return term.weakness;
+  if (typeof term === "boolean") return "bool";
+  if (typeof term === "bigint") return fits(term, "int64") ? "int64" : "uint64";
+  if (typeof term !== "number") throw lowering.error(`Expected a number, but this is ${describeTerm(term)}.`);
+  return Number.isSafeInteger(term) ? "whole" : "fraction";
+}
+
+export function join(lowering: Lowering, a: Kind, b: Kind): Kind {
+  if (a === "bool" || b === "bool") return a === "bool" ? b : a;
+  if (!isWeak(a)) return isWeak(b) ? join(lowering, b, a) : promote(a, b);
+  if (isWeak(b)) return WEAKNESSES.indexOf(a) > WEAKNESSES.indexOf(b) ? a : b;
+  return a === "fraction" && !isFloat(b) ? lowering.float : b;
+}
+
+/** The kind in which terms meet. A whole literal that the others' type cannot hold widens it. */
+export function commonKind(lowering: Lowering, terms: readonly Term[], start: Kind = "bool"): Kind {
+  let kind = terms.reduce<Kind>((joined, term) => join(lowering, joined, kindOf(lowering, term)), start);
+  for (const term of terms) {
+    if (typeof term !== "number" || !isWhole(kind) || fits(term, settle(lowering, kind))) continue;
+    kind = join(lowering, kind, fits(term, "uint32") ? "uint32" : fits(term, "int32") ? "int32" : "int64");
+  }
+  return kind;
+}
+
+export function settle(lowering: Lowering, kind: Kind): ScalarType {
+  if (kind === "whole") return "int32";
+  return isWeak(kind) ? lowering.float : kind;
+}
+
+/** A term as a value of the given type. */
+export function toValue(lowering: Lowering, term: Term, type: ScalarType): Value {
+  const { ir } = lowering;
+  if (term instanceof Typed) return ir.convert(term.value, type);
+  const kind = kindOf(lowering, term);
+  const direct = isFloat(type) || (isInteger(type) && kind !== "fraction") || kind === "bool";
+  const own = direct ? type : settle(lowering, kind);
+  if (term instanceof Weak) return ir.convert(term.as(own), type);
+  return ir.convert(ir.constant(own, typeof term === "boolean" ? Number(term) : (term as number | bigint)), type);
+}
+
+/** A term as a value of the type that it has when left alone. */
+export function toOwnValue(lowering: Lowering, term: Term): Value {
+  return toValue(lowering, term, settle(lowering, commonKind(lowering, [term])));
+}
+
+export function toCondition(lowering: Lowering, term: Term): Value {
+  const { ir } = lowering;
+  const value = toOwnValue(lowering, term);
+  // NaN is false, as in JavaScript.
+  return isFloat(value.type) ? ir.op("lt", ir.constant(value.type, 0), ir.op("abs", value)) : ir.convert(value, "bool");
+}
+
+export function toIndex(lowering: Lowering, term: Term): Value {
+  const kind = kindOf(lowering, term);
+  if (!isWhole(kind) && kind !== "open" && !(term instanceof Typed && term.rounded)) {
+    throw lowering.error("An index must be an integer, but this is a float. Round it with Math.floor() or `| 0`.");
+  }
+  return toValue(lowering, term, "int32");
+}
+
+/** Computes in the operands' common type now, or if they are all weak, in whichever type the result comes to meet. */
+export function inCommonType(lowering: Lowering, operands: readonly Term[], compute: (...values: Value[]) => Value): Term {
+  const kind = commonKind(lowering, operands, "whole");
+  const as = (type: ScalarType): Value => compute(...operands.map((term) => toValue(lowering, term, type)));
+  if (kind === "whole") return new Weak(kind, (type) => lowering.ir.convert(as(isFloat(type) ? type : promote("int32", type)), type));
+  return isWeak(kind) ? new Weak(kind, as) : new Typed(as(kind));
+}
+
+function widenVariable(lowering: Lowering, key: string, term: Term): Kind {
+  const { variableTypes } = lowering.inference;
+  const before = variableTypes.get(key);
+  const after = commonKind(lowering, [term], before);
+  if (before !== undefined && after !== before) lowering.inference.changed = true;
+  variableTypes.set(key, after);
+  return after;
+}
+
+/** A variable has the join of all that is assigned to it, which later rounds know from the start. */
+export function declareVariable(lowering: Lowering, name: Identifier, initial: Term): Mutable {
+  const key = lowering.keyOf(name);
+  const type = settle(lowering, widenVariable(lowering, key, initial ?? false));
+  return { key, variable: lowering.ir.declare(toValue(lowering, initial ?? false, type)) };
+}
+
+export function assignVariable(lowering: Lowering, { key, variable }: Mutable, term: Term): void {
+  widenVariable(lowering, key, term);
+  lowering.ir.assign(variable, toValue(lowering, term, variable.type));
+}
+
+export function readVariable(lowering: Lowering, { key, variable }: Mutable): Term {
+  const { ir, inference } = lowering;
+  const value = ir.read(variable);
+  if (inference.variableTypes.get(key) !== "open") return new Typed(value);
+  // It has only ever held number arguments, so like them it becomes an integer on meeting one.
+  return new Weak("open", (type) => {
+    if (isInteger(type)) widenVariable(lowering, key, new Typed(ir.constant(type, 0)));
+    return ir.convert(value, type);
+  });
+}
+
+/**
+ * Joins the results of several ways through the code. Call it before appending the statement that holds them, and
+ * call what it returns afterwards.
+ */
+export function mergeOutcomes(lowering: Lowering, outcomes: readonly Outcome[]): () => Term {
+  const { ir } = lowering;
+  const terms = outcomes.map(({ term }) => term);
+  const [first] = terms;
+  const isNumber = first instanceof Typed || first instanceof Weak;
+  if (!isNumber && terms.every((term) => term === first)) return () => first;
+
+  if (isTuple(first)) {
+    if (!terms.every((term) => isTuple(term) && term.length === first.length)) {
+      throw lowering.error("Every branch must give a list of the same length.");
+    }
+    const items = first.map((_, place) =>
+      mergeOutcomes(lowering, outcomes.map(({ body, term }) => ({ body, term: (term as Term[])[place] }))),
+    );
+    return () => items.map((item) => item());
+  }
+
+  const type = settle(lowering, commonKind(lowering, terms));
+  const variable = ir.declare(ir.constant(type, 0));
+  for (const { body, term } of outcomes) body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
+  return () => new Typed(ir.read(variable));
+}

@@ -1,0 +1,11 @@
+export { Device, type MemoryUse } from "./array/device.js";
+export type { HostArray, NestedValues } from "./array/host-data.js";
+export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
+export { NDArray } from "./array/ndarray.js";
+export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
+export type { Timing, TimingOptions } from "./array/timing.js";
+export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
+export type { Float, In, Int, Out, Thread } from "./compiler/language.js";
+export type { DType, Scalar, TypedArray } from "./dtype.js";
+export { ArgumentError, DeviceError, FileError, KernelError, OutOfMemoryError, VoxkilnError } from "./errors.js";
+export type { Shape } from "./shape.js";
