@@ -1,0 +1,48 @@
+import { truncated } from "./format-error.js";
+
+/** Random access to the bytes of a file, wherever they are. */
+export interface ByteSource {
+  readonly size: number;
+  /** Fills `target` with the bytes from `offset` on. The caller has checked the range. */
+  readInto(target: Uint8Array, offset: number): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function memorySource(bytes: Uint8Array): ByteSource {
+  return {
+    size: bytes.length,
+    readInto: async (target, offset) => target.set(bytes.subarray(offset, offset + target.length)),
+    close: async () => {},
+  };
+}
+
+/** `what` names the bytes in the error. */
+export function checkRange(source: ByteSource, offset: number, length: number, what: string): void {
+  if (offset + length > source.size) {
+    throw truncated(`${what} would end at byte ${offset + length}, but there are only ${source.size} bytes`);
+  }
+}
+
+export async function readBytes(source: ByteSource, offset: number, length: number, what: string): Promise<Uint8Array> {
+  checkRange(source, offset, length, what);
+  const bytes = new Uint8Array(length);
+  await source.readInto(bytes, offset);
+  return bytes;
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Part of an array as bytes. Node 20 cannot view more than 4 GiB as bytes at once. */
+export function byteWindow(data: ArrayBufferView, start: number, length: number): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset + start, length);
+}
+
+/** All bytes of an array, in pieces that any system call takes. */
+export function* byteWindows(data: ArrayBufferView): Generator<Uint8Array> {
+  const limit = 2 ** 26;
+  for (let start = 0; start < data.byteLength; start += limit) {
+    yield byteWindow(data, start, Math.min(limit, data.byteLength - start));
+  }
+}

@@ -1,0 +1,14 @@
+/** What a parser throws. It knows only the cause; the public function adds the path and makes it a `FileError`. */
+export class FormatError extends Error {}
+
+export function damaged(cause: string): FormatError {
+  return new FormatError(`the file is damaged: ${cause}.`);
+}
+
+export function truncated(cause: string): FormatError {
+  return new FormatError(`the file is truncated or damaged: ${cause}.`);
+}
+
+export function unsupported(feature: string, remedy?: string): FormatError {
+  return new FormatError(`${feature} is not supported.${remedy ? ` ${remedy}` : ""}`);
+}

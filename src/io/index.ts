@@ -1,0 +1,3 @@
+export type { HostImage } from "./host-image.js";
+export { type ReadImageOptions, readImage } from "./read-image.js";
+export { type WritableImage, type WriteImageOptions, writeImage } from "./write-image.js";

@@ -1,0 +1,71 @@
+import { unsupported } from "../format-error.js";
+import { decodeLzw } from "./lzw.js";
+import { UNCOMPRESSED } from "./tags.js";
+
+/** Returns the decoded length. If that is more than `output` holds, it may stop early with any greater number. */
+export type Decoder = (input: Uint8Array, output: Uint8Array) => number;
+
+export interface Codec {
+  name: string;
+  /** The most bytes that one stored byte can become. It exposes a false size before anything is allocated. */
+  maxExpansion: number;
+  load(): Promise<Decoder>;
+}
+
+export const RAW: Codec = { name: "uncompressed", maxExpansion: 1, load: async () => copy };
+
+const DEFLATE: Codec = {
+  name: "deflate",
+  maxExpansion: 1032,
+  load: async () => (await import("../node/inflate.js")).inflate,
+};
+
+const CODECS: Record<number, Codec> = {
+  [UNCOMPRESSED]: RAW,
+  5: { name: "LZW", maxExpansion: 2731, load: async () => decodeLzw },
+  8: DEFLATE,
+  32773: { name: "PackBits", maxExpansion: 64, load: async () => decodePackBits },
+  32946: DEFLATE,
+};
+
+const REFUSED: Record<string, number[]> = {
+  "CCITT fax": [2, 3, 4],
+  JPEG: [6, 7, 33007, 34892],
+  "JPEG 2000": [33003, 33004, 33005, 34712],
+  "JPEG XL": [50002, 52546],
+  "JPEG XR": [22610, 34934],
+  LERC: [34887],
+  LZMA: [34925],
+  PNG: [34933],
+  WebP: [34927, 50001],
+  zstd: [34926, 50000],
+};
+
+export function codecFor(compression: number): Codec {
+  if (CODECS[compression]) return CODECS[compression];
+  const name = Object.keys(REFUSED).find((candidate) => REFUSED[candidate].includes(compression));
+  throw unsupported(
+    name ? `${name} compression` : `TIFF compression number ${compression}`,
+    "Save the file uncompressed, or with LZW or deflate.",
+  );
+}
+
+function copy(input: Uint8Array, output: Uint8Array): number {
+  output.set(input);
+  return input.length;
+}
+
+function decodePackBits(input: Uint8Array, output: Uint8Array): number {
+  let written = 0;
+  // A last byte on its own is padding.
+  for (let read = 0; read + 1 < input.length; ) {
+    const header = input[read++];
+    if (header === 128) continue;
+    const length = header < 128 ? Math.min(header + 1, input.length - read) : 257 - header;
+    if (written + length > output.length) return Infinity;
+    if (header < 128) for (let i = 0; i < length; i++) output[written + i] = input[read++];
+    else output.fill(input[read++], written, written + length);
+    written += length;
+  }
+  return written;
+}

@@ -1,0 +1,167 @@
+// The container: a chain of directories, each a table of tags.
+import { type ByteSource, checkRange, readBytes, viewOf } from "../byte-source.js";
+import { damaged } from "../format-error.js";
+import { BIG, CLASSIC, FieldType, Tag, type TagName } from "./tags.js";
+
+interface Entry {
+  type: number;
+  count: number;
+  /** Where in the table the value is, or the value's offset if it does not fit there. */
+  at: number;
+}
+
+const NUMBER_BYTES: Record<number, number> = {
+  [FieldType.Byte]: 1,
+  [FieldType.Short]: 2,
+  [FieldType.Long]: 4,
+  [FieldType.Rational]: 8,
+  [FieldType.Float]: 4,
+  [FieldType.Double]: 8,
+  [FieldType.Long8]: 8,
+};
+const KNOWN_TAGS = new Set<number>(Object.values(Tag));
+const MAX_TEXT_BYTES = 2 ** 28;
+
+class Container {
+  readonly #source: ByteSource;
+  readonly littleEndian: boolean;
+  readonly variant;
+  #unspentBytes: number;
+
+  constructor(source: ByteSource, signature: Uint8Array) {
+    this.#source = source;
+    this.littleEndian = signature[0] === "I".charCodeAt(0);
+    this.variant = viewOf(signature).getUint16(2, this.littleEndian) === 43 ? BIG : CLASSIC;
+    // Tags that overlap could make a small file cost any amount of time and memory.
+    this.#unspentBytes = 4 * source.size;
+  }
+
+  read(offset: number, length: number, what: string): Promise<Uint8Array> {
+    checkRange(this.#source, offset, length, what);
+    this.#unspentBytes -= length;
+    if (this.#unspentBytes < 0) throw damaged("its directories claim more data than the file holds");
+    return readBytes(this.#source, offset, length, what);
+  }
+
+  unsigned(view: DataView, at: number, width: number): number {
+    if (width === 1) return view.getUint8(at);
+    if (width === 2) return view.getUint16(at, this.littleEndian);
+    return width === 4 ? view.getUint32(at, this.littleEndian) : Number(view.getBigUint64(at, this.littleEndian));
+  }
+}
+
+/** The tags of one page. Values are fetched when asked for. */
+export class Directory {
+  /** Counted from 1, for messages. */
+  readonly pageNumber: number;
+  readonly #container: Container;
+  readonly #table: Uint8Array;
+  readonly #entries = new Map<number, Entry>();
+
+  constructor(container: Container, table: Uint8Array, pageNumber: number) {
+    this.#container = container;
+    this.#table = table;
+    this.pageNumber = pageNumber;
+    const { entry, offset } = container.variant;
+    const view = viewOf(table);
+    for (let at = 0; at + entry <= table.length; at += entry) {
+      const tag = container.unsigned(view, at, 2);
+      // Of two descriptions, the first is the one with the structure.
+      if (!KNOWN_TAGS.has(tag) || this.#entries.has(tag)) continue;
+      const type = container.unsigned(view, at + 2, 2);
+      this.#entries.set(tag, { type, count: container.unsigned(view, at + 4, offset), at: at + 4 + offset });
+    }
+  }
+
+  get littleEndian(): boolean {
+    return this.#container.littleEndian;
+  }
+
+  /** How many values the tag has: 0 if it is absent. */
+  count(name: TagName): number {
+    return this.#entries.get(Tag[name])?.count ?? 0;
+  }
+
+  async integers(name: TagName): Promise<number[]> {
+    const entry = this.#entries.get(Tag[name]);
+    if (!entry) return [];
+    const { Byte, Short, Long, Long8 } = FieldType;
+    if (![Byte, Short, Long, Long8].some((type) => type === entry.type)) {
+      throw damaged(`${this.#describe(name)} does not hold whole numbers`);
+    }
+    const width = NUMBER_BYTES[entry.type];
+    const view = viewOf(await this.#bytes(name, entry, entry.count * width));
+    const values: number[] = [];
+    for (let at = 0; at < view.byteLength; at += width) values.push(this.#container.unsigned(view, at, width));
+    return values;
+  }
+
+  /** The value of a tag that must be there unless it has a `fallback`. */
+  async integer(name: TagName, fallback?: number): Promise<number> {
+    const value = (await this.integers(name))[0] ?? fallback;
+    if (value === undefined) throw damaged(`${this.#describe(name)} is missing`);
+    return value;
+  }
+
+  /** A number as numerator and denominator, so that its inverse is rounded only once. */
+  async fraction(name: TagName): Promise<[number, number] | undefined> {
+    const entry = this.#entries.get(Tag[name]);
+    const width = entry?.count === 1 && NUMBER_BYTES[entry.type];
+    if (!entry || !width) return undefined;
+    const view = viewOf(await this.#bytes(name, entry, width));
+    const { littleEndian } = this;
+    if (entry.type === FieldType.Rational) return [view.getUint32(0, littleEndian), view.getUint32(4, littleEndian)];
+    if (entry.type === FieldType.Float) return [view.getFloat32(0, littleEndian), 1];
+    if (entry.type === FieldType.Double) return [view.getFloat64(0, littleEndian), 1];
+    return [this.#container.unsigned(view, 0, width), 1];
+  }
+
+  async text(name: TagName): Promise<string> {
+    const entry = this.#entries.get(Tag[name]);
+    if (!entry) return "";
+    if (entry.count > MAX_TEXT_BYTES) throw damaged(`${this.#describe(name)} claims to be ${entry.count} bytes long`);
+    const bytes = await this.#bytes(name, entry, entry.count);
+    const text = bytes.includes(0) ? bytes.subarray(0, bytes.indexOf(0)) : bytes;
+    // The specification says ASCII; in practice a µ comes as UTF-8 or as Latin-1.
+    const asUtf8 = new TextDecoder().decode(text);
+    return asUtf8.includes("\ufffd") ? new TextDecoder("latin1").decode(text) : asUtf8;
+  }
+
+  async #bytes(name: TagName, { at }: Entry, length: number): Promise<Uint8Array> {
+    const width = this.#container.variant.offset;
+    if (length <= width) return this.#table.subarray(at, at + length);
+    return this.#container.read(this.#container.unsigned(viewOf(this.#table), at, width), length, this.#describe(name));
+  }
+
+  #describe(name: TagName): string {
+    return `the ${name} tag of page ${this.pageNumber}`;
+  }
+}
+
+/** Follows the whole chain, so that a stack with its end cut off is noticed. */
+export async function readDirectories(source: ByteSource): Promise<Directory[]> {
+  const container = new Container(source, await readBytes(source, 0, 4, "the TIFF header"));
+  const { variant } = container;
+  const lastOffsetOf = (bytes: Uint8Array) =>
+    container.unsigned(viewOf(bytes), bytes.length - variant.offset, variant.offset);
+
+  const directories: Directory[] = [];
+  const visited = new Set<number>();
+  let offset = lastOffsetOf(await container.read(0, variant.header, "the TIFF header"));
+  while (offset !== 0) {
+    if (visited.has(offset)) throw damaged("its directories form a loop");
+    visited.add(offset);
+    const pageNumber = directories.length + 1;
+    const what = `the directory of page ${pageNumber}`;
+    const prefix = await container.read(offset, variant.entryCount, what);
+    const count = container.unsigned(viewOf(prefix), 0, variant.entryCount);
+    if (count === 0 || count > 0xffff) throw damaged(`${what} claims ${count} tags`);
+    const table = await container.read(offset + variant.entryCount, count * variant.entry + variant.offset, what);
+    const directory = new Directory(container, table, pageNumber);
+    if (directory.count("ImageWidth") === 0) throw damaged(`${what} describes no image`);
+    directories.push(directory);
+    offset = lastOffsetOf(table);
+  }
+  if (directories.length === 0) throw damaged("it has no pages");
+  return directories;
+}

@@ -1,0 +1,104 @@
+import { type DType, dtypeOf, type TypedArray } from "../dtype.js";
+import { ArgumentError, describeValue } from "../errors.js";
+import { describeShape, type Shape, sizeOf } from "../shape.js";
+import { checkOptionNames, describePath, isPath } from "./arguments.js";
+import { defaultAxes, type HostImage, spatialAxes } from "./host-image.js";
+import { encodeNpy } from "./npy/write.js";
+import { encodeTiff } from "./tiff/write.js";
+
+/** A `HostImage` of which only the values and the shape are required. */
+export interface WritableImage {
+  data: TypedArray;
+  shape: Shape;
+  /** That of `data` by default; only "bool" has to be stated. */
+  dtype?: DType;
+  /** "YX" for two axes and "ZYX" for three by default. */
+  axes?: string;
+  spacing?: readonly number[];
+  unit?: string;
+}
+
+export interface WriteImageOptions {
+  /** Whether an existing file is replaced. True by default. */
+  overwrite?: boolean;
+}
+
+const ENCODERS: [RegExp, (image: HostImage) => Iterable<Uint8Array>][] = [
+  [/\.ome\.tiff?$/i, (image) => encodeTiff(image, { requireOme: true })],
+  [/\.tiff?$/i, (image) => encodeTiff(image, { requireOme: false })],
+  [/\.npy$/i, encodeNpy],
+];
+
+/**
+ * Writes an image as TIFF, OME-TIFF or .npy, by the extension of `path`. The file appears whole or not at all.
+ * `image.data` is not copied, so leave it unchanged until the promise settles.
+ *
+ * @example
+ * await writeImage("labels.tif", { data, shape: [40, 512, 512], spacing: [2, 0.5, 0.5], unit: "µm" });
+ */
+export async function writeImage(
+  path: string | URL,
+  image: WritableImage,
+  options: WriteImageOptions = {},
+): Promise<void> {
+  checkOptionNames("writeImage", options, ["overwrite"]);
+  const { overwrite = true } = options;
+  if (typeof overwrite !== "boolean") refuse("overwrite", "true or false", describeValue(overwrite));
+  if (!isPath(path)) refuse("path", "a path or a file: URL", describePath(path));
+  const complete = completeImage(image);
+
+  const { toPath } = await import("./node/files.js");
+  const { writeAtomically } = await import("./node/write-atomically.js");
+  const target = toPath("writeImage", path);
+  const encode = ENCODERS.find(([extension]) => extension.test(target))?.[1];
+  if (!encode) refuse("path", "a name that ends in .tif, .tiff, .ome.tif or .npy", describeValue(target));
+  await writeAtomically("writeImage", target, encode(complete), { overwrite });
+}
+
+function refuse(argument: string, expected: string, received: string): never {
+  throw new ArgumentError("writeImage", { argument, expected, received });
+}
+
+function completeImage(image: WritableImage): HostImage {
+  if (typeof image !== "object" || image === null || !("data" in image)) {
+    refuse("image", "an object with `data` and `shape`", describeValue(image));
+  }
+  const { data, shape, spacing, unit } = image;
+  const dataType = dtypeOf(data);
+  if (!dataType) refuse("image.data", "a typed array", describeValue(data));
+  if (!Array.isArray(shape) || !shape.every((length) => Number.isSafeInteger(length) && length >= 0)) {
+    refuse("image.shape", "a list of axis lengths", describeValue(shape));
+  }
+  if (data.length !== sizeOf(shape)) {
+    refuse("image.data", `${sizeOf(shape)} values long for the shape ${describeShape(shape)}`, `${data.length} long`);
+  }
+
+  const { dtype = dataType, axes = defaultAxes(shape.length) } = image;
+  if (dtype !== dataType && !(dtype === "bool" && dataType === "uint8")) {
+    refuse("image.dtype", `"${dataType}" for ${describeValue(data)}`, describeValue(dtype));
+  }
+  if (typeof axes !== "string" || axes.length !== shape.length || /[^A-Z]|([^Q]).*\1/.test(axes)) {
+    refuse("image.axes", `${shape.length} different capital letters, one for each axis`, describeValue(axes));
+  }
+
+  const spatial = spatialAxes(axes);
+  const isLength = (value: number) => Number.isFinite(value) && value > 0;
+  if (
+    spacing !== undefined &&
+    !(Array.isArray(spacing) && spacing.length === spatial.length && spacing.every(isLength))
+  ) {
+    refuse("image.spacing", `a positive number for each of ${spatial.join(", ")}`, describeValue(spacing));
+  }
+  // XML has no way to write control characters or lone surrogates, even escaped.
+  if (unit !== undefined && (typeof unit !== "string" || /[\p{Cc}\p{Cs}\ufffe\uffff]/u.test(unit))) {
+    refuse("image.unit", "one line of printable text", describeValue(unit));
+  }
+  return {
+    data,
+    shape: [...shape],
+    dtype,
+    axes,
+    spacing: spacing && [...spacing],
+    unit: (spacing && unit) || undefined,
+  };
+}
