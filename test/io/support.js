@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { typedArrayClass } from "../../dist/dtype.js";
+
+export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/data/io/${name}`, import.meta.url));
+export const fixtureBytes = (name) => readFileSync(fixturePath(name));
+export const { readable, refused } = JSON.parse(fixtureBytes("expected.json"));
+
+export const checksum = (data) => createHash("sha256").update(data).digest("hex");
+
+export function temporaryFolder(t) {
+  const folder = mkdtempSync(join(tmpdir(), "voxkiln-io-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+/** Whole numbers below a limit, the same ones in every run. */
+export function seededIntegers(seed) {
+  let state = seed;
+  return (limit) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * limit);
+  };
+}
+
+export function noiseImage(dtype, shape, rest = {}) {
+  const below = seededIntegers(1);
+  const data = new (typedArrayClass(dtype))(shape.reduce((size, length) => size * length, 1));
+  if (dtype.startsWith("float")) data.set(data.map(() => below(2 ** 20) / 7 - 1000));
+  else new Uint8Array(data.buffer).set(new Uint8Array(data.buffer).map(() => below(dtype === "bool" ? 2 : 256)));
+  return { data, shape, dtype, ...rest };
+}
+
+export function assertSpacing(actual, expected) {
+  assert.equal(actual?.length, expected?.length);
+  for (const [axis, value] of (expected ?? []).entries()) {
+    assert.ok(Math.abs(actual[axis] - value) <= 1e-9 * value, `spacing ${actual} is not ${expected}`);
+  }
+}
+
+/** Where the entry of a tag lies in the first directory of a little-endian classic TIFF. */
+export function entryOffset(bytes, tag) {
+  const directory = bytes.readUInt32LE(4);
+  for (let index = 0; index < bytes.readUInt16LE(directory); index++) {
+    if (bytes.readUInt16LE(directory + 2 + 12 * index) === tag) return directory + 2 + 12 * index;
+  }
+  throw new Error(`no tag ${tag}`);
+}
