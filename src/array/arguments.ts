@@ -11,9 +11,18 @@ export interface NumberRule {
 
 export const ANY_NUMBER: NumberRule = { expected: "a number", holds: () => true };
 export const NOT_NAN: NumberRule = { expected: "a number", holds: (value) => !Number.isNaN(value) };
-export const POSITIVE: NumberRule = { expected: "a finite number above 0", holds: (value) => value > 0 && value < Infinity };
-export const NOT_NEGATIVE: NumberRule = { expected: "a finite number of 0 or more", holds: (value) => value >= 0 && value < Infinity };
-export const COUNT: NumberRule = { expected: "a whole number of 0 or more", holds: (value) => Number.isInteger(value) && value >= 0 };
+export const POSITIVE: NumberRule = {
+  expected: "a finite number above 0",
+  holds: (value) => value > 0 && value < Infinity,
+};
+export const NOT_NEGATIVE: NumberRule = {
+  expected: "a finite number of 0 or more",
+  holds: (value) => value >= 0 && value < Infinity,
+};
+export const COUNT: NumberRule = {
+  expected: "a whole number of 0 or more",
+  holds: (value) => Number.isInteger(value) && value >= 0,
+};
 export const COUNT_OR_INFINITY: NumberRule = { ...COUNT, holds: (value) => COUNT.holds(value) || value === Infinity };
 
 export function wholeFrom(least: number, greatest: number): NumberRule {
@@ -23,23 +32,44 @@ export function wholeFrom(least: number, greatest: number): NumberRule {
   };
 }
 
-export function requireNumber(operation: string, argument: string, value: unknown, { expected, holds }: NumberRule): number {
+export function requireNumber(
+  operation: string,
+  argument: string,
+  value: unknown,
+  { expected, holds }: NumberRule,
+): number {
   if (typeof value === "number" && holds(value)) return value;
   throw new ArgumentError(operation, { argument, expected, received: describeValue(value) });
 }
 
 /** One number for all axes, or one for each. */
-export function requirePerAxis(operation: string, argument: string, value: unknown, ndim: number, rule: NumberRule): number[] {
+export function requirePerAxis(
+  operation: string,
+  argument: string,
+  value: unknown,
+  ndim: number,
+  rule: NumberRule,
+): number[] {
   const isList = Array.isArray(value) || ArrayBuffer.isView(value);
   const values: unknown[] = isList ? Array.from(value as ArrayLike<unknown>) : new Array(ndim).fill(value);
-  if (values.length === ndim && values.every((item) => typeof item === "number" && rule.holds(item))) return values as number[];
+  if (values.length === ndim && values.every((item) => typeof item === "number" && rule.holds(item)))
+    return values as number[];
   const expected = `${rule.expected}, or a list with one for each of the ${ndim} axes`;
   throw new ArgumentError(operation, { argument, expected, received: describeValue(value) });
 }
 
-export function requireChoice<Choice>(operation: string, argument: string, value: unknown, choices: readonly Choice[]): Choice {
+export function requireChoice<Choice>(
+  operation: string,
+  argument: string,
+  value: unknown,
+  choices: readonly Choice[],
+): Choice {
   if (choices.includes(value as Choice)) return value as Choice;
-  throw new ArgumentError(operation, { argument, expected: `one of ${choices.map(describeValue).join(", ")}`, received: describeValue(value) });
+  throw new ArgumentError(operation, {
+    argument,
+    expected: `one of ${choices.map(describeValue).join(", ")}`,
+    received: describeValue(value),
+  });
 }
 
 export function requireDType(operation: string, value: unknown): DType {
@@ -48,15 +78,27 @@ export function requireDType(operation: string, value: unknown): DType {
 
 export function requireShape(operation: string, value: unknown, argument = "shape"): Shape {
   if (Array.isArray(value) && value.every(COUNT.holds)) return value;
-  throw new ArgumentError(operation, { argument, expected: "a list of whole numbers of 0 or more", received: describeValue(value) });
+  throw new ArgumentError(operation, {
+    argument,
+    expected: "a list of whole numbers of 0 or more",
+    received: describeValue(value),
+  });
 }
 
 /** A misspelt option, such as Python's `min_distance`, would otherwise silently give the default. */
 export function requireOptions(operation: string, options: unknown, known: readonly string[]): void {
   if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw new ArgumentError(operation, { argument: "options", expected: `an object, such as { ${known[0]}: ... }`, received: describeValue(options) });
+    throw new ArgumentError(operation, {
+      argument: "options",
+      expected: `an object, such as { ${known[0]}: ... }`,
+      received: describeValue(options),
+    });
   }
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown === undefined) return;
-  throw new ArgumentError(operation, { argument: unknown, expected: `one of the options ${known.join(", ")}`, received: "unknown" });
+  throw new ArgumentError(operation, {
+    argument: unknown,
+    expected: `one of the options ${known.join(", ")}`,
+    received: "unknown",
+  });
 }

@@ -34,7 +34,13 @@ const countFlags = libraryKernel(function countFlags(k, words: In<"uint32">, len
   counts[run] = count;
 }, options);
 
-const listFlags = libraryKernel(function listFlags(k, words: In<"uint32">, length: Int, starts: In<"int32">, places: Out<"int32">) {
+const listFlags = libraryKernel(function listFlags(
+  k,
+  words: In<"uint32">,
+  length: Int,
+  starts: In<"int32">,
+  places: Out<"int32">,
+) {
   const [run] = k.index;
   let next = starts[run];
   if (next === starts[run + 1]) return;

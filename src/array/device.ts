@@ -39,7 +39,14 @@ export class Device implements DeviceInfo, Disposable {
   /** @internal */
   constructor(engine: Engine, parent?: Device) {
     const { id, kind, name, memoryBytes, features, details } = engine.backend.info;
-    [this.id, this.kind, this.name, this.memoryBytes, this.features, this.details] = [id, kind, name, memoryBytes, features, details];
+    [this.id, this.kind, this.name, this.memoryBytes, this.features, this.details] = [
+      id,
+      kind,
+      name,
+      memoryBytes,
+      features,
+      details,
+    ];
     this.engine = engine;
     this.depth = parent ? parent.depth + 1 : 0;
     this.#parent = parent;
@@ -51,7 +58,10 @@ export class Device implements DeviceInfo, Disposable {
   }
 
   /** Copies host data to the device. A typed array or an image keeps its dtype; plain numbers become float32. */
-  array<D extends DType>(source: HostArray | TypedArray | NestedValues, options: { shape?: Shape; dtype: D }): NDArray<D>;
+  array<D extends DType>(
+    source: HostArray | TypedArray | NestedValues,
+    options: { shape?: Shape; dtype: D },
+  ): NDArray<D>;
   array<D extends DType>(source: HostArray<D>, options?: { shape?: Shape }): NDArray<D>;
   array<Data extends TypedArray>(source: Data, options?: { shape?: Shape }): NDArray<DTypeOf<Data>>;
   array(source: NestedValues, options?: { shape?: Shape }): NDArray<"float32">;
@@ -65,7 +75,9 @@ export class Device implements DeviceInfo, Disposable {
 
   zeros<D extends DType = "float32">(shape: Shape, options: { dtype?: D } = {}): NDArray<D> {
     requireOptions("zeros", options, ["dtype"]);
-    return clear(this.allocate("zeros", requireShape("zeros", shape), requireDType("zeros", options.dtype ?? "float32") as D));
+    return clear(
+      this.allocate("zeros", requireShape("zeros", shape), requireDType("zeros", options.dtype ?? "float32") as D),
+    );
   }
 
   /** The same device, as an owner that disposes of all its arrays and inner scopes at once. */
@@ -78,7 +90,12 @@ export class Device implements DeviceInfo, Disposable {
 
   /** Hands one of this scope's arrays to the enclosing scope, so that it outlives this one. */
   keep<A extends NDArray>(array: A): A {
-    if (!(array instanceof NDArray)) throw new ArgumentError("keep", { argument: "array", expected: "a device array", received: describeValue(array) });
+    if (!(array instanceof NDArray))
+      throw new ArgumentError("keep", {
+        argument: "array",
+        expected: "a device array",
+        received: describeValue(array),
+      });
     array.storageFor("keep", "array");
     if (this.#parent && this.#encloses(array.device)) array.moveTo(this.#parent);
     return array;
@@ -125,7 +142,12 @@ export class Device implements DeviceInfo, Disposable {
     if (bytes > this.memoryBytes) throw this.engine.outOfMemory(operation, bytes);
     if (size > MAX_ELEMENTS || shape.some((length) => length > MAX_ELEMENTS)) {
       const received = `${describeShape(shape)}, with ${size}`;
-      throw new ArgumentError(operation, { argument: "shape", expected: `one of at most ${MAX_ELEMENTS} elements`, received, remedy: "Work on the data in parts." });
+      throw new ArgumentError(operation, {
+        argument: "shape",
+        expected: `one of at most ${MAX_ELEMENTS} elements`,
+        received,
+        remedy: "Work on the data in parts.",
+      });
     }
     return new NDArray(this.engine.allocate(operation, bytes), this, shape, dtype);
   }

@@ -1,9 +1,10 @@
-/** Element by element: clearing, converting and gathering. */
+/** Element by element: clearing, counting, converting and gathering. */
 import { BUFFER_ALIGNMENT } from "../backends/contract.js";
-import type { In, Out } from "../compiler/language.js";
+import type { In, Int, Out } from "../compiler/language.js";
 import { type DType, itemSize } from "../dtype.js";
 import { roundUp } from "../shape.js";
 import { requireDType } from "./arguments.js";
+import type { Device } from "./device.js";
 import { libraryKernel } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 
@@ -19,6 +20,10 @@ const convertElements = libraryKernel(function convertElements(k, source: In, ta
 const takeElements = libraryKernel(function takeElements(k, source: In, indices: In<"int32">, target: Out) {
   const [i] = k.index;
   target[i] = source[indices[i]];
+});
+
+const writeCount = libraryKernel(function writeCount(k, first: Int, target: Out<"int32">) {
+  target[k.index[0]] = first + k.index[0];
 });
 
 /** An array's bytes as words, up to the end of the buffer's padding. */
@@ -50,5 +55,12 @@ export function take<D extends DType>(source: NDArray<D>, indices: NDArray<"int3
   using flat = source.ravel();
   const target = indices.device.allocate("take", indices.shape, source.dtype);
   takeElements.launch([indices.size], flat, indices, target);
+  return target;
+}
+
+/** `length` whole numbers from `first` on. */
+export function countUp(device: Device, first: number, length: number): NDArray<"int32"> {
+  const target = device.allocate("arange", [length], "int32");
+  writeCount.launch([length], first, target);
   return target;
 }

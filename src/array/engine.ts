@@ -60,6 +60,9 @@ export class Engine {
     const { id, memoryBytes } = this.backend.info;
     const state = `It holds at most ${describeBytes(memoryBytes)}, of which this program's arrays take ${describeBytes(this.liveBytes)}`;
     const remedy = "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
-    return new OutOfMemoryError(operation, `There is no room for ${describeBytes(bytes)} of memory on ${id}. ${state}. ${remedy}`);
+    return new OutOfMemoryError(
+      operation,
+      `There is no room for ${describeBytes(bytes)} of memory on ${id}. ${state}. ${remedy}`,
+    );
   }
 }

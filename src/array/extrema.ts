@@ -45,7 +45,10 @@ export interface Extrema<D extends DType = DType> {
 }
 
 /** The least and greatest element, passing over NaN and on request infinities. Undefined if none is left. */
-export async function extrema<D extends DType>(array: NDArray<D>, { finiteOnly = false } = {}): Promise<Extrema<D> | undefined> {
+export async function extrema<D extends DType>(
+  array: NDArray<D>,
+  { finiteOnly = false } = {},
+): Promise<Extrema<D> | undefined> {
   const float = isFloat(array.dtype);
   const { groups, share } = shareOut(array.device, array.size);
   using values = array.ravel();

@@ -17,7 +17,8 @@ class Page {
   constructor(backend: Backend) {
     this.#backend = backend;
     this.buffer = backend.allocate(4 * PAGE_WORDS);
-    if (this.buffer === undefined) throw new OutOfMemoryError("launch", `${backend.info.id} has no memory left for bounds checks.`);
+    if (this.buffer === undefined)
+      throw new OutOfMemoryError("launch", `${backend.info.id} has no memory left for bounds checks.`);
     backend.upload(this.buffer, new Uint8Array(4 * PAGE_WORDS));
   }
 
@@ -87,7 +88,10 @@ export async function settle(suspicion: Suspicion): Promise<void> {
     const [site, index, length] = contents[pages.indexOf(page)].subarray(at);
     if (site === 0) continue;
     const { subject, quote } = kernel.checkSites[site - 1];
-    suspicion.error = new KernelError(kernel.ir.name, `Index ${index} is outside ${subject}, which has length ${length}.\n${quote}`);
+    suspicion.error = new KernelError(
+      kernel.ir.name,
+      `Index ${index} is outside ${subject}, which has length ${length}.\n${quote}`,
+    );
     throw suspicion.error;
   }
   for (const passed of open) Object.assign(passed, { record: undefined, causes: [] });

@@ -1,4 +1,4 @@
-import type { Helper, Int, Out, Thread } from "../compiler/language.js";
+import type { Helper, Int, Out } from "../compiler/language.js";
 import type { Device } from "./device.js";
 import { deviceGroup, type LaunchArguments, libraryKernel } from "./kernel.js";
 import { ownShare, shareOut } from "./shares.js";
@@ -19,24 +19,25 @@ export function histogramOf<Parameters extends unknown[]>(
   binOf: (k: never, item: number, ...args: Parameters) => number,
   helpers: Record<string, Helper> = {},
 ): Histogram<Parameters> {
-  type CountingThread = Thread & { sharedBins: number; binOf(item: number, ...args: unknown[]): number; ownShare(share: number, length: number): [number, number] };
-
-  function countBins(k: CountingThread, counts: Out<"int32">, length: Int, share: Int, ...args: unknown[]): void {
-    const own = k.sharedBins > 0 ? k.shared("int32", k.sharedBins) : counts;
-    if (k.sharedBins > 0) {
-      for (const bin of k.spread(counts.length)) own[bin] = 0;
-      k.barrier();
-    }
-    for (const item of k.spread(...k.ownShare(share, length))) {
-      const bin = k.binOf(item, ...args);
-      if (bin >= 0) k.atomicAdd(own, bin, 1);
-    }
-    if (k.sharedBins > 0) {
-      k.barrier();
-      for (const bin of k.spread(counts.length)) if (own[bin] > 0) k.atomicAdd(counts, bin, own[bin]);
-    }
-  }
-  const counter = libraryKernel(countBins, { constants: { sharedBins: 0 }, helpers: { ...helpers, binOf, ownShare }, groupSize: deviceGroup });
+  const binOfAny = binOf as (k: never, item: number, ...args: unknown[]) => number;
+  const counter = libraryKernel(
+    function countBins(k, counts: Out<"int32">, length: Int, share: Int, ...args: unknown[]) {
+      const own = k.sharedBins > 0 ? k.shared("int32", k.sharedBins) : counts;
+      if (k.sharedBins > 0) {
+        for (const bin of k.spread(counts.length)) own[bin] = 0;
+        k.barrier();
+      }
+      for (const item of k.spread(...k.ownShare(share, length))) {
+        const bin = k.binOf(item, ...args);
+        if (bin >= 0) k.atomicAdd(own, bin, 1);
+      }
+      if (k.sharedBins > 0) {
+        k.barrier();
+        for (const bin of k.spread(counts.length)) if (own[bin] > 0) k.atomicAdd(counts, bin, own[bin]);
+      }
+    },
+    { constants: { sharedBins: 0 }, helpers: { ...helpers, binOf: binOfAny, ownShare }, groupSize: deviceGroup },
+  );
 
   return async (device, length, bins, ...args) => {
     const room = device.capabilities.wideGroups ? 4096 : 65536;

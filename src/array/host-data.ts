@@ -1,5 +1,13 @@
 /** Turns whatever `device.array()` is given into a typed array and a shape. */
-import { type DType, dtypeOf, integerRange, isBigInteger, isFloat, type TypedArray, typedArrayClass } from "../dtype.js";
+import {
+  type DType,
+  dtypeOf,
+  integerRange,
+  isBigInteger,
+  isFloat,
+  type TypedArray,
+  typedArrayClass,
+} from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { requireDType, requireShape } from "./arguments.js";
@@ -14,7 +22,8 @@ export interface HostArray<D extends DType = DType> {
 }
 
 export function toHostArray(source: unknown, options: { shape?: Shape; dtype?: DType }): HostArray {
-  const record = typeof source === "object" && source !== null && "data" in source ? (source as Partial<HostArray>) : undefined;
+  const record =
+    typeof source === "object" && source !== null && "data" in source ? (source as Partial<HostArray>) : undefined;
   const values = record ? record.data : source;
   const own = dtypeOf(values);
   const dtype = requireDType("array", options.dtype ?? record?.dtype ?? own ?? "float32");
@@ -23,7 +32,11 @@ export function toHostArray(source: unknown, options: { shape?: Shape; dtype?: D
 
   const shape = requireShape("array", options.shape ?? record?.shape ?? nested?.shape ?? [items.length]);
   if (sizeOf(shape) !== items.length) {
-    throw new ArgumentError("array", { argument: "shape", expected: `a shape of ${items.length} elements, like the data`, received: describeShape(shape) });
+    throw new ArgumentError("array", {
+      argument: "shape",
+      expected: `a shape of ${items.length} elements, like the data`,
+      received: describeShape(shape),
+    });
   }
   return { data: own === dtype ? (values as TypedArray) : convertItems(items, dtype), shape, dtype };
 }
@@ -41,7 +54,8 @@ function flatten(source: unknown): { items: (number | bigint | boolean)[]; shape
       items.push(value as number);
     } else {
       const expected = "a typed array, an image, a number, or nested lists of numbers with equal lengths";
-      const received = depth === 0 ? describeValue(value) : `a list that holds ${describeValue(value)} at depth ${depth}`;
+      const received =
+        depth === 0 ? describeValue(value) : `a list that holds ${describeValue(value)} at depth ${depth}`;
       throw new ArgumentError("array", { argument: "source", expected, received });
     }
   };
@@ -60,7 +74,12 @@ function convertItems(items: ArrayLike<number | bigint | boolean>, dtype: DType)
       const whole = typeof item === "bigint" ? item : Math.trunc(Number(item));
       if (!(whole >= least && whole <= greatest)) {
         const remedy = "Choose a dtype that holds it.";
-        throw new ArgumentError("array", { argument: "source", expected: `within the range of ${dtype}`, received: `${item} at index ${place}`, remedy });
+        throw new ArgumentError("array", {
+          argument: "source",
+          expected: `within the range of ${dtype}`,
+          received: `${item} at index ${place}`,
+          remedy,
+        });
       }
       data[place] = isBigInteger(dtype) ? BigInt(whole) : Number(whole);
     }

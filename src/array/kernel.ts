@@ -32,21 +32,33 @@ export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
   launch(grid: Shape, ...args: LaunchArguments<Parameters>): void;
 }
 
-type Source<Constants, Helpers, Parameters extends unknown[]> = (k: Thread & Constants & Bound<Helpers>, ...args: Parameters) => void;
+type Source<Constants, Helpers, Parameters extends unknown[]> = (
+  k: Thread & Constants & Bound<Helpers>,
+  ...args: Parameters
+) => void;
 
 /** WebGPU guarantees no more. */
 const MOST_GROUP_THREADS = 256;
 
 /** Makes a function into a kernel. It is compiled at its first launch for each device, dtype and rank. */
-export function kernel<Parameters extends unknown[], const Constants extends object = object, Helpers extends Record<string, Helper> = Record<never, never>>(
-  source: Source<Constants, Helpers, Parameters>,
-  options: KernelOptions<Constants, Helpers> = {},
-): Kernel<Parameters> {
-  if (typeof source !== "function") throw new ArgumentError("kernel", { argument: "source", expected: "a function", received: describeValue(source) });
+export function kernel<
+  Parameters extends unknown[],
+  const Constants extends object = object,
+  Helpers extends Record<string, Helper> = Record<never, never>,
+>(source: Source<Constants, Helpers, Parameters>, options: KernelOptions<Constants, Helpers> = {}): Kernel<Parameters> {
+  if (typeof source !== "function")
+    throw new ArgumentError("kernel", { argument: "source", expected: "a function", received: describeValue(source) });
   requireOptions("kernel", options, ["constants", "helpers", "groupSize", "checked"]);
   const checked = requireChoice("kernel", "checked", options.checked ?? true, [true, false]);
   const groupShape = options.groupSize === undefined ? undefined : [options.groupSize].flat();
-  if (groupShape && !(groupShape.length <= 3 && groupShape.every((length) => Number.isInteger(length) && length > 0) && sizeOf(groupShape) <= MOST_GROUP_THREADS)) {
+  if (
+    groupShape &&
+    !(
+      groupShape.length <= 3 &&
+      groupShape.every((length) => Number.isInteger(length) && length > 0) &&
+      sizeOf(groupShape) <= MOST_GROUP_THREADS
+    )
+  ) {
     const expected = `up to three whole numbers that make 1 to ${MOST_GROUP_THREADS} threads`;
     throw new ArgumentError("kernel", { argument: "groupSize", expected, received: describeValue(options.groupSize) });
   }
@@ -72,7 +84,11 @@ export interface LibraryKernel<Parameters extends readonly unknown[], Constants 
   with(constants: Partial<Constants>): Kernel<Parameters>;
 }
 
-export function libraryKernel<Parameters extends unknown[], Constants extends object = object, Helpers extends Record<string, Helper> = Record<never, never>>(
+export function libraryKernel<
+  Parameters extends unknown[],
+  Constants extends object = object,
+  Helpers extends Record<string, Helper> = Record<never, never>,
+>(
   source: Source<Constants, Helpers, Parameters>,
   { constants, helpers, groupSize }: LibraryOptions<Constants, Helpers> = {},
 ): LibraryKernel<Parameters, Constants> {

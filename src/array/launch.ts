@@ -25,7 +25,12 @@ export class Launcher {
   readonly #checked: boolean;
   readonly #cache = new WeakMap<Engine, Map<string, Specialisation>>();
 
-  constructor(source: AnyFunction, members: Record<string, unknown>, groupShape: (capabilities: Capabilities) => readonly number[] | undefined, checked: boolean) {
+  constructor(
+    source: AnyFunction,
+    members: Record<string, unknown>,
+    groupShape: (capabilities: Capabilities) => readonly number[] | undefined,
+    checked: boolean,
+  ) {
     this.#name = source.name || "kernel";
     this.#source = source;
     this.#members = members;
@@ -35,18 +40,27 @@ export class Launcher {
 
   launch(shape: Shape, args: readonly unknown[], unit: "threads" | "groups"): void {
     const name = this.#name;
-    const isGrid = Array.isArray(shape) && shape.length >= 1 && shape.length <= 3 && shape.every((length) => Number.isInteger(length) && length >= 0);
+    const isGrid =
+      Array.isArray(shape) &&
+      shape.length >= 1 &&
+      shape.length <= 3 &&
+      shape.every((length) => Number.isInteger(length) && length >= 0);
     if (!isGrid || sizeOf(shape) > MAX_ELEMENTS) {
       const expected = `a list of one to three lengths, for at most ${MAX_ELEMENTS} threads`;
       throw new ArgumentError(name, { argument: "grid", expected, received: describeValue(shape) });
     }
-    const storages = args.map((argument, place) => (argument instanceof NDArray ? argument.storageFor(name, `argument ${place + 1}`) : undefined));
+    const storages = args.map((argument, place) =>
+      argument instanceof NDArray ? argument.storageFor(name, `argument ${place + 1}`) : undefined,
+    );
     const engine = this.#engineOf(storages);
     if (sizeOf(shape) === 0) return;
 
     const { compiled, program, groupShape } = this.#specialise(engine, shape.length, args, storages);
     const padded = padTo3D(shape, 1);
-    const grid = unit === "groups" ? padded : (padded.map((length, axis) => Math.ceil(length / groupShape[axis])) as unknown as Grid);
+    const grid =
+      unit === "groups"
+        ? padded
+        : (padded.map((length, axis) => Math.ceil(length / groupShape[axis])) as unknown as Grid);
     const record = compiled.ir.faults && engine.faults.reserve(compiled);
     const scalars = compiled.parameterSources.map((source) => scalarFor(compiled, source, args, record));
     const used = compiled.bufferArguments.map((place) => storages[place] as Storage);
@@ -61,16 +75,27 @@ export class Launcher {
 
   #engineOf(storages: readonly (Storage | undefined)[]): Engine {
     const engine = storages.find((storage) => storage)?.engine;
-    if (!engine) throw new KernelError(this.#name, "A launch needs at least one device array, which tells it where to run.");
+    if (!engine)
+      throw new KernelError(this.#name, "A launch needs at least one device array, which tells it where to run.");
     const stray = storages.findIndex((storage) => storage && storage.engine !== engine);
-    if (stray >= 0) throw onAnotherDevice(this.#name, `argument ${stray + 1}`, engine, (storages[stray] as Storage).engine);
+    if (stray >= 0)
+      throw onAnotherDevice(this.#name, `argument ${stray + 1}`, engine, (storages[stray] as Storage).engine);
     return engine;
   }
 
-  #specialise(engine: Engine, gridRank: number, args: readonly unknown[], storages: readonly (Storage | undefined)[]): Specialisation {
+  #specialise(
+    engine: Engine,
+    gridRank: number,
+    args: readonly unknown[],
+    storages: readonly (Storage | undefined)[],
+  ): Specialisation {
     const types = args.map((argument, place) => this.#typeOf(argument, place, storages));
     let key = String(gridRank);
-    for (const type of types) key += type.kind === "array" ? ` ${type.dtype}/${type.rank}/${type.buffer}` : ` ${type.kind === "numbers" ? type.length : type.kind}`;
+    for (const type of types)
+      key +=
+        type.kind === "array"
+          ? ` ${type.dtype}/${type.rank}/${type.buffer}`
+          : ` ${type.kind === "numbers" ? type.length : type.kind}`;
     if (!this.#cache.has(engine)) this.#cache.set(engine, new Map());
     const cache = this.#cache.get(engine) as Map<string, Specialisation>;
     if (!cache.has(key)) cache.set(key, this.#compile(engine, gridRank, types));
@@ -78,10 +103,12 @@ export class Launcher {
   }
 
   #typeOf(argument: unknown, place: number, storages: readonly (Storage | undefined)[]): ArgumentType {
-    if (argument instanceof NDArray) return { kind: "array", dtype: argument.dtype, rank: argument.ndim, buffer: storages.indexOf(storages[place]) };
+    if (argument instanceof NDArray)
+      return { kind: "array", dtype: argument.dtype, rank: argument.ndim, buffer: storages.indexOf(storages[place]) };
     if (typeof argument === "number" || typeof argument === "bigint") return { kind: "number" };
     if (typeof argument === "boolean") return { kind: "boolean" };
-    if (Array.isArray(argument) && argument.every((item) => typeof item === "number")) return { kind: "numbers", length: argument.length };
+    if (Array.isArray(argument) && argument.every((item) => typeof item === "number"))
+      return { kind: "numbers", length: argument.length };
     throw new ArgumentError(this.#name, {
       argument: `argument ${place + 1}`,
       expected: "a device array, a number, a boolean or a short list of numbers",
@@ -98,13 +125,20 @@ export class Launcher {
       throw new KernelError(name, `Its groups have ${groupShape.length} axes, but the grid has only ${gridRank}.`);
     }
     const definition = { name, source: this.#source, members: this.#members, groupShape };
-    const compiled = compileKernel(definition, { gridRank, arguments: types, checked: this.#checked || engine.checksAll });
+    const compiled = compileKernel(definition, {
+      gridRank,
+      arguments: types,
+      checked: this.#checked || engine.checksAll,
+    });
 
     const shared = [...memoriesOf(compiled.ir.body)].filter(({ space }) => space === "shared");
     const sharedBytes = shared.reduce((sum, { length, dtype }) => sum + length * itemSize(dtype), 0);
     if (sharedBytes > backend.capabilities.sharedBytes) {
       const limit = describeBytes(backend.capabilities.sharedBytes);
-      throw new KernelError(name, `Its shared arrays take ${describeBytes(sharedBytes)}, and ${backend.info.id} has ${limit} per group.`);
+      throw new KernelError(
+        name,
+        `Its shared arrays take ${describeBytes(sharedBytes)}, and ${backend.info.id} has ${limit} per group.`,
+      );
     }
     if (new LaunchRecord(compiled.ir).byteLength > LaunchRecord.MOST_BYTES) {
       throw new KernelError(name, "It takes too many numbers. Pass long lists as device arrays.");
@@ -124,7 +158,12 @@ export function onAnotherDevice(operation: string, argument: string, expected: E
   });
 }
 
-function scalarFor(kernel: CompiledKernel, { kind, argument, item, type }: ParameterSource, args: readonly unknown[], record: FaultRecord | undefined): number | bigint {
+function scalarFor(
+  kernel: CompiledKernel,
+  { kind, argument, item, type }: ParameterSource,
+  args: readonly unknown[],
+  record: FaultRecord | undefined,
+): number | bigint {
   if (kind === "fault") return (record as FaultRecord).at;
   if (kind === "shape") return (args[argument] as NDArray).shape[item];
   if (kind === "length") return (args[argument] as NDArray).size;

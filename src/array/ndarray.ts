@@ -45,7 +45,12 @@ export class NDArray<D extends DType = DType> implements Disposable {
   async item(): Promise<Scalar<D>> {
     if (this.size !== 1) {
       const received = `of shape ${describeShape(this.shape)}`;
-      throw new ArgumentError("item", { argument: "this", expected: "an array of one element", received, remedy: "Use read()." });
+      throw new ArgumentError("item", {
+        argument: "this",
+        expected: "an array of one element",
+        received,
+        remedy: "Use read().",
+      });
     }
     return (await this.readRange("item", 0, 1))[0];
   }
@@ -54,8 +59,16 @@ export class NDArray<D extends DType = DType> implements Disposable {
   reshape(shape: Shape): NDArray<D> {
     const isShape = Array.isArray(shape) && shape.every((length) => Number.isInteger(length) && length >= -1);
     const lengths = isShape ? shape.map((length) => (length === -1 ? this.size / -sizeOf(shape) : length)) : [];
-    if (!isShape || sizeOf(lengths) !== this.size || !lengths.every((length) => Number.isInteger(length) && length >= 0)) {
-      throw new ArgumentError("reshape", { argument: "shape", expected: `a shape of ${this.size} elements`, received: describeValue(shape) });
+    if (
+      !isShape ||
+      sizeOf(lengths) !== this.size ||
+      !lengths.every((length) => Number.isInteger(length) && length >= 0)
+    ) {
+      throw new ArgumentError("reshape", {
+        argument: "shape",
+        expected: `a shape of ${this.size} elements`,
+        received: describeValue(shape),
+      });
     }
     return new NDArray(this.storageFor("reshape"), this.device, lengths, this.dtype);
   }

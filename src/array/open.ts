@@ -1,5 +1,12 @@
 /** Finding and opening devices. */
-import type { BackendOptions, Candidate, DeviceFeature, DeviceInfo, DeviceKind, MissingDevice } from "../backends/contract.js";
+import type {
+  BackendOptions,
+  Candidate,
+  DeviceFeature,
+  DeviceInfo,
+  DeviceKind,
+  MissingDevice,
+} from "../backends/contract.js";
 import { DEVICE_KINDS, probe } from "../backends/discovery.js";
 import { ArgumentError, DeviceError, describeValue } from "../errors.js";
 import { requireChoice, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
@@ -46,12 +53,21 @@ export async function listDevices(): Promise<DeviceInfo[]> {
  */
 export async function openDevice(request?: string | readonly string[], options: OpenOptions = {}): Promise<Device> {
   requireOptions("openDevice", options, ["needs", "threads"]);
-  const needs = [options.needs ?? []].flat().map((need) => requireChoice<DeviceFeature>("openDevice", "needs", need, ["float64"]));
-  const threads = options.threads === undefined ? undefined : requireNumber("openDevice", "threads", options.threads, wholeFrom(1, 1024));
+  const needs = [options.needs ?? []]
+    .flat()
+    .map((need) => requireChoice<DeviceFeature>("openDevice", "needs", need, ["float64"]));
+  const threads =
+    options.threads === undefined
+      ? undefined
+      : requireNumber("openDevice", "threads", options.threads, wholeFrom(1, 1024));
   return openWith(request, needs, { threads });
 }
 
-export async function openWith(request: string | readonly string[] | undefined, needs: readonly DeviceFeature[], options: EngineOptions): Promise<Device> {
+export async function openWith(
+  request: string | readonly string[] | undefined,
+  needs: readonly DeviceFeature[],
+  options: EngineOptions,
+): Promise<Device> {
   const wishes = [request ?? (globalThis.process?.env.VOXKILN_DEVICE || "auto")].flat();
   if (wishes.length === 0 || wishes.some((wish) => typeof wish !== "string" || wish.trim() === "")) {
     const expected = 'a name such as "cpu", "cuda" or "auto", or a list of names';
@@ -75,7 +91,10 @@ export async function openWith(request: string | readonly string[] | undefined, 
   }
   const present = (await listDevices()).map(({ id, name }) => `"${id}" (${name})`).join(", ");
   const asked = `${wishes.map(describeValue).join(" or ")}${request === undefined && wishes[0] !== "auto" ? " (from VOXKILN_DEVICE)" : ""}`;
-  throw new DeviceError("openDevice", [`No device matches ${asked}.`, ...obstacles, `Available: ${present || "none"}.`].join(" "));
+  throw new DeviceError(
+    "openDevice",
+    [`No device matches ${asked}.`, ...obstacles, `Available: ${present || "none"}.`].join(" "),
+  );
 }
 
 /** Lazily, so that asking for the CPU never loads a GPU driver. */

@@ -11,6 +11,14 @@ export function orderKey(k: Thread, value: number, dtype: DType): number {
   return bits ^ k.cast(dtype === "float32" ? "int32" : "int64", signs >>> 1);
 }
 
+/** On the host: the element that has this key. */
+export function fromOrderKey(key: number | bigint, dtype: DType): number {
+  if (dtype !== "float32" && dtype !== "float64") return Number(key);
+  if (typeof key === "bigint")
+    return new Float64Array(BigInt64Array.of(key < 0n ? key ^ (2n ** 63n - 1n) : key).buffer)[0];
+  return new Float32Array(Int32Array.of(key < 0 ? key ^ 0x7fffffff : key).buffer)[0];
+}
+
 /** The first place from `begin` on, and before `end`, where an ascending list is at least `wanted`; else `end`. */
 export function lowerBound(_k: Thread, sorted: In, wanted: number, begin: number, end: number): number {
   let low = begin;

@@ -33,7 +33,16 @@ const countDigits = libraryKernel(
 );
 
 const moveInOrder = libraryKernel(
-  function moveInOrder(k, keys: In, values: In<"int32">, pass: Pass, share: Int, starts: In<"int32">, movedKeys: Out, movedValues: Out<"int32">) {
+  function moveInOrder(
+    k,
+    keys: In,
+    values: In<"int32">,
+    pass: Pass,
+    share: Int,
+    starts: In<"int32">,
+    movedKeys: Out,
+    movedValues: Out<"int32">,
+  ) {
     const next = k.shared("int32", k.DIGITS);
     for (const digit of k.spread(k.DIGITS)) next[digit] = starts[digit * k.groupCount[0] + k.group[0]];
     const [begin, end] = k.ownShare(share, keys.length);
@@ -49,7 +58,16 @@ const moveInOrder = libraryKernel(
 
 /** Takes one key per thread at a time. Each marks its digit in a bit table, and counts the marks before its own. */
 const moveSideBySide = libraryKernel(
-  function moveSideBySide(k, keys: In, values: In<"int32">, pass: Pass, share: Int, starts: In<"int32">, movedKeys: Out, movedValues: Out<"int32">) {
+  function moveSideBySide(
+    k,
+    keys: In,
+    values: In<"int32">,
+    pass: Pass,
+    share: Int,
+    starts: In<"int32">,
+    movedKeys: Out,
+    movedValues: Out<"int32">,
+  ) {
     const wordsPerDigit = k.groupSize / 32;
     const marks = k.shared("uint32", wordsPerDigit * k.DIGITS);
     const before = k.shared("int32", wordsPerDigit * k.DIGITS);
@@ -102,7 +120,16 @@ export function sortBy(keys: NDArray, values: NDArray<"int32">, { descending = f
     const to = buffers[byte % 2];
     countDigits.launch([groups], from.keys, pass, share, starts);
     scanInPlace(starts);
-    (wideGroups ? moveSideBySide : moveInOrder).launch([groups], from.keys, from.values, pass, share, starts, to.keys, to.values);
+    (wideGroups ? moveSideBySide : moveInOrder).launch(
+      [groups],
+      from.keys,
+      from.values,
+      pass,
+      share,
+      starts,
+      to.keys,
+      to.values,
+    );
     from = to;
   }
   return scratch.keep(from.values);

@@ -36,10 +36,12 @@ export class Workspace implements Disposable {
   borrow<D extends DType>(argument: string, array: NDArray<D>, { ranks, shape, integer }: Demands = {}): NDArray<D> {
     const refuse = (expected: string, received: string, remedy?: string): ArgumentError =>
       new ArgumentError(this.operation, { argument, expected, received, remedy });
-    if (!(array instanceof NDArray)) throw refuse("a device array", describeValue(array), "Copy host data to the device with device.array().");
+    if (!(array instanceof NDArray))
+      throw refuse("a device array", describeValue(array), "Copy host data to the device with device.array().");
     const storage = array.storageFor(this.operation, argument);
     this.#scratch ??= new Device(storage.engine);
-    if (storage.engine !== this.#scratch.engine) throw onAnotherDevice(this.operation, argument, this.#scratch.engine, storage.engine);
+    if (storage.engine !== this.#scratch.engine)
+      throw onAnotherDevice(this.operation, argument, this.#scratch.engine, storage.engine);
 
     const ownShape = `of shape ${describeShape(array.shape)}`;
     if (ranks && (array.ndim < ranks[0] || array.ndim > ranks[1])) {
@@ -47,7 +49,8 @@ export class Workspace implements Disposable {
       throw refuse(`an array of ${[...new Set(ranks)].join(" to ")} axes`, `${array.ndim}D, ${ownShape}`, remedy);
     }
     if (shape && !sameShape(shape, array.shape)) throw refuse(`of shape ${describeShape(shape)}`, ownShape);
-    if (integer && isFloat(array.dtype)) throw refuse("an array of integers", array.dtype, 'Convert it with astype("int32").');
+    if (integer && isFloat(array.dtype))
+      throw refuse("an array of integers", array.dtype, 'Convert it with astype("int32").');
 
     if (!this.#owner || array.device.depth > this.#owner.depth) this.#owner = array.device;
     return new NDArray(storage, this.#scratch, array.shape, array.dtype);

@@ -1,4 +1,15 @@
-import type { Block, Builtin, Constant, Instruction, Pure, PureOp, ScalarType, Statement, Value, Variable } from "./ir.js";
+import type {
+  Block,
+  Builtin,
+  Constant,
+  Instruction,
+  Pure,
+  PureOp,
+  ScalarType,
+  Statement,
+  Value,
+  Variable,
+} from "./ir.js";
 import { normalise } from "./scalar-types.js";
 import { simplify } from "./simplify.js";
 
@@ -61,7 +72,8 @@ export class Builder {
   }
 
   read(variable: Variable): Value {
-    const value = this.#held.get(variable) ?? this.append<Instruction>({ op: "read", type: variable.type, variable, args: [] });
+    const value =
+      this.#held.get(variable) ?? this.append<Instruction>({ op: "read", type: variable.type, variable, args: [] });
     this.#held.set(variable, value);
     return value;
   }

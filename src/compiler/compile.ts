@@ -22,7 +22,11 @@ interface Lowered {
 /** Turns a kernel's function into optimised IR for one signature. */
 export function compileKernel(definition: KernelDefinition, signature: Signature): CompiledKernel {
   const source = parseFunction(definition.source);
-  if (!source) throw new KernelError(definition.name, "It has no source text. Pass a plain function, not a bound or built-in one.");
+  if (!source)
+    throw new KernelError(
+      definition.name,
+      "It has no source text. Pass a plain function, not a bound or built-in one.",
+    );
   const argumentNames = nameArguments(definition, source, signature);
   const { lowering, body, memories } = lowerUntilTyped(definition, signature, source, argumentNames);
   shareWritesBetweenAliases(signature, memories);
@@ -30,7 +34,8 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
   const structured = structureExits(body);
   const barrier = findDivergentBarrier(structured);
   if (barrier) {
-    const problem = "Only some threads of a group may reach this barrier. Move it out of the branch, and do not return before it.";
+    const problem =
+      "Only some threads of a group may reach this barrier. Move it out of the branch, and do not return before it.";
     throw new KernelError(definition.name, `${problem}\n${lowering.barrierQuotes.get(barrier)}`);
   }
 
@@ -59,17 +64,27 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
 
 function nameArguments({ name }: KernelDefinition, { node }: ParsedFunction, signature: Signature): string[] {
   const parameters = node.params.slice(1);
-  const names = parameters.map((parameter, place) => (parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`));
+  const names = parameters.map((parameter, place) =>
+    parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`,
+  );
   const given = signature.arguments.length;
   const needed = parameters.findLastIndex(({ type }) => type !== "AssignmentPattern" && type !== "RestElement") + 1;
   // Extra arguments are allowed, since minifiers drop unused parameters.
   if (given < needed) {
-    throw new KernelError(name, `It takes ${needed} arguments after the grid (${names.join(", ")}), but was given ${given}.`);
+    throw new KernelError(
+      name,
+      `It takes ${needed} arguments after the grid (${names.join(", ")}), but was given ${given}.`,
+    );
   }
   return signature.arguments.map((_, place) => names[place] ?? `argument ${place + 1}`);
 }
 
-function lowerUntilTyped(definition: KernelDefinition, signature: Signature, source: ParsedFunction, names: readonly string[]): Lowered {
+function lowerUntilTyped(
+  definition: KernelDefinition,
+  signature: Signature,
+  source: ParsedFunction,
+  names: readonly string[],
+): Lowered {
   const inference: Inference = { variableTypes: new Map(), localsInMemory: new Set(), changed: false };
   for (;;) {
     inference.changed = false;
@@ -91,15 +106,25 @@ function lower(lowering: Lowering, names: readonly string[]): Lowered {
 
   const memories = new Map<number, Memory>();
   const body = lowering.ir.capture(() => {
-    const args = signature.arguments.map((type, position) => argumentTerm(lowering, type, position, names[position], memories));
+    const args = signature.arguments.map((type, position) =>
+      argumentTerm(lowering, type, position, names[position], memories),
+    );
     callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args]);
   });
   return { lowering, body, memories };
 }
 
-function argumentTerm(lowering: Lowering, type: ArgumentType, argument: number, name: string, memories: Map<number, Memory>): Term {
-  const integer = (kind: ParameterSource["kind"], item = 0): Typed => new Typed(lowering.parameter({ kind, argument, item, type: "int32" }));
-  const number = (kind: ParameterSource["kind"], item = 0): Weak => new Weak("open", (met) => lowering.parameter({ kind, argument, item, type: met }));
+function argumentTerm(
+  lowering: Lowering,
+  type: ArgumentType,
+  argument: number,
+  name: string,
+  memories: Map<number, Memory>,
+): Term {
+  const integer = (kind: ParameterSource["kind"], item = 0): Typed =>
+    new Typed(lowering.parameter({ kind, argument, item, type: "int32" }));
+  const number = (kind: ParameterSource["kind"], item = 0): Weak =>
+    new Weak("open", (met) => lowering.parameter({ kind, argument, item, type: met }));
   switch (type.kind) {
     case "number":
       return number("value");
@@ -110,7 +135,9 @@ function argumentTerm(lowering: Lowering, type: ArgumentType, argument: number, 
     case "array": {
       const memory: Memory = { space: "global", dtype: type.dtype, length: 0, written: false };
       memories.set(argument, memory);
-      return new ArrayTerm(name, type.dtype, memory, type.rank, (axis) => (axis === undefined ? integer("length") : integer("shape", axis)));
+      return new ArrayTerm(name, type.dtype, memory, type.rank, (axis) =>
+        axis === undefined ? integer("length") : integer("shape", axis),
+      );
     }
   }
 }

@@ -16,10 +16,35 @@ export type ScalarType = "bool" | "int32" | "uint32" | "int64" | "uint64" | "flo
  * `fma` may round once or twice. `convert` from float to integer truncates and saturates, and turns NaN into 0.
  */
 export type PureOp =
-  | "add" | "sub" | "mul" | "div" | "rem" | "fma" | "min" | "max" | "neg" | "abs"
-  | "sqrt" | "floor" | "ceil" | "trunc"
-  | "and" | "or" | "xor" | "not" | "shl" | "shr" | "popcount" | "clz"
-  | "eq" | "ne" | "lt" | "le" | "select" | "convert" | "bitcast";
+  | "add"
+  | "sub"
+  | "mul"
+  | "div"
+  | "rem"
+  | "fma"
+  | "min"
+  | "max"
+  | "neg"
+  | "abs"
+  | "sqrt"
+  | "floor"
+  | "ceil"
+  | "trunc"
+  | "and"
+  | "or"
+  | "xor"
+  | "not"
+  | "shl"
+  | "shr"
+  | "popcount"
+  | "clz"
+  | "eq"
+  | "ne"
+  | "lt"
+  | "le"
+  | "select"
+  | "convert"
+  | "bitcast";
 
 export type AtomicOp = "add" | "min" | "max" | "and" | "or" | "exchange" | "compareExchange";
 

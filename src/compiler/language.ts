@@ -89,7 +89,8 @@ export interface Thread {
   readonly float64: Cast;
 }
 
-export type Helper = (k: never, ...args: never[]) => unknown;
+/** A function in the kernel language. Its first parameter is `k`. */
+export type Helper = (...args: never) => unknown;
 
 /** Helpers as a kernel sees them: `k.name(a, b)` calls `name(k, a, b)`. */
 export type Bound<Helpers> = {

@@ -28,7 +28,13 @@ function describeCpu(threads: number): DeviceInfo {
 
 export function probeCpu(): Probe {
   if (typeof WebAssembly === "undefined") {
-    return { missing: { kind: "cpu", cause: "This JavaScript engine has WebAssembly turned off.", cure: "Run it without --jitless." } };
+    return {
+      missing: {
+        kind: "cpu",
+        cause: "This JavaScript engine has WebAssembly turned off.",
+        cure: "Run it without --jitless.",
+      },
+    };
   }
   return { found: [{ info: describeCpu(processorCount()), open: (options) => new CpuBackend(options) }] };
 }
@@ -78,7 +84,12 @@ class CpuBackend implements Backend<Range, CpuProgram> {
     const module = new WebAssembly.Module(bytes);
     this.#queue.runner.adopt(code.address, module);
     const scratchStride = roundUp(scratchBytes, 128);
-    return { kernel, record: new LaunchRecord(kernel), code: { address: code.address, length: bytes.length }, scratchStride };
+    return {
+      kernel,
+      record: new LaunchRecord(kernel),
+      code: { address: code.address, length: bytes.length },
+      scratchStride,
+    };
   }
 
   launch(program: CpuProgram, grid: Grid, buffers: readonly Range[], scalars: readonly (number | bigint)[]): void {
@@ -102,10 +113,15 @@ class CpuBackend implements Backend<Range, CpuProgram> {
   #reserve(kernel: KernelIR, bytes: number): Range {
     const range = this.#heap.allocate(bytes);
     if (range) return range;
-    throw new OutOfMemoryError(kernel.name, "The CPU device has no memory left to run this. Dispose of arrays that are no longer needed.");
+    throw new OutOfMemoryError(
+      kernel.name,
+      "The CPU device has no memory left to run this. Dispose of arrays that are no longer needed.",
+    );
   }
 
   #inTurn<T>(step: () => T): Promise<T> {
-    return new Promise((resolve, reject) => this.#queue.push((failure) => (failure ? reject(failure) : resolve(step()))));
+    return new Promise((resolve, reject) =>
+      this.#queue.push((failure) => (failure ? reject(failure) : resolve(step()))),
+    );
   }
 }

@@ -80,18 +80,22 @@ export class WorkQueue {
     const start = performance.now();
     if (this.runner.runChunk()) {
       this.#computedMilliseconds += performance.now() - start;
-      if (this.#computedMilliseconds > WORKERS_AFTER_MILLISECONDS && this.#running.total > this.#running.chunkSize) this.#startWorkers();
+      if (this.#computedMilliseconds > WORKERS_AFTER_MILLISECONDS && this.#running.total > this.#running.chunkSize)
+        this.#startWorkers();
       return;
     }
     const published = Atomics.load(control, CONTROL.published);
     let finished = Atomics.load(control, CONTROL.finished);
-    while (finished !== published && performance.now() - start < 0.3) finished = Atomics.load(control, CONTROL.finished);
+    while (finished !== published && performance.now() - start < 0.3)
+      finished = Atomics.load(control, CONTROL.finished);
     if (finished !== published && !this.#failure) {
       Atomics.wait(control, CONTROL.finished, finished, SLICE_MILLISECONDS);
       return;
     }
     if (Atomics.load(control, CONTROL.failed)) {
-      this.#fail(`The kernel \`${this.#running.name}\` reached outside the device's memory. Run it with \`checked: true\` to find the index.`);
+      this.#fail(
+        `The kernel \`${this.#running.name}\` reached outside the device's memory. Run it with \`checked: true\` to find the index.`,
+      );
     }
     this.#running = undefined;
   }
@@ -120,7 +124,9 @@ export class WorkQueue {
 
   #startWorkers(): void {
     for (; this.#workersToStart > 0; this.#workersToStart--) {
-      startWorker(this.#memory, this.#workersToStart, (error) => this.#fail(`A worker thread failed: ${error.message}`));
+      startWorker(this.#memory, this.#workersToStart, (error) =>
+        this.#fail(`A worker thread failed: ${error.message}`),
+      );
     }
   }
 

@@ -97,19 +97,46 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     return { entry, groupSize: kernel.groupSize, record: new LaunchRecord(kernel) };
   }
 
-  launch({ entry, groupSize, record }: CudaProgram, grid: Grid, buffers: readonly Block[], scalars: readonly (number | bigint)[]): void {
+  launch(
+    { entry, groupSize, record }: CudaProgram,
+    grid: Grid,
+    buffers: readonly Block[],
+    scalars: readonly (number | bigint)[],
+  ): void {
     const { driver, handle } = this.#stream;
     const view = this.#recordView;
     const [blockZ, blockY, blockX] = groupSize ? [1, 1, groupSize] : chooseBlock(grid);
-    const [depth, height, width] = groupSize ? grid : [ceilDivide(grid[0], blockZ), ceilDivide(grid[1], blockY), ceilDivide(grid[2], blockX)];
-    record.write(view, grid, buffers.map(({ address }) => address), scalars);
+    const [depth, height, width] = groupSize
+      ? grid
+      : [ceilDivide(grid[0], blockZ), ceilDivide(grid[1], blockY), ceilDivide(grid[2], blockX)];
+    record.write(
+      view,
+      grid,
+      buffers.map(({ address }) => address),
+      scalars,
+    );
     view.setInt32(LaunchRecord.ORIGIN + 8, 0, true);
     for (let z = 0; z < depth; z += MOST_BLOCKS) {
       for (let y = 0; y < height; y += MOST_BLOCKS) {
         view.setInt32(LaunchRecord.ORIGIN, z, true);
         view.setInt32(LaunchRecord.ORIGIN + 4, y, true);
         const [gridY, gridZ] = [Math.min(height - y, MOST_BLOCKS), Math.min(depth - z, MOST_BLOCKS)];
-        driver.check("cuLaunchKernel", driver.raw.cuLaunchKernel(entry, width, gridY, gridZ, blockX, blockY, blockZ, 0, handle, this.#parameterList, 0));
+        driver.check(
+          "cuLaunchKernel",
+          driver.raw.cuLaunchKernel(
+            entry,
+            width,
+            gridY,
+            gridZ,
+            blockX,
+            blockY,
+            blockZ,
+            0,
+            handle,
+            this.#parameterList,
+            0,
+          ),
+        );
       }
     }
   }

@@ -4,7 +4,14 @@ import { DeviceError } from "../../errors.js";
 
 export const DRIVER_LIBRARY = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
 
-export const STATUS = { success: 0, outOfMemory: 2, stubLibrary: 34, noDevice: 100, notReady: 600, driverMismatch: 803 } as const;
+export const STATUS = {
+  success: 0,
+  outOfMemory: 2,
+  stubLibrary: 34,
+  noDevice: 100,
+  notReady: 600,
+  driverMismatch: 803,
+} as const;
 
 export const ATTRIBUTE = { sharedBytesPerBlock: 8, multiprocessors: 16, computeMajor: 75, computeMinor: 76 } as const;
 
@@ -70,7 +77,10 @@ export class Driver {
 
   constructor(libraryPath: string) {
     const library = koffi.load(libraryPath);
-    const functions = Object.entries(SIGNATURES).map(([name, parameters]) => [name, library.func(name, "int", [...parameters])]);
+    const functions = Object.entries(SIGNATURES).map(([name, parameters]) => [
+      name,
+      library.func(name, "int", [...parameters]),
+    ]);
     this.raw = Object.fromEntries(functions);
   }
 

@@ -4,7 +4,8 @@ import type { Driver } from "./driver.js";
 /** As cuDriverGetVersion gives it: CUDA 10.2. */
 const LEAST_DRIVER_VERSION = 10020;
 
-const INSTALL_DRIVER = "If this machine has an NVIDIA GPU, install its graphics driver; the CUDA toolkit is not needed. In a container, pass the GPU in (docker run --gpus all).";
+const INSTALL_DRIVER =
+  "If this machine has an NVIDIA GPU, install its graphics driver; the CUDA toolkit is not needed. In a container, pass the GPU in (docker run --gpus all).";
 
 function missing(cause: string, cure: string): Probe {
   return { missing: { kind: "cuda", cause, cure } };
@@ -16,7 +17,8 @@ function describeVersion(version: number): string {
 
 /** Finds the usable NVIDIA GPUs, or why there is none. It opens none of them. */
 export async function probeCuda(libraryPath?: string): Promise<Probe> {
-  if (process.platform === "darwin") return missing("macOS has no NVIDIA driver.", "Use the CPU, or a Linux or Windows machine.");
+  if (process.platform === "darwin")
+    return missing("macOS has no NVIDIA driver.", "Use the CPU, or a Linux or Windows machine.");
   let bindings: typeof import("./driver.js");
   try {
     bindings = await import("./driver.js");
@@ -30,28 +32,48 @@ export async function probeCuda(libraryPath?: string): Promise<Probe> {
   try {
     driver = new bindings.Driver(libraryPath ?? DRIVER_LIBRARY);
   } catch (error) {
-    return missing(`The NVIDIA driver (${libraryPath ?? DRIVER_LIBRARY}) could not be loaded: ${(error as Error).message}.`, INSTALL_DRIVER);
+    return missing(
+      `The NVIDIA driver (${libraryPath ?? DRIVER_LIBRARY}) could not be loaded: ${(error as Error).message}.`,
+      INSTALL_DRIVER,
+    );
   }
 
   const status = driver.raw.cuInit(0);
   if (status !== STATUS.success) {
     const hidden = process.env.CUDA_VISIBLE_DEVICES;
     const cures: Record<number, string> = {
-      [STATUS.noDevice]: hidden === undefined ? INSTALL_DRIVER : `CUDA_VISIBLE_DEVICES is "${hidden}", which may hide every GPU. Unset it.`,
-      [STATUS.stubLibrary]: "Take the CUDA toolkit's stubs folder off the library path, so that the real driver is found.",
+      [STATUS.noDevice]:
+        hidden === undefined
+          ? INSTALL_DRIVER
+          : `CUDA_VISIBLE_DEVICES is "${hidden}", which may hide every GPU. Unset it.`,
+      [STATUS.stubLibrary]:
+        "Take the CUDA toolkit's stubs folder off the library path, so that the real driver is found.",
       [STATUS.driverMismatch]: "The driver was updated while the old one was running. Restart the machine.",
     };
-    return missing(`The NVIDIA driver did not start: ${driver.describe(status)}.`, cures[status] ?? "See whether nvidia-smi works; if not, restart the machine or reinstall the driver.");
+    return missing(
+      `The NVIDIA driver did not start: ${driver.describe(status)}.`,
+      cures[status] ?? "See whether nvidia-smi works; if not, restart the machine or reinstall the driver.",
+    );
   }
   const version = driver.query("cuDriverGetVersion");
   if (version < LEAST_DRIVER_VERSION) {
-    return missing(`The NVIDIA driver supports CUDA ${describeVersion(version)}, and 10.2 is needed.`, "Update the graphics driver to version 440 or later.");
+    return missing(
+      `The NVIDIA driver supports CUDA ${describeVersion(version)}, and 10.2 is needed.`,
+      "Update the graphics driver to version 440 or later.",
+    );
   }
   return listGpus(driver, version, bindings.ATTRIBUTE);
 }
 
-async function listGpus(driver: Driver, version: number, attributes: typeof import("./driver.js").ATTRIBUTE): Promise<Probe> {
-  const [{ CudaBackend }, { LEAST_COMPUTE_CAPABILITY }] = await Promise.all([import("./backend.js"), import("./ptx.js")]);
+async function listGpus(
+  driver: Driver,
+  version: number,
+  attributes: typeof import("./driver.js").ATTRIBUTE,
+): Promise<Probe> {
+  const [{ CudaBackend }, { LEAST_COMPUTE_CAPABILITY }] = await Promise.all([
+    import("./backend.js"),
+    import("./ptx.js"),
+  ]);
   const found: Candidate[] = [];
   const tooOld: string[] = [];
   for (let ordinal = 0; ordinal < driver.query("cuDeviceGetCount"); ordinal++) {
@@ -59,7 +81,9 @@ async function listGpus(driver: Driver, version: number, attributes: typeof impo
     const text = new Uint8Array(256);
     driver.call("cuDeviceGetName", text, text.length - 1, device);
     const name = new TextDecoder().decode(text.subarray(0, text.indexOf(0)));
-    const [major, minor] = [attributes.computeMajor, attributes.computeMinor].map((key) => driver.query("cuDeviceGetAttribute", key, device));
+    const [major, minor] = [attributes.computeMajor, attributes.computeMinor].map((key) =>
+      driver.query("cuDeviceGetAttribute", key, device),
+    );
     const info: DeviceInfo = {
       id: `cuda:${ordinal}`,
       kind: "cuda",
@@ -73,5 +97,8 @@ async function listGpus(driver: Driver, version: number, attributes: typeof impo
   }
   if (found.length > 0) return { found };
   if (tooOld.length === 0) return missing("The NVIDIA driver reports no GPU.", INSTALL_DRIVER);
-  return missing(`${tooOld.join("; ")}, and ${LEAST_COMPUTE_CAPABILITY}.0 is needed.`, "Use a GTX 10 series card or a later one, or the CPU.");
+  return missing(
+    `${tooOld.join("; ")}, and ${LEAST_COMPUTE_CAPABILITY}.0 is needed.`,
+    "Use a GTX 10 series card or a later one, or the CPU.",
+  );
 }

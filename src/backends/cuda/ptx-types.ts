@@ -33,7 +33,12 @@ export function immediate({ type, value }: Pick<Constant, "type" | "value">): st
 const ROUNDINGS = { floor: "rmi", ceil: "rpi", trunc: "rzi" } as const;
 
 /** The lines that compute a pure operation. `.rn` keeps the assembler from fusing a multiply with an add. */
-export function pureLines({ op, type, args }: Pure, result: string, operands: readonly string[], temporary: (file: RegisterFile) => string): string[] {
+export function pureLines(
+  { op, type, args }: Pure,
+  result: string,
+  operands: readonly string[],
+  temporary: (file: RegisterFile) => string,
+): string[] {
   const source = args[0].type;
   const [a, b, c] = operands;
   const [own, float] = [suffix(type), isFloat(type)];
@@ -55,7 +60,10 @@ export function pureLines({ op, type, args }: Pure, result: string, operands: re
     case "max": {
       if (!float) return line(`${op}.${own}`);
       const takeSecond = temporary("p");
-      return [`setp.${op === "min" ? "lt" : "gt"}.${own} ${takeSecond}, ${b}, ${a}`, `selp.${own} ${result}, ${b}, ${a}, ${takeSecond}`];
+      return [
+        `setp.${op === "min" ? "lt" : "gt"}.${own} ${takeSecond}, ${b}, ${a}`,
+        `selp.${own} ${result}, ${b}, ${a}, ${takeSecond}`,
+      ];
     }
     case "floor":
     case "ceil":
@@ -96,7 +104,11 @@ export function pureLines({ op, type, args }: Pure, result: string, operands: re
       if (!isWide(source) && !isWide(type)) return truncate;
       // Only the all-32-bit conversion turns NaN into 0 by itself.
       const isNumber = temporary("p");
-      return [...truncate, `setp.num.${suffix(source)} ${isNumber}, ${a}, ${a}`, `selp.${own} ${result}, ${result}, 0, ${isNumber}`];
+      return [
+        ...truncate,
+        `setp.num.${suffix(source)} ${isNumber}, ${a}, ${a}`,
+        `selp.${own} ${result}, ${result}, 0, ${isNumber}`,
+      ];
     }
   }
 }

@@ -1,9 +1,30 @@
 /** IR to PTX. The driver's assembler allocates registers, schedules and hoists, so this stays a plain translation. */
-import type { Atomic, Block, Builtin, Check, KernelIR, Load, Memory, Spread, Statement, Store, Value, Variable } from "../../compiler/ir.js";
+import type {
+  Atomic,
+  Block,
+  Builtin,
+  Check,
+  KernelIR,
+  Load,
+  Memory,
+  Spread,
+  Statement,
+  Store,
+  Value,
+  Variable,
+} from "../../compiler/ir.js";
 import { memoriesOf, splitOffset } from "../../compiler/walk.js";
 import { itemSize } from "../../dtype.js";
 import { LaunchRecord } from "../launch-record.js";
-import { bitsSuffix, immediate, pureLines, REGISTER_FILES, type RegisterFile, registerFile, suffix } from "./ptx-types.js";
+import {
+  bitsSuffix,
+  immediate,
+  pureLines,
+  REGISTER_FILES,
+  type RegisterFile,
+  registerFile,
+  suffix,
+} from "./ptx-types.js";
 
 /** CUDA 10.0 and Pascal: a driver refuses any PTX that is newer than itself, and compiles older PTX for any card. */
 const HEADER = [".version 6.3", ".target sm_60", ".address_size 64"];
@@ -54,7 +75,9 @@ class PtxEmitter {
       `.maxntid ${threads}, 1, 1`,
       ...(groupSize ? [`.minnctapersm ${blocks}`] : []),
       "{",
-      ...Object.entries(REGISTER_FILES).map(([file, type]) => `  .reg .${type} %${file}<${this.#counts[file as RegisterFile] + 1}>;`),
+      ...Object.entries(REGISTER_FILES).map(
+        ([file, type]) => `  .reg .${type} %${file}<${this.#counts[file as RegisterFile] + 1}>;`,
+      ),
       ...arrays,
       ...this.#lines,
       "}\n",
@@ -66,10 +89,15 @@ class PtxEmitter {
     const { buffers, parameters, body } = this.#kernel;
     for (const [position, memory] of buffers.entries()) {
       const pointer = this.#named(memory, "rd");
-      this.#emit(`ld.param.u64 ${pointer}, [record+${this.#record.bufferOffset(position)}]`, `cvta.to.global.u64 ${pointer}, ${pointer}`);
+      this.#emit(
+        `ld.param.u64 ${pointer}, [record+${this.#record.bufferOffset(position)}]`,
+        `cvta.to.global.u64 ${pointer}, ${pointer}`,
+      );
     }
     for (const [slot, type] of parameters.entries()) {
-      this.#emit(`ld.param.${suffix(type)} ${this.#named(`parameter ${slot}`, registerFile(type))}, [record+${this.#record.scalarOffset(slot)}]`);
+      this.#emit(
+        `ld.param.${suffix(type)} ${this.#named(`parameter ${slot}`, registerFile(type))}, [record+${this.#record.scalarOffset(slot)}]`,
+      );
     }
     this.#emit(`mov.u32 ${this.#builtin("thread", 0)}, %tid.x`);
     for (const axis of [0, 1, 2]) this.#locate(axis);
@@ -108,7 +136,9 @@ class PtxEmitter {
     switch (statement.op) {
       case "declare":
       case "assign":
-        this.#emit(`mov.${bitsSuffix(statement.variable.type)} ${this.#of(statement.variable)}, ${this.#of(statement.args[0])}`);
+        this.#emit(
+          `mov.${bitsSuffix(statement.variable.type)} ${this.#of(statement.variable)}, ${this.#of(statement.args[0])}`,
+        );
         break;
       case "read":
         this.#emit(`mov.${bitsSuffix(statement.type)} ${this.#of(statement)}, ${this.#of(statement.variable)}`);
@@ -179,7 +209,9 @@ class PtxEmitter {
     const [base, offset] = splitOffset(index, 2 ** 20);
     const isShared = memory.space === "shared";
     const address = this.#fresh(isShared ? "r" : "rd");
-    this.#emit(`mad.${isShared ? "lo" : "wide"}.s32 ${address}, ${this.#of(base)}, ${size}, ${this.#registers.get(memory)}`);
+    this.#emit(
+      `mad.${isShared ? "lo" : "wide"}.s32 ${address}, ${this.#of(base)}, ${size}, ${this.#registers.get(memory)}`,
+    );
     return `[${address}+${(offset - back) * size}]`;
   }
 
@@ -190,7 +222,9 @@ class PtxEmitter {
       if (!this.#quads.has(wide.quad)) {
         const quad = [0, 1, 2, 3].map(() => this.#fresh(registerFile(type)));
         this.#quads.set(wide.quad, quad);
-        this.#emit(`${opcode}.v4.${suffix(type)} {${quad.join(", ")}}, ${this.#address(memory, args[0], wide.position)}`);
+        this.#emit(
+          `${opcode}.v4.${suffix(type)} {${quad.join(", ")}}, ${this.#address(memory, args[0], wide.position)}`,
+        );
       }
       this.#registers.set(load, (this.#quads.get(wide.quad) as string[])[wide.position]);
       return;
@@ -204,7 +238,11 @@ class PtxEmitter {
     let operand = this.#of(value);
     if (value.type === "bool" || value.op === "constant") {
       const register = this.#fresh(value.type === "bool" ? "r" : registerFile(value.type));
-      this.#emit(value.type === "bool" ? `selp.u32 ${register}, 1, 0, ${operand}` : `mov.${bitsSuffix(value.type)} ${register}, ${operand}`);
+      this.#emit(
+        value.type === "bool"
+          ? `selp.u32 ${register}, 1, 0, ${operand}`
+          : `mov.${bitsSuffix(value.type)} ${register}, ${operand}`,
+      );
       operand = register;
     }
     if (!wide) {
@@ -213,7 +251,10 @@ class PtxEmitter {
     }
     const quad = [...(this.#quads.get(wide.quad) ?? []), operand];
     this.#quads.set(wide.quad, quad);
-    if (quad.length === 4) this.#emit(`st.${memory.space}.v4.${suffix(memory.dtype)} ${this.#address(memory, index, 3)}, {${quad.join(", ")}}`);
+    if (quad.length === 4)
+      this.#emit(
+        `st.${memory.space}.v4.${suffix(memory.dtype)} ${this.#address(memory, index, 3)}, {${quad.join(", ")}}`,
+      );
   }
 
   #atomic(atomic: Atomic): void {
@@ -227,14 +268,22 @@ class PtxEmitter {
       exchange: `exch.${bitsSuffix(type)}`,
       compareExchange: `cas.${bitsSuffix(type)}`,
     };
-    const operands = [this.#of(atomic), this.#address(memory, args[0]), ...args.slice(1).map((value) => this.#of(value))];
+    const operands = [
+      this.#of(atomic),
+      this.#address(memory, args[0]),
+      ...args.slice(1).map((value) => this.#of(value)),
+    ];
     this.#emit(`atom.${memory.space}.${opcodes[operation]} ${operands.join(", ")}`);
   }
 
   #check({ site, args }: Check): void {
     const [index, length] = args.map((value) => this.#of(value));
     const [outside, fault] = [this.#fresh("p"), this.#fault];
-    this.#emit(`mov.b32 ${fault.site}, ${site + 1}`, `mov.b32 ${fault.index}, ${index}`, `mov.b32 ${fault.length}, ${length}`);
+    this.#emit(
+      `mov.b32 ${fault.site}, ${site + 1}`,
+      `mov.b32 ${fault.index}, ${index}`,
+      `mov.b32 ${fault.length}, ${length}`,
+    );
     this.#emit(`setp.ge.u32 ${outside}, ${fault.index}, ${fault.length}`, `@${outside} bra FAULT`);
   }
 

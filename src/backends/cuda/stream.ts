@@ -52,7 +52,8 @@ export class Stream {
         return this.#timeOf(event);
       }
       const waited = performance.now() - start;
-      if (waited > SPIN_MILLISECONDS) await new Promise((resume) => (waited < POLL_MILLISECONDS ? setImmediate(resume) : setTimeout(resume, 1)));
+      if (waited > SPIN_MILLISECONDS)
+        await new Promise((resume) => (waited < POLL_MILLISECONDS ? setImmediate(resume) : setTimeout(resume, 1)));
     }
   }
 

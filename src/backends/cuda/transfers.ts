@@ -43,7 +43,13 @@ export class Transfers {
       if (this.#uploads.length === MOST_PIECES_IN_FLIGHT) this.#retire(this.#uploads.shift() as Staged);
       const block = this.#take(piece.length);
       this.#view(block, piece.length).set(piece);
-      this.#stream.driver.call("cuMemcpyHtoDAsync_v2", address + done, block.address, piece.length, this.#stream.handle);
+      this.#stream.driver.call(
+        "cuMemcpyHtoDAsync_v2",
+        address + done,
+        block.address,
+        piece.length,
+        this.#stream.handle,
+      );
       this.#uploads.push({ block, event: this.#stream.mark() });
     }
   }
@@ -59,7 +65,13 @@ export class Transfers {
         oldest.piece.set(this.#view(oldest.block, oldest.piece.length));
       }
       const block = this.#take(piece.length);
-      this.#stream.driver.call("cuMemcpyDtoHAsync_v2", block.address, address + done, piece.length, this.#stream.handle);
+      this.#stream.driver.call(
+        "cuMemcpyDtoHAsync_v2",
+        block.address,
+        address + done,
+        piece.length,
+        this.#stream.handle,
+      );
       pending.push({ block, piece, event: this.#stream.mark() });
     }
     for (const { block, piece, event } of pending) {

@@ -64,7 +64,13 @@ export function load(lowering: Lowering, { dtype, storage }: ArrayTerm, index: V
   return new Typed(ir.append({ op: "load", type: registerType(dtype), memory: storage, args: [index], wide }));
 }
 
-export function store(lowering: Lowering, { dtype, storage }: ArrayTerm, index: Value, term: Term, wide?: WideAccess): undefined {
+export function store(
+  lowering: Lowering,
+  { dtype, storage }: ArrayTerm,
+  index: Value,
+  term: Term,
+  wide?: WideAccess,
+): undefined {
   const { ir } = lowering;
   if (storage.space === "registers") {
     ir.assign(registerAt(lowering, storage, index), cast(lowering, dtype, term));
@@ -98,7 +104,13 @@ export function locateQuad(lowering: Lowering, array: ArrayTerm, first: Term): [
   ]);
 }
 
-export function atomic(lowering: Lowering, operation: AtomicOp, array: ArrayTerm, flatIndex: Term, operands: Term[]): Term {
+export function atomic(
+  lowering: Lowering,
+  operation: AtomicOp,
+  array: ArrayTerm,
+  flatIndex: Term,
+  operands: Term[],
+): Term {
   const { dtype, storage, name } = array;
   if (storage.space === "registers" || storage.space === "local") {
     throw lowering.error("A local array belongs to one thread and needs no atomics. Assign to it instead.");

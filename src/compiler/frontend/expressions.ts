@@ -1,12 +1,39 @@
-import type { AnyNode, AssignmentExpression, CallExpression, Identifier, MemberExpression, ObjectExpression } from "acorn";
+import type {
+  AnyNode,
+  AssignmentExpression,
+  CallExpression,
+  Identifier,
+  MemberExpression,
+  ObjectExpression,
+} from "acorn";
 import type { Statement } from "../ir.js";
 import { arrayMembers, load, locateFlat, store } from "./arrays.js";
 import type { Lowering, Outcome } from "./lowering.js";
 import { binary, unary } from "./operators.js";
 import type { Binding } from "./scope.js";
 import { callClosure, destructure } from "./statements.js";
-import { ArrayTerm, Closure, describeTerm, Fields, Getter, Intrinsic, isStatic, isTuple, type Term, Typed, Weak } from "./terms.js";
-import { assignVariable, commonKind, inCommonType, isWeak, mergeOutcomes, readVariable, toCondition } from "./typing.js";
+import {
+  ArrayTerm,
+  Closure,
+  describeTerm,
+  Fields,
+  Getter,
+  Intrinsic,
+  isStatic,
+  isTuple,
+  type Term,
+  Typed,
+  Weak,
+} from "./terms.js";
+import {
+  assignVariable,
+  commonKind,
+  inCommonType,
+  isWeak,
+  mergeOutcomes,
+  readVariable,
+  toCondition,
+} from "./typing.js";
 
 export function unsupported(lowering: Lowering, node: AnyNode): Error {
   lowering.node = node;
@@ -47,7 +74,12 @@ function evaluateByType(lowering: Lowering, node: AnyNode): Term {
     case "LogicalExpression":
       return logical(lowering, node.operator, evaluate(lowering, node.left), () => evaluate(lowering, node.right));
     case "ConditionalExpression":
-      return choose(lowering, evaluate(lowering, node.test), () => evaluate(lowering, node.consequent), () => evaluate(lowering, node.alternate));
+      return choose(
+        lowering,
+        evaluate(lowering, node.test),
+        () => evaluate(lowering, node.consequent),
+        () => evaluate(lowering, node.alternate),
+      );
     case "SequenceExpression":
       return node.expressions.map((expression) => evaluate(lowering, expression)).at(-1);
     case "AssignmentExpression":
@@ -78,7 +110,8 @@ export function evaluateForEffect(lowering: Lowering, node: AnyNode): undefined 
   } else if (node.type === "ConditionalExpression") {
     choose(lowering, evaluateTest(lowering, node.test), effect(node.consequent), effect(node.alternate));
   } else if (node.type === "LogicalExpression" && node.operator !== "??") {
-    const [whenTrue, whenFalse] = node.operator === "&&" ? [effect(node.right), nothing] : [nothing, effect(node.right)];
+    const [whenTrue, whenFalse] =
+      node.operator === "&&" ? [effect(node.right), nothing] : [nothing, effect(node.right)];
     choose(lowering, evaluateTest(lowering, node.left), whenTrue, whenFalse);
   } else {
     evaluate(lowering, node);
@@ -147,7 +180,8 @@ export function member(lowering: Lowering, object: Term, key: Term): Term {
 
 function tupleMember(lowering: Lowering, items: readonly Term[], key: Term): Term {
   if (key === "length") return items.length;
-  if (key === "map") return new Intrinsic((callee) => items.map((item, place) => invoke(lowering, callee, [item, place])));
+  if (key === "map")
+    return new Intrinsic((callee) => items.map((item, place) => invoke(lowering, callee, [item, place])));
   if (!isStatic(key)) {
     throw lowering.error("A list's index must be known at compile time. Loop with k.unroll(), or use k.local().");
   }
@@ -159,7 +193,8 @@ function call(lowering: Lowering, node: CallExpression): Term {
   // esbuild's keepNames wraps inner functions as `__name(function, "name")`, under any minified name.
   const [wrapped, name] = node.arguments;
   const isFree = node.callee.type === "Identifier" && !lowering.scope.find(node.callee.name);
-  if (isFree && wrapped?.type.endsWith("FunctionExpression") && name?.type === "Literal") return evaluate(lowering, wrapped);
+  if (isFree && wrapped?.type.endsWith("FunctionExpression") && name?.type === "Literal")
+    return evaluate(lowering, wrapped);
   return invoke(lowering, evaluate(lowering, node.callee), evaluateList(lowering, node.arguments));
 }
 
@@ -189,7 +224,8 @@ function choose(lowering: Lowering, test: Term, whenTrue: () => Term, whenFalse:
     return { body, term };
   });
   const terms = [yes.term, no.term];
-  const staysWeak = terms.every((term) => typeof term === "number" || term instanceof Weak) && isWeak(commonKind(lowering, terms));
+  const staysWeak =
+    terms.every((term) => typeof term === "number" || term instanceof Weak) && isWeak(commonKind(lowering, terms));
   if (staysWeak && yes.body.length + no.body.length === 0) {
     return inCommonType(lowering, terms, (a, b) => ir.op("select", truth.value, a, b));
   }
@@ -212,7 +248,9 @@ function placeOf(lowering: Lowering, node: AnyNode): Place {
   if (node.type !== "MemberExpression") throw unsupported(lowering, node);
   const array = evaluate(lowering, node.object);
   if (!(array instanceof ArrayTerm)) {
-    throw lowering.error(`Only arrays' elements can be assigned to, but this is ${describeTerm(array)}. Use k.local().`);
+    throw lowering.error(
+      `Only arrays' elements can be assigned to, but this is ${describeTerm(array)}. Use k.local().`,
+    );
   }
   const index = locateFlat(lowering, array, keyOf(lowering, node));
   return { get: () => load(lowering, array, index), set: (term) => store(lowering, array, index, term) };
@@ -230,6 +268,7 @@ function assign(lowering: Lowering, { left, right, operator }: AssignmentExpress
     return term;
   };
   const combine = operator.slice(0, -1);
-  if (["&&", "||", "??"].includes(combine)) return logical(lowering, combine, place.get(), () => set(evaluate(lowering, right)));
+  if (["&&", "||", "??"].includes(combine))
+    return logical(lowering, combine, place.get(), () => set(evaluate(lowering, right)));
   return set(combine ? binary(lowering, combine, place.get(), evaluate(lowering, right)) : evaluate(lowering, right));
 }

@@ -9,7 +9,19 @@ import { atomic, cast, load, localArray, locateQuad, sharedArray, store } from "
 import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
 import { parseFunction } from "./parse.js";
-import { ArrayTerm, Closure, describeTerm, Fields, Getter, Intrinsic, isStatic, isTuple, Range, type Term, Typed } from "./terms.js";
+import {
+  ArrayTerm,
+  Closure,
+  describeTerm,
+  Fields,
+  Getter,
+  Intrinsic,
+  isStatic,
+  isTuple,
+  Range,
+  type Term,
+  Typed,
+} from "./terms.js";
 import { inCommonType, toOwnValue } from "./typing.js";
 
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
@@ -19,20 +31,26 @@ const MOST_UNROLLED = 4096;
 export function threadObject(lowering: Lowering): Fields {
   const intrinsics = { ...placeMembers(lowering), ...memoryMembers(lowering), ...numberMembers(lowering) };
   const members = Object.entries(lowering.definition.members).map(([name, member]) => {
-    if (name in intrinsics) throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
+    if (name in intrinsics)
+      throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
     return [name, new Getter(() => fromHost(lowering, member))];
   });
-  return new Fields("`k` (pass constants and helpers in the kernel's options)", { ...intrinsics, ...Object.fromEntries(members) });
+  return new Fields("`k` (pass constants and helpers in the kernel's options)", {
+    ...intrinsics,
+    ...Object.fromEntries(members),
+  });
 }
 
 function fromHost(lowering: Lowering, member: unknown): Term {
   if (typeof member === "function") {
     const source = parseFunction(member as AnyFunction);
-    if (!source) throw lowering.error("This helper has no source text. Pass a plain function, not a bound or built-in one.");
+    if (!source)
+      throw lowering.error("This helper has no source text. Pass a plain function, not a bound or built-in one.");
     return new Closure(source, source.node, lowering.globals, true);
   }
   if (isStatic(member as Term)) return member as Term;
-  if (Symbol.iterator in (member as object)) return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item));
+  if (Symbol.iterator in (member as object))
+    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item));
   const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item)]);
   return new Fields("this constant", Object.fromEntries(entries));
 }
@@ -78,7 +96,9 @@ function placeMembers(lowering: Lowering): Members {
     });
 
   return {
-    index: new Getter(() => (definition.groupShape ? indexInGrid(padTo3D(definition.groupShape, 1)) : along("position"))),
+    index: new Getter(() =>
+      definition.groupShape ? indexInGrid(padTo3D(definition.groupShape, 1)) : along("position"),
+    ),
     group: inGroup(() => along("position")),
     groupCount: inGroup(() => along("extent")),
     thread: inGroup(thread),
@@ -86,7 +106,8 @@ function placeMembers(lowering: Lowering): Members {
     spread: new Intrinsic((begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end))),
     unroll: new Intrinsic((...bounds) => {
       const [begin, end] = [0, ...bounds].slice(-2).map((bound) => knownInteger(lowering, bound, "An unrolled range"));
-      if (end - begin > MOST_UNROLLED) throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
+      if (end - begin > MOST_UNROLLED)
+        throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
       return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
     }),
     barrier: new Intrinsic(() => barrier(lowering)),
@@ -116,7 +137,13 @@ function memoryMembers(lowering: Lowering): Members {
   };
   const atomicMember = (operation: AtomicOp, operands = 1): Intrinsic =>
     new Intrinsic((array, index, ...rest) =>
-      atomic(lowering, operation, asArray(array), index, Array.from({ length: operands }, (_, place) => rest[place])),
+      atomic(
+        lowering,
+        operation,
+        asArray(array),
+        index,
+        Array.from({ length: operands }, (_, place) => rest[place]),
+      ),
     );
 
   return {
@@ -163,7 +190,9 @@ function numberMembers(lowering: Lowering): Members {
         throw lowering.error(`A bit cast keeps the width, so it cannot turn ${value.type} into ${dtype}.`);
       }
       const type = registerType(dtype);
-      return new Typed(isInteger(type) && isInteger(value.type) ? ir.convert(value, type) : ir.pure("bitcast", type, [value]));
+      return new Typed(
+        isInteger(type) && isInteger(value.type) ? ir.convert(value, type) : ir.pure("bitcast", type, [value]),
+      );
     }),
     fma: new Intrinsic((...terms) =>
       inCommonType(lowering, [terms[0], terms[1], terms[2]], (a, b, c) =>

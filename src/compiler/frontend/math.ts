@@ -35,7 +35,9 @@ function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
   const rounding =
     (op: "floor" | "ceil" | "trunc"): MathFunction =>
     (term) =>
-      term instanceof Weak && term.ratio ? roundRatio(lowering, op, term.ratio) : rounded(term, (value) => ir.op(op, value));
+      term instanceof Weak && term.ratio
+        ? roundRatio(lowering, op, term.ratio)
+        : rounded(term, (value) => ir.op(op, value));
 
   const extreme =
     (op: "min" | "max"): MathFunction =>
@@ -59,13 +61,17 @@ function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
       }),
     min: extreme("min"),
     max: extreme("max"),
-    abs: (term) => inCommonType(lowering, [term], (value) => (isFloat(value.type) || isSigned(value.type) ? ir.op("abs", value) : value)),
+    abs: (term) =>
+      inCommonType(lowering, [term], (value) =>
+        isFloat(value.type) || isSigned(value.type) ? ir.op("abs", value) : value,
+      ),
     sign: (term) =>
       inCommonType(lowering, [term], (value) => {
         const notPositive = ir.op("select", ir.op("lt", value, like(value, 0)), like(value, -1), value);
         return ir.op("select", ir.op("lt", like(value, 0), value), like(value, 1), notPositive);
       }),
-    sqrt: (term) => new Typed(ir.op("sqrt", toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))))),
+    sqrt: (term) =>
+      new Typed(ir.op("sqrt", toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))))),
     pow: (base, exponent) => binary(lowering, "**", base, exponent),
     fround: (term) => new Typed(toValue(lowering, term, "float32")),
     imul: (a, b) => new Typed(ir.op("mul", int32(a), int32(b))),

@@ -5,7 +5,17 @@ import type { PureOp, ScalarType, Value } from "../ir.js";
 import { bitWidth, isInteger, isWide } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
 import { isStatic, type Static, type Term, Typed, Weak } from "./terms.js";
-import { commonKind, inCommonType, isWeak, isWhole, kindOf, settle, toCondition, toOwnValue, toValue } from "./typing.js";
+import {
+  commonKind,
+  inCommonType,
+  isWeak,
+  isWhole,
+  kindOf,
+  settle,
+  toCondition,
+  toOwnValue,
+  toValue,
+} from "./typing.js";
 
 const STATIC_OPERATORS: Record<string, (a: number, b: number) => Static> = {
   "+": (a, b) => a + b,
@@ -58,8 +68,10 @@ export function unary(lowering: Lowering, operator: string, operand: Term): Term
   const { ir } = lowering;
   if (operator === "void") return undefined;
   if (operator === "!") return isStatic(operand) ? !operand : new Typed(ir.op("not", toCondition(lowering, operand)));
-  if (operator === "~") return isStatic(operand) ? ~(operand as number) : new Typed(ir.op("not", toBitsValue(lowering, operand)));
-  if (operator === "+") return isStatic(operand) ? Number(operand) : inCommonType(lowering, [operand], (value) => value);
+  if (operator === "~")
+    return isStatic(operand) ? ~(operand as number) : new Typed(ir.op("not", toBitsValue(lowering, operand)));
+  if (operator === "+")
+    return isStatic(operand) ? Number(operand) : inCommonType(lowering, [operand], (value) => value);
   if (operator !== "-") throw lowering.error(`Kernels do not have the \`${operator}\` operator.`);
   return isStatic(operand) ? -(operand as number) : inCommonType(lowering, [operand], (value) => ir.op("neg", value));
 }
@@ -67,7 +79,8 @@ export function unary(lowering: Lowering, operator: string, operand: Term): Term
 function compare(lowering: Lowering, op: PureOp, a: Term, b: Term): Term {
   // A helper may ask whether an optional argument was given.
   if ((op === "eq" || op === "ne") && [a, b].some((term) => term === undefined || term === null)) return op === "ne";
-  const mayBeNegative = (term: Term): boolean => (typeof term === "number" ? term < 0 : kindOf(lowering, term) === "int32");
+  const mayBeNegative = (term: Term): boolean =>
+    typeof term === "number" ? term < 0 : kindOf(lowering, term) === "int32";
   const common = settle(lowering, commonKind(lowering, [a, b], "whole"));
   const type = common === "uint32" && [a, b].some(mayBeNegative) ? "int64" : common;
   return new Typed(lowering.ir.op(op, toValue(lowering, a, type), toValue(lowering, b, type)));
@@ -86,7 +99,9 @@ function divideIntegers(ir: Builder, op: "div" | "rem", a: Value, b: Value): Val
   const isZero = ir.op("eq", b, constant(0));
   const isMinusOne = isSigned(a.type) ? ir.op("eq", b, constant(-1)) : ir.constant("bool", 0);
   const result = ir.op(op, a, ir.op("select", ir.op("or", isZero, isMinusOne), constant(1), b));
-  return op === "rem" ? result : ir.op("select", isZero, constant(0), ir.op("select", isMinusOne, ir.op("neg", a), result));
+  return op === "rem"
+    ? result
+    : ir.op("select", isZero, constant(0), ir.op("select", isMinusOne, ir.op("neg", a), result));
 }
 
 function remainder(lowering: Lowering, a: Term, b: Term): Term {

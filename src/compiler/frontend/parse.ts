@@ -36,7 +36,9 @@ function tryParse(text: string): ParsedFunction | undefined {
 }
 
 function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
-  return node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression" || node.type === "FunctionDeclaration";
+  return (
+    node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression" || node.type === "FunctionDeclaration"
+  );
 }
 
 function childrenOf(node: AnyNode): AnyNode[] {
@@ -60,7 +62,8 @@ function findReassigned(node: AnyNode, outer: readonly Identifier[], found: Set<
   const declarations = isFunction(node) ? node.params : children.filter(({ type }) => type === "VariableDeclaration");
   const visible = declarations.length > 0 ? [...outer, ...declarations.flatMap(namesIn)] : outer;
 
-  const target = node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" ? node.argument : null;
+  const target =
+    node.type === "AssignmentExpression" ? node.left : node.type === "UpdateExpression" ? node.argument : null;
   for (const { name } of namesIn(target)) {
     const declaration = visible.findLast((candidate) => candidate.name === name);
     if (declaration) found.add(declaration);

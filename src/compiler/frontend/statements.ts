@@ -73,7 +73,12 @@ export function destructure(lowering: Lowering, pattern: AnyNode, term: Term, bi
   }
 }
 
-function destructureList(lowering: Lowering, patterns: readonly (AnyNode | null)[], terms: readonly Term[], bind: Binder): void {
+function destructureList(
+  lowering: Lowering,
+  patterns: readonly (AnyNode | null)[],
+  terms: readonly Term[],
+  bind: Binder,
+): void {
   for (const [place, pattern] of patterns.entries()) {
     if (pattern?.type === "RestElement") destructure(lowering, pattern.argument, terms.slice(place), bind);
     else if (pattern) destructure(lowering, pattern, terms[place], bind);
@@ -82,7 +87,10 @@ function destructureList(lowering: Lowering, patterns: readonly (AnyNode | null)
 
 function define(lowering: Lowering, name: AnyNode, term: Term): void {
   if (name.type !== "Identifier") throw unsupported(lowering, name);
-  lowering.scope.define(name.name, lowering.frame.source.reassigned.has(name) ? declareVariable(lowering, name, term) : { term });
+  lowering.scope.define(
+    name.name,
+    lowering.frame.source.reassigned.has(name) ? declareVariable(lowering, name, term) : { term },
+  );
 }
 
 function declare(lowering: Lowering, pattern: AnyNode, term: Term): void {
@@ -136,7 +144,9 @@ function execute(lowering: Lowering, node: AnyNode): FallsThrough {
 }
 
 function leavesSpread(lowering: Lowering): Error {
-  return lowering.error("The iterations of k.spread() have no order, so none can end the loop. Use `continue`, or a plain loop.");
+  return lowering.error(
+    "The iterations of k.spread() have no order, so none can end the loop. Use `continue`, or a plain loop.",
+  );
 }
 
 function executeList(lowering: Lowering, nodes: readonly AnyNode[]): FallsThrough {
@@ -153,7 +163,11 @@ function executeIf(lowering: Lowering, { test, consequent, alternate }: IfStatem
   const branch = (node: AnyNode | null | undefined): FallsThrough => !node || execute(lowering, node);
   if (typeof truth === "boolean") return branch(truth ? consequent : alternate);
   const fallsThrough: FallsThrough[] = [];
-  lowering.ir.if(truth.value, () => fallsThrough.push(branch(consequent)), () => fallsThrough.push(branch(alternate)));
+  lowering.ir.if(
+    truth.value,
+    () => fallsThrough.push(branch(consequent)),
+    () => fallsThrough.push(branch(alternate)),
+  );
   return fallsThrough.includes(true);
 }
 

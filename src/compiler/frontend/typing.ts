@@ -87,10 +87,15 @@ export function toIndex(lowering: Lowering, term: Term): Value {
 }
 
 /** Computes in the operands' common type now, or if they are all weak, in whichever type the result comes to meet. */
-export function inCommonType(lowering: Lowering, operands: readonly Term[], compute: (...values: Value[]) => Value): Term {
+export function inCommonType(
+  lowering: Lowering,
+  operands: readonly Term[],
+  compute: (...values: Value[]) => Value,
+): Term {
   const kind = commonKind(lowering, operands, "whole");
   const as = (type: ScalarType): Value => compute(...operands.map((term) => toValue(lowering, term, type)));
-  if (kind === "whole") return new Weak(kind, (type) => lowering.ir.convert(as(isFloat(type) ? type : promote("int32", type)), type));
+  if (kind === "whole")
+    return new Weak(kind, (type) => lowering.ir.convert(as(isFloat(type) ? type : promote("int32", type)), type));
   return isWeak(kind) ? new Weak(kind, as) : new Typed(as(kind));
 }
 
@@ -142,13 +147,17 @@ export function mergeOutcomes(lowering: Lowering, outcomes: readonly Outcome[]):
       throw lowering.error("Every branch must give a list of the same length.");
     }
     const items = first.map((_, place) =>
-      mergeOutcomes(lowering, outcomes.map(({ body, term }) => ({ body, term: (term as Term[])[place] }))),
+      mergeOutcomes(
+        lowering,
+        outcomes.map(({ body, term }) => ({ body, term: (term as Term[])[place] })),
+      ),
     );
     return () => items.map((item) => item());
   }
 
   const type = settle(lowering, commonKind(lowering, terms));
   const variable = ir.declare(ir.constant(type, 0));
-  for (const { body, term } of outcomes) body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
+  for (const { body, term } of outcomes)
+    body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
   return () => new Typed(ir.read(variable));
 }

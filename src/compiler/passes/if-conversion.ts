@@ -35,7 +35,9 @@ class IfConverter extends Rewriter {
     const inside = allStatements([...branch.whenTrue, ...branch.whenFalse]);
     return (
       inside.length <= (this.#variance.diverges(branch) ? DIVERGENT_BUDGET : UNIFORM_BUDGET) &&
-      inside.every((nested) => (isInstruction(nested) ? !TOO_COSTLY_OR_VISIBLE.has(nested.op) : BOOKKEEPING.has(nested.op)))
+      inside.every((nested) =>
+        isInstruction(nested) ? !TOO_COSTLY_OR_VISIBLE.has(nested.op) : BOOKKEEPING.has(nested.op),
+      )
     );
   }
 

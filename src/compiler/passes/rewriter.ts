@@ -43,7 +43,11 @@ export class Rewriter {
         ir.append({ ...statement, args });
         break;
       case "if":
-        ir.if(args[0], () => this.body(statement.whenTrue), () => this.body(statement.whenFalse));
+        ir.if(
+          args[0],
+          () => this.body(statement.whenTrue),
+          () => this.body(statement.whenFalse),
+        );
         break;
       case "block":
       case "loop":

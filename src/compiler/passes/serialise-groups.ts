@@ -74,7 +74,11 @@ class GroupSerialiser extends Rewriter {
         });
       } else if (part.op === "if") {
         this.#enter(ir.int(0), part.args);
-        ir.if(this.value(part.args[0]), () => this.#groupBody(part.whenTrue), () => this.#groupBody(part.whenFalse));
+        ir.if(
+          this.value(part.args[0]),
+          () => this.#groupBody(part.whenTrue),
+          () => this.#groupBody(part.whenFalse),
+        );
       } else if (part.op === "block" || part.op === "loop") {
         ir.block(part.op, (copy) => {
           this.blocks.set(part, copy);

@@ -27,7 +27,8 @@ export class Frame {
   constructor(readonly kernel: KernelIR) {
     const { code } = this;
     const record = new LaunchRecord(kernel);
-    const read = (offset: number, type: keyof typeof LOADS): Assembler => code.int(RECORD_ADDRESS).access(LOADS[type], offset);
+    const read = (offset: number, type: keyof typeof LOADS): Assembler =>
+      code.int(RECORD_ADDRESS).access(LOADS[type], offset);
     for (const axis of [0, 1, 2]) read(LaunchRecord.EXTENT + 4 * axis, "int32").set(this.builtin("extent", axis));
     for (const [position, memory] of kernel.buffers.entries()) {
       this.#bases.set(memory, read(record.bufferOffset(position), "int32").keep("i32"));

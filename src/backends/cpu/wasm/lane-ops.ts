@@ -9,7 +9,10 @@ import { compute } from "./scalar-ops.js";
 
 /** Picks units of `size` bytes out of the two vectors on the stack, repeating the pattern to fill the result. */
 function shuffle(size: number, units: readonly number[]): Opcode {
-  const bytes = Array.from({ length: 16 }, (_, byte) => units[Math.floor(byte / size) % units.length] * size + (byte % size));
+  const bytes = Array.from(
+    { length: 16 },
+    (_, byte) => units[Math.floor(byte / size) % units.length] * size + (byte % size),
+  );
   return [...SIMD.shuffle, ...bytes];
 }
 
@@ -32,7 +35,8 @@ const WIDENING_CONVERSIONS: Record<string, Opcode> = {
 };
 
 export function computeLanes(frame: Frame, lanes: LaneValues, instruction: Pure): void {
-  const pushPart = instruction.op === "convert" ? conversion(frame, lanes, instruction) : operation(frame, lanes, instruction);
+  const pushPart =
+    instruction.op === "convert" ? conversion(frame, lanes, instruction) : operation(frame, lanes, instruction);
   if (pushPart) lanes.setVectors(instruction, pushPart);
   else lanes.setLanes(instruction, (lane) => compute(frame, instruction, lanes.lane(lane)));
 }
@@ -122,7 +126,11 @@ export function loadConsecutive(frame: Frame, lanes: LaneValues, load: Load): vo
     const offset = frame.pushAddress(load.memory, load.args[0], lanes.lane(0));
     if (itemSize(dtype) >= 4) code.access(SIMD.load, offset + 16 * part);
     else if (itemSize(dtype) === 2) code.access(signed ? SIMD.load16x4S : SIMD.load16x4U, offset);
-    else code.access(SIMD.load32Zero, offset).emit(signed ? SIMD.widen8S : SIMD.widen8U).emit(signed ? SIMD.widen16S : SIMD.widen16U);
+    else
+      code
+        .access(SIMD.load32Zero, offset)
+        .emit(signed ? SIMD.widen8S : SIMD.widen8U)
+        .emit(signed ? SIMD.widen16S : SIMD.widen16U);
     if (dtype === "bool") code.emit(vectorOpcode("neg", "int32"));
   });
 }
@@ -139,7 +147,10 @@ export function storeConsecutive(frame: Frame, lanes: LaneValues, { memory, args
     }
     if (memory.dtype === "bool") code.emit(vectorOpcode("neg", "int32"));
     const whole = code.keep("v128");
-    code.get(whole).get(whole).emit(size === 2 ? shuffle(2, [0, 2, 4, 6]) : shuffle(1, [0, 4, 8, 12]));
+    code
+      .get(whole)
+      .get(whole)
+      .emit(size === 2 ? shuffle(2, [0, 2, 4, 6]) : shuffle(1, [0, 4, 8, 12]));
     code.access(size === 2 ? SIMD.store64Lane : SIMD.store32Lane, offset).emit([0]);
   }
 }

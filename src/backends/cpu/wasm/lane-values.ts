@@ -36,7 +36,10 @@ export class LaneValues {
   locals(holder: Holder): number[] {
     if (!this.#locals.has(holder)) {
       const type = this.varianceOf(holder) === "varying" ? "v128" : "i32";
-      this.#locals.set(holder, partsOf(holder.type).map(() => this.#frame.code.newLocal(type)));
+      this.#locals.set(
+        holder,
+        partsOf(holder.type).map(() => this.#frame.code.newLocal(type)),
+      );
     }
     return this.#locals.get(holder) as number[];
   }
@@ -51,7 +54,9 @@ export class LaneValues {
       code.get(this.locals(holder)[0]).int(lane).emit(scalarOpcode("add", "int32"));
     } else {
       const perPart = isWide(holder.type) ? 2 : 4;
-      code.get(this.locals(holder)[Math.floor(lane / perPart)]).emit(EXTRACT_LANE[VALUE_TYPES[holder.type]], lane % perPart);
+      code
+        .get(this.locals(holder)[Math.floor(lane / perPart)])
+        .emit(EXTRACT_LANE[VALUE_TYPES[holder.type]], lane % perPart);
       if (holder.type === "bool") code.int(1).emit(scalarOpcode("and", "int32"));
     }
   }
@@ -81,7 +86,10 @@ export class LaneValues {
   /** Turns the integer on the stack into a vector of it and the next three. */
   countUp(): void {
     const steps = new Uint8Array(Int32Array.from(LANES).buffer);
-    this.#frame.code.emit(SPLAT.i32).emit([...SIMD.const, ...steps]).emit(vectorOpcode("add", "int32"));
+    this.#frame.code
+      .emit(SPLAT.i32)
+      .emit([...SIMD.const, ...steps])
+      .emit(vectorOpcode("add", "int32"));
   }
 
   /** Sets a varying holder from one vector per part. */

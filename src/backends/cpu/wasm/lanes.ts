@@ -32,7 +32,9 @@ export class LaneEmitter {
     const frame = this.#frame;
     const { code } = frame;
     for (const [variable, { op }] of this.#plan.reductions) {
-      this.#lanes.setLanes(variable, (lane) => (op === "add" && lane > 0 ? code.constant(variable.type, 0) : code.get(frame.local(variable))));
+      this.#lanes.setLanes(variable, (lane) =>
+        op === "add" && lane > 0 ? code.constant(variable.type, 0) : code.get(frame.local(variable)),
+      );
     }
     writeLoop();
     for (const [variable, { op }] of this.#plan.reductions) {
@@ -135,13 +137,18 @@ export class LaneEmitter {
     const frame = this.#frame;
     const lanes = this.#lanes;
     if (lanes.varianceOf(statement.args[0]) !== "varying") {
-      for (const lane of lanes.varianceOf(statement.args[0]) === "uniform" ? [0] : [0, 3]) check(frame, statement, lanes.lane(lane));
+      for (const lane of lanes.varianceOf(statement.args[0]) === "uniform" ? [0] : [0, 3])
+        check(frame, statement, lanes.lane(lane));
       return;
     }
     for (const value of statement.args) lanes.pushVector(value);
-    frame.code.emit(vectorOpcode("lt", "uint32")).emit(SIMD.allTrue).emit(OP.i32Eqz).if(() => {
-      for (const lane of LANES) check(frame, statement, lanes.lane(lane));
-    });
+    frame.code
+      .emit(vectorOpcode("lt", "uint32"))
+      .emit(SIMD.allTrue)
+      .emit(OP.i32Eqz)
+      .if(() => {
+        for (const lane of LANES) check(frame, statement, lanes.lane(lane));
+      });
   }
 
   #if(branch: If): void {
@@ -158,7 +165,9 @@ export class LaneEmitter {
       if (branch.whenFalse.length > 0) code.int(ALL_LANES).set(mask);
       this.#laneByLane(branch, mask);
     };
-    code.get(mask).if(() => code.get(mask).int(ALL_LANES).emit(scalarOpcode("eq", "int32")).if(whenTrue, whenMixed), whenFalse);
+    code
+      .get(mask)
+      .if(() => code.get(mask).int(ALL_LANES).emit(scalarOpcode("eq", "int32")).if(whenTrue, whenMixed), whenFalse);
   }
 
   /** Runs a statement as scalar code for each lane in `mask`. The lanes' values pass through scratch memory. */
@@ -184,7 +193,10 @@ export class LaneEmitter {
       const lane = code.get(mask).emit(OP.i32Ctz).keep("i32");
       const storedAs = ({ type }: Holder): Holder["type"] => (type === "bool" ? "int32" : type);
       const pushSlot = (holder: Holder): void => {
-        code.get(lane).int(Math.log2(itemSize(storedAs(holder)))).emit(scalarOpcode("shl", "int32"));
+        code
+          .get(lane)
+          .int(Math.log2(itemSize(storedAs(holder))))
+          .emit(scalarOpcode("shl", "int32"));
         code.get(SCRATCH).emit(scalarOpcode("add", "int32"));
       };
       for (const holder of differing) {

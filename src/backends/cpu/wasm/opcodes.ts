@@ -8,27 +8,67 @@ export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128";
 export const VALUE_TYPE_CODES: Record<ValueType, number> = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
 
 export const VALUE_TYPES: Record<ScalarType, Exclude<ValueType, "v128">> = {
-  bool: "i32", int32: "i32", uint32: "i32", int64: "i64", uint64: "i64", float32: "f32", float64: "f64",
+  bool: "i32",
+  int32: "i32",
+  uint32: "i32",
+  int64: "i64",
+  uint64: "i64",
+  float32: "f32",
+  float64: "f64",
 };
 
 const simd = (code: number): Opcode => (code < 0x80 ? [0xfd, code] : [0xfd, code, 0x01]);
 
 export const OP = {
-  block: [0x02, 0x40], loop: [0x03, 0x40], if: [0x04, 0x40], else: [0x05], end: [0x0b],
-  br: [0x0c], brIf: [0x0d], return: [0x0f], drop: [0x1a], select: [0x1b],
-  localGet: [0x20], localSet: [0x21], localTee: [0x22],
-  i32Const: [0x41], i64Const: [0x42], f32Const: [0x43], f64Const: [0x44],
-  i32Eqz: [0x45], i32GeU: [0x4f], i32Ctz: [0x68],
+  block: [0x02, 0x40],
+  loop: [0x03, 0x40],
+  if: [0x04, 0x40],
+  else: [0x05],
+  end: [0x0b],
+  br: [0x0c],
+  brIf: [0x0d],
+  return: [0x0f],
+  drop: [0x1a],
+  select: [0x1b],
+  localGet: [0x20],
+  localSet: [0x21],
+  localTee: [0x22],
+  i32Const: [0x41],
+  i64Const: [0x42],
+  f32Const: [0x43],
+  f64Const: [0x44],
+  i32Eqz: [0x45],
+  i32GeU: [0x4f],
+  i32Ctz: [0x68],
 } as const;
 
 export const SIMD = {
-  load: simd(0x00), store: simd(0x0b), const: simd(0x0c), shuffle: simd(0x0d),
-  load16x4S: simd(0x03), load16x4U: simd(0x04), load32Zero: simd(0x5c), store32Lane: simd(0x5a), store64Lane: simd(0x5b),
-  widen8S: simd(0x87), widen8U: simd(0x89), widen16S: simd(0xa7), widen16U: simd(0xa9),
-  widen32S: simd(0xc7), widen32U: simd(0xc9), promote: simd(0x5f), demote: simd(0x5e),
-  int32ToFloat32: simd(0xfa), uint32ToFloat32: simd(0xfb), int32ToFloat64: simd(0xfe), uint32ToFloat64: simd(0xff),
-  float32ToInt32: simd(0xf8), float32ToUint32: simd(0xf9),
-  bitselect: simd(0x52), allTrue: simd(0xa3), bitmask: simd(0xa4),
+  load: simd(0x00),
+  store: simd(0x0b),
+  const: simd(0x0c),
+  shuffle: simd(0x0d),
+  load16x4S: simd(0x03),
+  load16x4U: simd(0x04),
+  load32Zero: simd(0x5c),
+  store32Lane: simd(0x5a),
+  store64Lane: simd(0x5b),
+  widen8S: simd(0x87),
+  widen8U: simd(0x89),
+  widen16S: simd(0xa7),
+  widen16U: simd(0xa9),
+  widen32S: simd(0xc7),
+  widen32U: simd(0xc9),
+  promote: simd(0x5f),
+  demote: simd(0x5e),
+  int32ToFloat32: simd(0xfa),
+  uint32ToFloat32: simd(0xfb),
+  int32ToFloat64: simd(0xfe),
+  uint32ToFloat64: simd(0xff),
+  float32ToInt32: simd(0xf8),
+  float32ToUint32: simd(0xf9),
+  bitselect: simd(0x52),
+  allTrue: simd(0xa3),
+  bitmask: simd(0xa4),
 } as const;
 
 export const SPLAT = { i32: simd(0x11), i64: simd(0x12), f32: simd(0x13), f64: simd(0x14) } as const;
@@ -37,7 +77,15 @@ export const REPLACE_LANE = { i32: simd(0x1c), i64: simd(0x1e), f32: simd(0x20),
 
 /** One column per type; 0 where the instruction set has nothing. */
 type Row = readonly [int32: number, uint32: number, int64: number, uint64: number, float32: number, float64: number];
-const COLUMNS: Record<ScalarType, number> = { bool: 0, int32: 0, uint32: 1, int64: 2, uint64: 3, float32: 4, float64: 5 };
+const COLUMNS: Record<ScalarType, number> = {
+  bool: 0,
+  int32: 0,
+  uint32: 1,
+  int64: 2,
+  uint64: 3,
+  float32: 4,
+  float64: 5,
+};
 
 // biome-ignore format: a table
 const SCALAR_ROWS: Partial<Record<PureOp, Row>> = {
@@ -121,16 +169,40 @@ export function conversionOpcode(from: ScalarType, to: ScalarType): Opcode {
 }
 
 export const LOADS: Record<DType, Opcode> = {
-  bool: [0x2d], int8: [0x2c], uint8: [0x2d], int16: [0x2e], uint16: [0x2f], int32: [0x28], uint32: [0x28],
-  int64: [0x29], uint64: [0x29], float32: [0x2a], float64: [0x2b],
+  bool: [0x2d],
+  int8: [0x2c],
+  uint8: [0x2d],
+  int16: [0x2e],
+  uint16: [0x2f],
+  int32: [0x28],
+  uint32: [0x28],
+  int64: [0x29],
+  uint64: [0x29],
+  float32: [0x2a],
+  float64: [0x2b],
 };
 
 export const STORES: Record<DType, Opcode> = {
-  bool: [0x3a], int8: [0x3a], uint8: [0x3a], int16: [0x3b], uint16: [0x3b], int32: [0x36], uint32: [0x36],
-  int64: [0x37], uint64: [0x37], float32: [0x38], float64: [0x39],
+  bool: [0x3a],
+  int8: [0x3a],
+  uint8: [0x3a],
+  int16: [0x3b],
+  uint16: [0x3b],
+  int32: [0x36],
+  uint32: [0x36],
+  int64: [0x37],
+  uint64: [0x37],
+  float32: [0x38],
+  float64: [0x39],
 };
 
-const ATOMICS_32: Partial<Record<AtomicOp, number>> = { add: 0x1e, and: 0x2c, or: 0x33, exchange: 0x41, compareExchange: 0x48 };
+const ATOMICS_32: Partial<Record<AtomicOp, number>> = {
+  add: 0x1e,
+  and: 0x2c,
+  or: 0x33,
+  exchange: 0x41,
+  compareExchange: 0x48,
+};
 
 /** For integers. Empty for `min` and `max`, which WebAssembly lacks. */
 export function atomicOpcode(operation: AtomicOp, wide: boolean): Opcode {

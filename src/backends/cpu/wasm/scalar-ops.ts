@@ -11,8 +11,14 @@ type Operand = () => void;
 /** `operands` may each be pushed more than once. */
 export function combine(code: Assembler, op: PureOp, type: ScalarType, operands: readonly Operand[]): void {
   const [a, b, c] = operands;
-  const apply = (nested: PureOp, ...inputs: Operand[]): Operand => () => combine(code, nested, type, inputs);
-  const constant = (value: number): Operand => () => code.constant(type, value);
+  const apply =
+    (nested: PureOp, ...inputs: Operand[]): Operand =>
+    () =>
+      combine(code, nested, type, inputs);
+  const constant =
+    (value: number): Operand =>
+    () =>
+      code.constant(type, value);
   const opcode = scalarOpcode(op, type);
   if (opcode.length > 0) {
     for (const operand of operands) operand();
@@ -40,7 +46,12 @@ export function compute(frame: Frame, instruction: Pure | Load | Atomic, push: P
     push(args[0]);
     code.emit(conversionOpcode(args[0].type, instruction.type));
   } else {
-    combine(code, instruction.op, args[0].type, args.map((value) => () => push(value)));
+    combine(
+      code,
+      instruction.op,
+      args[0].type,
+      args.map((value) => () => push(value)),
+    );
   }
 }
 
@@ -81,10 +92,17 @@ function atomic(frame: Frame, { memory, operation, type, args }: Atomic, push: P
       const wanted = code.emit(toBits).keep(VALUE_TYPES[bitsType]);
       // Most minima and maxima change nothing, and need no locked instruction.
       code.get(wanted).get(expected).emit(scalarOpcode("eq", bitsType)).branchIf(done);
-      code.get(address).get(expected).get(wanted).access(atomicOpcode("compareExchange", isWide(type)), offset, size);
+      code
+        .get(address)
+        .get(expected)
+        .get(wanted)
+        .access(atomicOpcode("compareExchange", isWide(type)), offset, size);
       const found = code.keep(VALUE_TYPES[bitsType]);
       code.get(found).get(expected).emit(scalarOpcode("eq", bitsType)).branchIf(done);
-      code.get(found).emit(isFloat(type) ? scalarOpcode("bitcast", bitsType) : []).set(before);
+      code
+        .get(found)
+        .emit(isFloat(type) ? scalarOpcode("bitcast", bitsType) : [])
+        .set(before);
     });
   } else {
     // One processor thread runs the whole group, so its shared memory has no rival.
@@ -103,7 +121,11 @@ export function check(frame: Frame, { site, args }: Check, push: Push): void {
   code.emit(OP.i32GeU).if(() => {
     frame.pushAddress(memory, at, frame.push);
     const record = code.keep("i32");
-    code.get(record).int(0).int(site + 1).access(atomicOpcode("compareExchange", false), 0, 4);
+    code
+      .get(record)
+      .int(0)
+      .int(site + 1)
+      .access(atomicOpcode("compareExchange", false), 0, 4);
     code.emit(OP.i32Eqz).if(() => {
       for (const [word, value] of args.entries()) {
         code.get(record);

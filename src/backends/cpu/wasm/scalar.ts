@@ -1,10 +1,10 @@
 /** Statements as WebAssembly for one thread at a time. */
 import type { Spread, Statement } from "../../../compiler/ir.js";
 import type { Frame } from "./frame.js";
+import { planLanes } from "./lane-plan.js";
 import { LaneEmitter } from "./lanes.js";
 import { scalarOpcode } from "./opcodes.js";
 import { check, compute, store } from "./scalar-ops.js";
-import { planLanes } from "./lane-plan.js";
 
 export function emitScalar(frame: Frame, body: readonly Statement[]): void {
   const { code, push } = frame;
@@ -26,7 +26,10 @@ export function emitScalar(frame: Frame, body: readonly Statement[]): void {
         break;
       case "if":
         push(statement.args[0]);
-        code.if(() => emitScalar(frame, statement.whenTrue), () => emitScalar(frame, statement.whenFalse));
+        code.if(
+          () => emitScalar(frame, statement.whenTrue),
+          () => emitScalar(frame, statement.whenFalse),
+        );
         break;
       case "block":
       case "loop":
@@ -71,7 +74,8 @@ function emitSpread(frame: Frame, spread: Spread): void {
     const lanes = new LaneEmitter(frame, plan, counter);
     lanes.withReductions(() => repeat(4, () => lanes.emit(spread.body)));
   }
-  const isWhole = plan && begin.op === "constant" && end.op === "constant" && Number(end.value) % 4 === Number(begin.value) % 4;
+  const isWhole =
+    plan && begin.op === "constant" && end.op === "constant" && Number(end.value) % 4 === Number(begin.value) % 4;
   if (isWhole) return;
   repeat(1, () => {
     code.get(counter).set(index);

@@ -1,0 +1,7 @@
+export type { BorderMode } from "./border.js";
+export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
+export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
+export type { RegionProperty, RegionTable } from "./regions/columns.js";
+export { type RegionOptions, regionProps } from "./regions/region-props.js";
+export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";
+export { type WatershedOptions, watershed } from "./watershed/watershed.js";

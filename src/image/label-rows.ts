@@ -1,0 +1,63 @@
+/** Gives each label a row in a table, so that memory follows the number of labels rather than the largest id. */
+import { compress, flatNonzero } from "../array/compact.js";
+import { take } from "../array/elementwise.js";
+import { libraryKernel } from "../array/kernel.js";
+import type { NDArray } from "../array/ndarray.js";
+import { lowerBound } from "../array/ordering.js";
+import { sortBy } from "../array/sort.js";
+import type { Bound, In, Out, Thread } from "../compiler/language.js";
+import type { DType } from "../dtype.js";
+
+/** Up to this id, unused rows cost less than finding out which ids there are. */
+const MOST_DENSE_ID = 65535;
+
+export interface LabelRows {
+  readonly count: number;
+  /** The labels that are present, ascending. Empty if label n simply has row n - 1. */
+  readonly ids: NDArray;
+}
+
+/** Kernel helper: the row of a label above 0. */
+export function rowOf(k: Thread & Bound<{ lowerBound: typeof lowerBound }>, ids: In, label: number): number {
+  return ids.length === 0 ? k.int32(label - 1) : k.lowerBound(ids, label, 0, ids.length);
+}
+
+export const ROW_HELPERS = { rowOf, lowerBound };
+
+/** Every label has at least one such corner, and most have only a few. */
+const flagCorners = libraryKernel(function flagCorners(k, labels: In<DType, 3>, flags: Out<"bool", 3>) {
+  const [z, y, x] = k.index;
+  const label = labels.get(z, y, x);
+  if (label > 0) {
+    const continues =
+      (x > 0 && labels.get(z, y, x - 1) === label) ||
+      (y > 0 && labels.get(z, y - 1, x) === label) ||
+      (z > 0 && labels.get(z - 1, y, x) === label);
+    if (!continues) flags.set(z, y, x, true);
+  }
+});
+
+const flagChanges = libraryKernel(function flagChanges(k, sorted: In, flags: Out<"bool">) {
+  const [i] = k.index;
+  flags[i] = k.int32(i === 0 || sorted[i] !== sorted[i - 1]);
+});
+
+/** Rows for labels that are known to run from 1 to `count`. */
+export function consecutiveRows(labels: NDArray, count: number): LabelRows {
+  return { count, ids: labels.device.allocate("labelRows", [0], labels.dtype) };
+}
+
+/** Rows for the labels above 0 of a volume. */
+export async function findLabelRows(labels: NDArray, greatest: number | bigint): Promise<LabelRows> {
+  if (greatest <= MOST_DENSE_ID) return consecutiveRows(labels, Math.max(Number(greatest), 0));
+  using cornerFlags = labels.device.zeros(labels.shape, { dtype: "bool" });
+  flagCorners.launch(labels.shape, labels, cornerFlags);
+  using corners = await flatNonzero(cornerFlags);
+  using cornerLabels = take(labels, corners);
+  using inOrder = sortBy(cornerLabels, corners);
+  using sorted = take(labels, inOrder);
+  using isNew = labels.device.allocate("labelRows", sorted.shape, "bool");
+  flagChanges.launch(sorted.shape, sorted, isNew);
+  const ids = await compress(sorted, isNew);
+  return { count: ids.size, ids };
+}

@@ -1,0 +1,107 @@
+import { requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
+import { type Extrema, extrema } from "../array/extrema.js";
+import { histogramOf } from "../array/histogram.js";
+import type { NDArray } from "../array/ndarray.js";
+import { Workspace } from "../array/workspace.js";
+import type { Float, In, Int, Thread } from "../compiler/language.js";
+import { isFloat } from "../dtype.js";
+import { ArgumentError } from "../errors.js";
+import { IMAGE } from "./volume.js";
+
+export interface OtsuOptions {
+  /** Bins for a float image. An integer image gets one per value. Default 256. */
+  nbins?: number;
+}
+
+export const DEFAULT_BINS = 256;
+const MOST_BINS = 2 ** 24;
+
+const countValues = histogramOf(function binOfValue(k: Thread, i: number, image: In, least: Int): number {
+  return k.int32(image[i] - least);
+});
+
+/** NumPy's bins: a first guess, corrected against the edges as `linspace` rounds them. */
+const countInBins = histogramOf(function binOfFloat(
+  k: Thread,
+  i: number,
+  image: In,
+  [least, step, scale]: readonly Float[],
+  lastBin: Int,
+): number {
+  const value = image[i];
+  const edge = (bin: number): number => k.cast(image.dtype, bin) * step + least;
+  const guess = Math.min(k.int32((value - least) * scale), lastBin);
+  const bin = guess - k.int32(value < edge(guess)) + k.int32(value >= edge(guess + 1));
+  return Math.abs(value) < Infinity ? Math.min(Math.max(bin, 0), lastBin) : -1;
+});
+
+/**
+ * The level that best splits an image into two classes (Otsu, 1979), exactly as scikit-image's `threshold_otsu`
+ * gives it. The foreground is what lies above it. NaN and infinite voxels are ignored.
+ */
+export async function thresholdOtsu(image: NDArray, options: OtsuOptions = {}): Promise<number> {
+  using work = new Workspace("thresholdOtsu");
+  const source = work.borrow("image", image, IMAGE);
+  requireOptions(work.operation, options, ["nbins"]);
+  const nbins = requireNumber(work.operation, "nbins", options.nbins ?? DEFAULT_BINS, wholeFrom(2, MOST_BINS));
+  const range = await extrema(source, { finiteOnly: true });
+  if (range) return await otsuWithin(source, range, nbins);
+  const received = source.size === 0 ? "empty" : "all NaN or infinite";
+  throw new ArgumentError(work.operation, { argument: "image", expected: "an image with a finite voxel", received });
+}
+
+/** Otsu's threshold of an image whose finite extrema are known. */
+export async function otsuWithin(image: NDArray, range: Extrema, nbins: number): Promise<number> {
+  const [least, greatest] = [Number(range.least), Number(range.greatest)];
+  if (range.least === range.greatest) return least;
+  const { device, size, dtype } = image;
+  const round = dtype === "float32" ? Math.fround : Number;
+
+  if (isFloat(dtype)) {
+    const step = round(round(greatest - least) / nbins);
+    const counts = await countInBins(device, size, nbins, image, [least, step, 1 / step], nbins - 1);
+    const edge = (bin: number): number => (bin === nbins ? greatest : round(round(bin * step) + least));
+    return bestSplit(counts, (bin) => round(edge(bin) + edge(bin + 1)) / 2, round);
+  }
+  const bins = Number(BigInt(range.greatest) - BigInt(range.least)) + 1;
+  if (bins > MOST_BINS) {
+    const [expected, remedy] = [
+      `within a range of ${MOST_BINS} values, as each gets a bin`,
+      'Convert it with astype("float64").',
+    ];
+    throw new ArgumentError("thresholdOtsu", {
+      argument: "image",
+      expected,
+      received: `from ${least} to ${greatest}`,
+      remedy,
+    });
+  }
+  return bestSplit(await countValues(device, size, bins, image, range.least), (bin) => least + bin, round);
+}
+
+/**
+ * The centre of the first bin after which the variance between the classes is greatest. scikit-image counts in
+ * float32, which moves its answer by several grey levels, so each rounding here is the one that it makes.
+ */
+function bestSplit(counts: Int32Array, centreOf: (bin: number) => number, round: (value: number) => number): number {
+  const accumulate = (first: number, direction: number): { weights: Float32Array; means: Float64Array } => {
+    const [weights, means] = [new Float32Array(counts.length), new Float64Array(counts.length)];
+    let [weight, moment] = [0, 0];
+    for (let bin = first; bin >= 0 && bin < counts.length; bin += direction) {
+      const count = Math.fround(counts[bin]);
+      weight = Math.fround(weight + count);
+      moment = round(moment + round(count * centreOf(bin)));
+      [weights[bin], means[bin]] = [weight, round(moment / weight)];
+    }
+    return { weights, means };
+  };
+  const [lower, upper] = [accumulate(0, 1), accumulate(counts.length - 1, -1)];
+
+  let [best, bestVariance] = [0, -1];
+  for (let bin = 0; bin < counts.length - 1; bin++) {
+    const gap = round(lower.means[bin] - upper.means[bin + 1]);
+    const variance = round(Math.fround(lower.weights[bin] * upper.weights[bin + 1]) * round(gap * gap));
+    if (variance > bestVariance) [best, bestVariance] = [bin, variance];
+  }
+  return centreOf(best);
+}

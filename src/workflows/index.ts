@@ -1,0 +1,2 @@
+export type { NoiseFloor } from "./spots/noise-floor.js";
+export { type SpotsOptions, type SpotsResult, type SpotsStage, type SpotsTable, spots } from "./spots/spots.js";

@@ -1,0 +1,63 @@
+/** How high blurred noise alone gets. Otsu's method always finds two classes, even in an image that has one. */
+import { medianOf } from "../../array/median.js";
+import type { NDArray } from "../../array/ndarray.js";
+import type { Float, In, Thread } from "../../compiler/language.js";
+import { isFloat } from "../../dtype.js";
+
+export interface NoiseFloor {
+  /** The median of the blurred image below Otsu's threshold. */
+  readonly background: number;
+  /** The standard deviation of the noise before the blur. */
+  readonly noise: number;
+}
+
+export const NOISE_DEVIATIONS = 6;
+/** The median of |a - b| for two independent normal samples of deviation 1. */
+const MEDIAN_DIFFERENCE = 0.6744897501960817 * Math.SQRT2;
+
+const medianUpTo = medianOf(function valueUpTo(_k: Thread, i: number, image: In<"float32">, limit: Float): number {
+  const value = image[i];
+  return value <= limit && value > -Infinity ? value : NaN;
+});
+
+/** Neighbours in C order. The few pairs that span two rows do not move a median. */
+const medianDifference = medianOf(function difference(k: Thread, i: number, image: In): number {
+  const gap = Math.abs(k.float32(image[i + 1]) - k.float32(image[i]));
+  return gap < Infinity ? gap : NaN;
+});
+
+export async function measureNoiseFloor(image: NDArray, smooth: NDArray<"float32">, otsu: number): Promise<NoiseFloor> {
+  const { device, size } = smooth;
+  const [background, difference] = await Promise.all([
+    medianUpTo(device, size, smooth, otsu),
+    medianDifference(device, size - 1, image),
+  ]);
+  let typical = difference?.value ?? 0;
+  // A whole number stands for all that round to it. Without this, faint noise could come out a third too low.
+  if (difference && typical > 0 && !isFloat(image.dtype))
+    typical += (difference.count / 2 - difference.below) / difference.equal - 0.5;
+  return { background: background?.value ?? otsu, noise: typical / MEDIAN_DIFFERENCE };
+}
+
+/**
+ * By how much a filter with nearest borders scales the deviation of white noise, at each place along an axis. Near an
+ * end many taps fall on one sample, whose noise then does not average out.
+ */
+export function noiseGains(weights: Float64Array, length: number): Float32Array {
+  const radius = weights.length - 1;
+  // From each distance outwards: the sum of the weights, and that of their squares.
+  const [tails, squareTails] = [new Float64Array(radius + 2), new Float64Array(radius + 2)];
+  for (let distance = radius; distance >= 0; distance--) {
+    tails[distance] = tails[distance + 1] + weights[distance];
+    squareTails[distance] = squareTails[distance + 1] + weights[distance] ** 2;
+  }
+  const sideVariance = (room: number): number => {
+    const end = Math.min(room, radius + 1);
+    return room === 0 ? 0 : squareTails[1] - squareTails[end] + tails[end] ** 2;
+  };
+  return Float32Array.from({ length }, (_, place) => {
+    const rooms = [place, length - 1 - place];
+    const centre = weights[0] + tails[1] * rooms.filter((room) => room === 0).length;
+    return Math.sqrt(centre ** 2 + sideVariance(rooms[0]) + sideVariance(rooms[1]));
+  });
+}
