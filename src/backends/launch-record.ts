@@ -9,6 +9,8 @@ export class LaunchRecord {
   static readonly EXTENT = 0;
   /** Three int32: where this part of a grid starts that was too large for one launch. */
   static readonly ORIGIN = 12;
+  /** An int32: how much of a row each block covers, in kernels whose threads take several indices. */
+  static readonly ROW_SPAN = 24;
   /** CUDA takes no more than this. */
   static readonly MOST_BYTES = 4096;
 
@@ -21,7 +23,7 @@ export class LaunchRecord {
   }
 
   bufferOffset(position: number): number {
-    return 24 + SLOT_BYTES * position;
+    return 32 + SLOT_BYTES * position;
   }
 
   scalarOffset(slot: number): number {

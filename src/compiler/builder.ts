@@ -2,6 +2,7 @@ import type {
   Block,
   Builtin,
   Constant,
+  Input,
   Instruction,
   Pure,
   PureOp,
@@ -27,6 +28,10 @@ export class Builder {
   /** Within a straight run of statements: what each variable holds, and which of those are not yet assigned. */
   readonly #held = new Map<Variable, Value>();
   readonly #unwritten = new Set<Variable>();
+
+  static input(): Input {
+    return { op: "input", type: "int32", args: [] };
+  }
 
   constant(type: ScalarType, number: number | bigint): Constant {
     const value = normalise(type, number);
@@ -131,19 +136,20 @@ export class Builder {
   }
 
   /** Counts from `begin` to below `end`, in order. */
-  count(begin: Value, end: Value, step: number, write: (index: Value) => void): void {
+  count(begin: Value, end: Value, step: Value, write: (index: Value) => void): void {
     const counter = this.declare(begin);
     this.block("loop", (loop) => {
       const index = this.read(counter);
-      this.if(this.op("le", end, index), () => this.exit(loop));
+      // The difference stays right even when the last step takes the counter past the largest int32.
+      this.if(this.op("le", this.op("sub", end, index), this.int(0)), () => this.exit(loop));
       write(index);
-      this.assign(counter, this.op("add", index, this.int(step)));
+      this.assign(counter, this.op("add", index, step));
     });
   }
 
-  spread(begin: Value, end: Value, write: (index: Value) => void): void {
-    const index = { op: "spreadIndex", type: "int32", args: [] } as const;
-    this.append({ op: "spread", args: [begin, end], index, body: this.capture(() => write(index)) });
+  spread(begin: Value, end: Value, step: Value, write: (index: Value) => void): void {
+    const index = Builder.input();
+    this.append({ op: "spread", args: [begin, end, step], index, body: this.capture(() => write(index)) });
   }
 
   #endRun(): void {

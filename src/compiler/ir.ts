@@ -85,7 +85,8 @@ export type Parameter = Typed<"parameter"> & { readonly slot: number };
  * threads in one that has none. `thread` is the flat place within the group.
  */
 export type Builtin = Typed<"position" | "extent" | "thread"> & { readonly axis: number };
-export type SpreadIndex = Typed<"spreadIndex">;
+/** An int32 that is set from outside the statements: a spread's index, or a back end's own bound. */
+export type Input = Typed<"input">;
 
 export type Pure = Typed<PureOp>;
 export type Read = Typed<"read"> & { readonly variable: Variable };
@@ -95,7 +96,7 @@ export type Load = Typed<"load"> & { readonly memory: Memory; readonly wide?: Wi
 export type Atomic = Typed<"atomic"> & { readonly memory: Memory; readonly operation: AtomicOp };
 
 export type Instruction = Pure | Read | Load | Atomic;
-export type Value = Constant | Parameter | Builtin | SpreadIndex | Instruction;
+export type Value = Constant | Parameter | Builtin | Input | Instruction;
 
 /** args: the new value. */
 export type Assign = Node<"declare" | "assign"> & { readonly variable: Variable };
@@ -110,8 +111,8 @@ export type If = Node<"if"> & { whenTrue: Statement[]; whenFalse: Statement[] };
 /** A `loop` repeats until an `exit` leaves it. */
 export type Block = Node<"block" | "loop"> & { body: Statement[] };
 export type Exit = Node<"exit"> & { target: Block };
-/** args: begin, end. A counted loop whose iterations may run in any order, or side by side. Nothing exits it. */
-export type Spread = Node<"spread"> & { readonly index: SpreadIndex; body: Statement[] };
+/** args: begin, end, step. A counted loop whose iterations may run in any order, or side by side. Nothing exits it. */
+export type Spread = Node<"spread"> & { readonly index: Input; body: Statement[] };
 export type Barrier = Node<"barrier">;
 
 export type Statement = Instruction | Assign | DeclareArray | Store | Check | If | Block | Exit | Spread | Barrier;

@@ -1,11 +1,13 @@
 import type { KernelIR } from "../../compiler/ir.js";
+import { INTERLEAVED } from "../../compiler/passes/interleave.js";
 import { KernelError } from "../../errors.js";
-import { ceilDivide } from "../../shape.js";
+import { ceilDivide, sizeOf } from "../../shape.js";
 import { type Block, BlockPool } from "../block-pool.js";
 import type { Backend, Capabilities, DeviceInfo, Grid } from "../contract.js";
 import { LaunchRecord } from "../launch-record.js";
 import { ATTRIBUTE, allocateNative, type Driver, STATUS } from "./driver.js";
 import { DEFAULT_BLOCK_THREADS, emitPtx, entryName } from "./ptx.js";
+import { walksRows } from "./schedule.js";
 import { Stream } from "./stream.js";
 import { Transfers } from "./transfers.js";
 
@@ -13,6 +15,7 @@ interface CudaProgram {
   readonly entry: number;
   readonly groupSize: number | undefined;
   readonly record: LaunchRecord;
+  readonly walksRows: boolean;
 }
 
 const JIT_ERROR_LOG = 5;
@@ -94,27 +97,31 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     }
     driver.check("cuModuleLoadDataEx", status);
     const entry = driver.query("cuModuleGetFunction", Number(module[0]), entryName(kernel));
-    return { entry, groupSize: kernel.groupSize, record: new LaunchRecord(kernel) };
+    return { entry, groupSize: kernel.groupSize, record: new LaunchRecord(kernel), walksRows: walksRows(kernel) };
   }
 
-  launch(
-    { entry, groupSize, record }: CudaProgram,
-    grid: Grid,
-    buffers: readonly Block[],
-    scalars: readonly (number | bigint)[],
-  ): void {
+  launch(program: CudaProgram, grid: Grid, buffers: readonly Block[], scalars: readonly (number | bigint)[]): void {
+    const { entry, groupSize, record } = program;
     const { driver, handle } = this.#stream;
     const view = this.#recordView;
-    const [blockZ, blockY, blockX] = groupSize ? [1, 1, groupSize] : chooseBlock(grid);
+    // Small grids need all the threads that they can get.
+    const perThread =
+      program.walksRows && sizeOf(grid) > 4096 * this.capabilities.residentGroups && grid[2] >= 32 * INTERLEAVED
+        ? INTERLEAVED
+        : 1;
+    const [blockZ, blockY, blockX] = groupSize
+      ? [1, 1, groupSize]
+      : chooseBlock([grid[0], grid[1], ceilDivide(grid[2], perThread)]);
     const [depth, height, width] = groupSize
       ? grid
-      : [ceilDivide(grid[0], blockZ), ceilDivide(grid[1], blockY), ceilDivide(grid[2], blockX)];
+      : [ceilDivide(grid[0], blockZ), ceilDivide(grid[1], blockY), ceilDivide(grid[2], blockX * perThread)];
     record.write(
       view,
       grid,
       buffers.map(({ address }) => address),
       scalars,
     );
+    view.setInt32(LaunchRecord.ROW_SPAN, blockX * perThread, true);
     view.setInt32(LaunchRecord.ORIGIN + 8, 0, true);
     for (let z = 0; z < depth; z += MOST_BLOCKS) {
       for (let y = 0; y < height; y += MOST_BLOCKS) {

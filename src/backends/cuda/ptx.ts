@@ -7,7 +7,6 @@ import type {
   KernelIR,
   Load,
   Memory,
-  Spread,
   Statement,
   Store,
   Value,
@@ -25,6 +24,7 @@ import {
   registerFile,
   suffix,
 } from "./ptx-types.js";
+import { type Schedule, scheduleThreads } from "./schedule.js";
 
 /** CUDA 10.0 and Pascal: a driver refuses any PTX that is newer than itself, and compiles older PTX for any card. */
 const HEADER = [".version 6.3", ".target sm_60", ".address_size 64"];
@@ -46,6 +46,7 @@ export function emitPtx(kernel: KernelIR): string {
 
 class PtxEmitter {
   readonly #kernel: KernelIR;
+  readonly #schedule: Schedule;
   readonly #record: LaunchRecord;
   readonly #lines: string[] = [];
   readonly #counts: Record<RegisterFile, number> = { p: 0, r: 0, rd: 0, f: 0, fd: 0 };
@@ -58,13 +59,14 @@ class PtxEmitter {
 
   constructor(kernel: KernelIR) {
     this.#kernel = kernel;
+    this.#schedule = scheduleThreads(kernel);
     this.#record = new LaunchRecord(kernel);
   }
 
   text(): string {
-    const { body, groupSize, faults } = this.#kernel;
+    const { groupSize, faults } = this.#kernel;
     const arrays = this.#prologue();
-    this.#body(body);
+    this.#body(this.#schedule.body);
     this.#emit("ret");
     if (faults) this.#reportFault(faults.memory, faults.at);
     const threads = groupSize ?? DEFAULT_BLOCK_THREADS;
@@ -101,6 +103,7 @@ class PtxEmitter {
     }
     this.#emit(`mov.u32 ${this.#builtin("thread", 0)}, %tid.x`);
     for (const axis of [0, 1, 2]) this.#locate(axis);
+    if (!this.#kernel.groupSize) this.#leaveIfOutside();
 
     const onChip = [...memoriesOf(body)].filter(({ space }) => space !== "global");
     return onChip.map((memory, number) => {
@@ -111,21 +114,41 @@ class PtxEmitter {
   }
 
   #locate(axis: number): void {
-    const [position, extent] = [this.#builtin("position", axis), this.#builtin("extent", axis)];
     const special = (name: string): string => {
       const register = this.#fresh("r");
       this.#emit(`mov.u32 ${register}, %${name}.${AXES[axis]}`);
       return register;
     };
+    const [position, extent] = [this.#builtin("position", axis), this.#builtin("extent", axis)];
     this.#emit(
       `ld.param.u32 ${extent}, [record+${LaunchRecord.EXTENT + 4 * axis}]`,
       `ld.param.u32 ${position}, [record+${LaunchRecord.ORIGIN + 4 * axis}]`,
     );
     this.#emit(`add.u32 ${position}, ${position}, ${special("ctaid")}`);
     if (this.#kernel.groupSize) return;
+
+    const threads = special("ntid");
+    let span = threads;
+    if (axis === 2 && this.#schedule.row) {
+      const { end, step } = this.#schedule.row;
+      span = this.#fresh("r");
+      this.#emit(`ld.param.u32 ${span}, [record+${LaunchRecord.ROW_SPAN}]`, `mov.u32 ${this.#of(step)}, ${threads}`);
+      this.#emit(
+        `mad.lo.u32 ${this.#of(end)}, ${position}, ${span}, ${span}`,
+        `min.u32 ${this.#of(end)}, ${this.#of(end)}, ${extent}`,
+      );
+    }
+    this.#emit(`mad.lo.u32 ${position}, ${position}, ${span}, ${special("tid")}`);
+  }
+
+  /** One test for all axes, so that reading the three places overlaps. */
+  #leaveIfOutside(): void {
     const outside = this.#fresh("p");
-    this.#emit(`mad.lo.u32 ${position}, ${position}, ${special("ntid")}, ${special("tid")}`);
-    this.#emit(`setp.ge.u32 ${outside}, ${position}, ${extent}`, `@${outside} ret`);
+    for (const axis of [0, 1, 2]) {
+      const operands = `${outside}, ${this.#builtin("position", axis)}, ${this.#builtin("extent", axis)}`;
+      this.#emit(axis === 0 ? `setp.ge.u32 ${operands}` : `setp.ge.or.u32 ${operands}, ${outside}`);
+    }
+    this.#emit(`@${outside} ret`);
   }
 
   #body(body: readonly Statement[]): void {
@@ -178,12 +201,11 @@ class PtxEmitter {
       case "exit":
         this.#emit(`bra ${this.#ends.get(statement.target)}`);
         break;
-      case "spread":
-        this.#spread(statement);
-        break;
       case "barrier":
         this.#emit("bar.sync 0");
         break;
+      case "spread":
+        throw new Error("Spreads become loops when a kernel is scheduled.");
       case "declareArray":
         break;
       default: {
@@ -193,25 +215,16 @@ class PtxEmitter {
     }
   }
 
-  #spread({ index, args: [begin, end], body }: Spread): void {
-    const [counter, isPast, start, done] = [this.#of(index), this.#fresh("p"), this.#label(), this.#label()];
-    this.#emit(`mov.b32 ${counter}, ${this.#of(begin)}`);
-    this.#lines.push(`${start}:`);
-    this.#emit(`setp.ge.s32 ${isPast}, ${counter}, ${this.#of(end)}`, `@${isPast} bra ${done}`);
-    this.#body(body);
-    this.#emit(`add.s32 ${counter}, ${counter}, 1`, `bra ${start}`);
-    this.#lines.push(`${done}:`);
-  }
-
   /** The operand for the element `back` places before `index`. */
   #address(memory: Memory, index: Value, back = 0): string {
     const size = itemSize(memory.dtype);
     const [base, offset] = splitOffset(index, 2 ** 20);
     const isShared = memory.space === "shared";
     const address = this.#fresh(isShared ? "r" : "rd");
-    this.#emit(
-      `mad.${isShared ? "lo" : "wide"}.s32 ${address}, ${this.#of(base)}, ${size}, ${this.#registers.get(memory)}`,
-    );
+    const [element, start] = [this.#of(base), this.#registers.get(memory)];
+    // Written as mad.wide, this would be assembled into two instructions instead of one.
+    if (isShared) this.#emit(`mad.lo.s32 ${address}, ${element}, ${size}, ${start}`);
+    else this.#emit(`mul.wide.s32 ${address}, ${element}, ${size}`, `add.s64 ${address}, ${start}, ${address}`);
     return `[${address}+${(offset - back) * size}]`;
   }
 

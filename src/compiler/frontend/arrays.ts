@@ -139,7 +139,7 @@ export function localArray(lowering: Lowering, dtype: DType, length: number): Ar
   } else {
     const memory: Memory = { space: "local", dtype, length, written: true };
     ir.append({ op: "declareArray", memory, args: [] });
-    ir.count(ir.int(0), ir.int(length), 1, (index) => ir.append({ op: "store", memory, args: [index, zero] }));
+    ir.count(ir.int(0), ir.int(length), ir.int(1), (index) => ir.append({ op: "store", memory, args: [index, zero] }));
     storage = memory;
   }
   return new ArrayTerm("k.local()", dtype, storage, 1, () => length);

@@ -1,6 +1,6 @@
 /** Statements, declarations and calls. Every call is inlined. */
 import type { AnyNode, ForOfStatement, IfStatement, VariableDeclaration } from "acorn";
-import type { Block, Value } from "../ir.js";
+import type { Block } from "../ir.js";
 import { evaluate, evaluateForEffect, evaluateTest, member, unsupported } from "./expressions.js";
 import type { Frame, Lowering } from "./lowering.js";
 import { Scope } from "./scope.js";
@@ -223,9 +223,8 @@ function executeForOf(lowering: Lowering, node: ForOfStatement): FallsThrough {
     });
   } else if (items instanceof Range) {
     const [begin, end] = [toIndex(lowering, items.begin), toIndex(lowering, items.end)];
-    const stepAt = (index: Value): void => step(new Typed(index));
-    if (groupSize === 1) ir.spread(begin, end, stepAt);
-    else ir.count(ir.op("add", begin, ir.builtin("thread")), end, groupSize, stepAt);
+    const first = groupSize === 1 ? begin : ir.op("add", begin, ir.builtin("thread"));
+    ir.spread(first, end, ir.int(groupSize), (index) => step(new Typed(index)));
   } else {
     throw lowering.error(`\`for...of\` takes a list, k.unroll() or k.spread(), but this is ${describeTerm(items)}.`);
   }

@@ -21,7 +21,7 @@ class IfConverter extends Rewriter {
   constructor(body: readonly Statement[]) {
     super();
     this.#variance = new VarianceAnalysis(body, {
-      ofInput: ({ op }) => (op === "position" || op === "thread" || op === "spreadIndex" ? "varying" : "uniform"),
+      ofInput: ({ op }) => (op === "position" || op === "thread" || op === "input" ? "varying" : "uniform"),
       agreesOn: () => true,
     });
   }

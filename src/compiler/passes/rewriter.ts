@@ -60,7 +60,7 @@ export class Rewriter {
         ir.exit(this.blocks.get(statement.target) as Block);
         break;
       case "spread":
-        ir.spread(args[0], args[1], (index) => {
+        ir.spread(args[0], args[1], args[2], (index) => {
           this.values.set(statement.index, index);
           this.body(statement.body);
         });

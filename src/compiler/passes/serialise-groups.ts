@@ -68,7 +68,7 @@ class GroupSerialiser extends Rewriter {
     const { ir } = this;
     for (const part of cut(body)) {
       if (Array.isArray(part)) {
-        ir.spread(ir.int(0), ir.int(this.#groupSize), (thread) => {
+        ir.spread(ir.int(0), ir.int(this.#groupSize), ir.int(1), (thread) => {
           this.#enter(thread, surroundingsOf(part).values);
           this.body(part);
         });

@@ -1,3 +1,4 @@
+import { Builder } from "../../../compiler/builder.js";
 import type { KernelIR, Statement, Value } from "../../../compiler/ir.js";
 import { removeDeadCode } from "../../../compiler/passes/dead-code.js";
 import { Rewriter } from "../../../compiler/passes/rewriter.js";
@@ -24,8 +25,8 @@ export function emitWasm(kernel: KernelIR): WasmKernel {
 
 /** Wraps a kernel's body in loops over a range of the grid, row by row, with a spread along each row. */
 class GridWalker extends Rewriter {
-  readonly begin: Value = { op: "spreadIndex", type: "int32", args: [] };
-  readonly end: Value = { op: "spreadIndex", type: "int32", args: [] };
+  readonly begin = Builder.input();
+  readonly end = Builder.input();
   #position: Value[] = [];
 
   wrap(body: readonly Statement[]): Statement[] {
@@ -34,7 +35,7 @@ class GridWalker extends Rewriter {
     return ir.capture(() => {
       const firstRow = ir.op("div", this.begin, width);
       const lastRow = ir.op("div", ir.op("sub", this.end, ir.int(1)), width);
-      ir.count(firstRow, ir.op("add", lastRow, ir.int(1)), 1, (row) => {
+      ir.count(firstRow, ir.op("add", lastRow, ir.int(1)), ir.int(1), (row) => {
         const rowStart = ir.op("mul", row, width);
         const z = ir.op("div", row, height);
         const y = ir.op("sub", row, ir.op("mul", z, height));
@@ -45,8 +46,8 @@ class GridWalker extends Rewriter {
           this.body(body);
         };
         // Neighbouring groups cannot be lanes, since they take turns with the shared memory.
-        if ([...memoriesOf(body)].some(({ space }) => space === "shared")) ir.count(from, to, 1, visit);
-        else ir.spread(from, to, visit);
+        if ([...memoriesOf(body)].some(({ space }) => space === "shared")) ir.count(from, to, ir.int(1), visit);
+        else ir.spread(from, to, ir.int(1), visit);
       });
     });
   }

@@ -13,6 +13,8 @@ export interface LanePlan {
 
 /** How to run a spread's iterations as SIMD lanes, or undefined if they cannot be or would be no faster. */
 export function planLanes(spread: Spread): LanePlan | undefined {
+  const step = spread.args[2];
+  if (step.op !== "constant" || step.value !== 1n) return undefined;
   const statements = allStatements(spread.body);
   if (statements.some(({ op }) => op === "spread" || op === "declareArray")) return undefined;
   const reductions = findReductions(spread);

@@ -54,16 +54,17 @@ export function emitScalar(frame: Frame, body: readonly Statement[]): void {
 /** Four iterations at a time where that is possible and pays, and the rest one by one. */
 function emitSpread(frame: Frame, spread: Spread): void {
   const { code, push } = frame;
-  const [begin, end] = spread.args;
-  const index = frame.local(spread.index);
+  const [begin, end, step] = spread.args;
   const counter = code.newLocal("i32");
-  const repeat = (step: number, write: () => void): void => {
+  /** Repeats while `width` more indices are left. */
+  const repeat = (width: number, pushStep: () => void, write: () => void): void => {
     const done = {};
     code.loop(done, () => {
       push(end);
-      code.int(step).emit(scalarOpcode("sub", "int32")).get(counter).emit(scalarOpcode("lt", "int32")).branchIf(done);
+      code.int(width).emit(scalarOpcode("sub", "int32")).get(counter).emit(scalarOpcode("lt", "int32")).branchIf(done);
       write();
-      code.get(counter).int(step).emit(scalarOpcode("add", "int32")).set(counter);
+      pushStep();
+      code.get(counter).emit(scalarOpcode("add", "int32")).set(counter);
     });
   };
 
@@ -72,13 +73,21 @@ function emitSpread(frame: Frame, spread: Spread): void {
   const plan = planLanes(spread);
   if (plan) {
     const lanes = new LaneEmitter(frame, plan, counter);
-    lanes.withReductions(() => repeat(4, () => lanes.emit(spread.body)));
+    lanes.withReductions(() =>
+      repeat(
+        4,
+        () => code.int(4),
+        () => lanes.emit(spread.body),
+      ),
+    );
+    if (begin.op === "constant" && end.op === "constant" && (Number(end.value) - Number(begin.value)) % 4 === 0) return;
   }
-  const isWhole =
-    plan && begin.op === "constant" && end.op === "constant" && Number(end.value) % 4 === Number(begin.value) % 4;
-  if (isWhole) return;
-  repeat(1, () => {
-    code.get(counter).set(index);
-    emitScalar(frame, spread.body);
-  });
+  repeat(
+    1,
+    () => push(step),
+    () => {
+      code.get(counter).set(frame.local(spread.index));
+      emitScalar(frame, spread.body);
+    },
+  );
 }
