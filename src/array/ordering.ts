@@ -11,12 +11,17 @@ export function orderKey(k: Thread, value: number, dtype: DType): number {
   return bits ^ k.cast(dtype === "float32" ? "int32" : "int64", signs >>> 1);
 }
 
+const scratch = new DataView(new ArrayBuffer(8));
+
 /** On the host: the element that has this key. */
 export function fromOrderKey(key: number | bigint, dtype: DType): number {
-  if (dtype !== "float32" && dtype !== "float64") return Number(key);
-  if (typeof key === "bigint")
-    return new Float64Array(BigInt64Array.of(key < 0n ? key ^ (2n ** 63n - 1n) : key).buffer)[0];
-  return new Float32Array(Int32Array.of(key < 0 ? key ^ 0x7fffffff : key).buffer)[0];
+  if (dtype === "float32") {
+    scratch.setInt32(0, Number(key) ^ ((Number(key) >> 31) >>> 1));
+    return scratch.getFloat32(0);
+  }
+  if (dtype !== "float64") return Number(key);
+  scratch.setBigInt64(0, key < 0 ? BigInt(key) ^ (2n ** 63n - 1n) : BigInt(key));
+  return scratch.getFloat64(0);
 }
 
 /** The first place from `begin` on, and before `end`, where an ascending list is at least `wanted`; else `end`. */

@@ -1,10 +1,12 @@
-import type { In, Out, Thread } from "../compiler/language.js";
+import type { In, Int, Out, Thread } from "../compiler/language.js";
 import { ceilDivide } from "../shape.js";
 import { deviceGroup, libraryKernel } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 
 /** Elements per group. Each thread takes a run of them. */
 const TILE = 2048;
+/** Up to this length, one group is done sooner than three launches are queued. */
+const MOST_FOR_ONE_GROUP = 16384;
 
 /** The sum of `value` over the threads before this one in the group. */
 function sumBefore(k: Thread, value: number): number {
@@ -21,8 +23,8 @@ function sumBefore(k: Thread, value: number): number {
 }
 
 /** The begin, end and sum of this thread's run. */
-function ownRun(k: Thread & { TILE: number }, values: In<"int32">): [number, number, number] {
-  const length = k.TILE / k.groupSize;
+function ownRun(k: Thread, values: In<"int32">, tile: number): [number, number, number] {
+  const length = Math.ceil(tile / k.groupSize);
   const begin = k.index[0] * length;
   const end = Math.min(begin + length, values.length);
   let sum = 0;
@@ -30,16 +32,16 @@ function ownRun(k: Thread & { TILE: number }, values: In<"int32">): [number, num
   return [begin, end, sum];
 }
 
-const options = { constants: { TILE }, helpers: { ownRun, sumBefore }, groupSize: deviceGroup };
+const options = { helpers: { ownRun, sumBefore }, groupSize: deviceGroup };
 
-const sumTiles = libraryKernel(function sumTiles(k, values: In<"int32">, tileSums: Out<"int32">) {
-  const [, , sum] = k.ownRun(values);
+const sumTiles = libraryKernel(function sumTiles(k, values: In<"int32">, tile: Int, tileSums: Out<"int32">) {
+  const [, , sum] = k.ownRun(values, tile);
   const total = k.sumBefore(sum) + sum;
   if (k.thread === k.groupSize - 1) tileSums[k.group[0]] = total;
 }, options);
 
-const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tileStarts: In<"int32">) {
-  const [begin, end, sum] = k.ownRun(values);
+const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tile: Int, tileStarts: In<"int32">) {
+  const [begin, end, sum] = k.ownRun(values, tile);
   let running = k.sumBefore(sum) + (k.group[0] === 0 ? 0 : tileStarts[k.group[0]]);
   for (let i = begin; i < end; i++) {
     const value = values[i];
@@ -50,11 +52,12 @@ const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tile
 
 /** Replaces each element of a list by the sum of those before it. No group waits for another, as WebGPU requires. */
 export function scanInPlace(values: NDArray<"int32">): void {
-  const tiles = ceilDivide(values.size, TILE);
+  const tile = values.size <= MOST_FOR_ONE_GROUP ? values.size : TILE;
+  const tiles = ceilDivide(values.size, tile || 1);
   using tileStarts = values.device.allocate("scan", [tiles], "int32");
   if (tiles > 1) {
-    sumTiles.launch([tiles], values, tileStarts);
+    sumTiles.launch([tiles], values, tile, tileStarts);
     scanInPlace(tileStarts);
   }
-  scanTiles.launch([tiles], values, tileStarts);
+  scanTiles.launch([tiles], values, tile, tileStarts);
 }

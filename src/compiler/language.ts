@@ -63,6 +63,8 @@ export interface Thread {
   /** Four elements from a flat index that is a multiple of 4, in one access where the device can. */
   load4(array: In, flatIndex: number): readonly number[];
   store4(array: Out, flatIndex: number, values: readonly number[]): void;
+  /** Asks the cache for an element that will be loaded soon. Devices that cannot be asked do nothing. */
+  prefetch(array: In, flatIndex: number): void;
 
   /** Atomics give the value before the change. They take 32- and 64-bit integer arrays; `atomicAdd` floats too. */
   readonly atomicAdd: Atomic;

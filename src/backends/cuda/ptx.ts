@@ -172,6 +172,9 @@ class PtxEmitter {
       case "store":
         this.#store(statement);
         break;
+      case "prefetch":
+        this.#emit(`prefetch.global.L2 ${this.#address(statement.memory, statement.args[0])}`);
+        break;
       case "atomic":
         this.#atomic(statement);
         break;

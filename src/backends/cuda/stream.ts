@@ -2,7 +2,7 @@ import { type Driver, STATUS } from "./driver.js";
 
 const NON_BLOCKING = 1;
 /** Most waits are short, and a turn of the event loop would double them. */
-const SPIN_MILLISECONDS = 0.5;
+const SPIN_MILLISECONDS = 5;
 /** After this long, a timer's extra millisecond no longer matters, and the processor may rest. */
 const POLL_MILLISECONDS = 50;
 

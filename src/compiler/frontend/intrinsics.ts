@@ -5,7 +5,7 @@ import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
 import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
 import type { AnyFunction } from "../signature.js";
-import { atomic, cast, load, localArray, locateQuad, sharedArray, store } from "./arrays.js";
+import { atomic, cast, load, localArray, locateFlat, locateQuad, sharedArray, store } from "./arrays.js";
 import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
 import { parseFunction } from "./parse.js";
@@ -160,6 +160,12 @@ function memoryMembers(lowering: Lowering): Members {
       for (const [place, [index, wide]] of locateQuad(lowering, asArray(array), first).entries()) {
         store(lowering, asArray(array), index, values[place], wide);
       }
+      return undefined;
+    }),
+    prefetch: new Intrinsic((array, index) => {
+      const { storage } = asArray(array);
+      const args = [locateFlat(lowering, asArray(array), index)];
+      if (storage.space === "global") lowering.ir.append({ op: "prefetch", memory: storage, args });
       return undefined;
     }),
     atomicAdd: atomicMember("add"),

@@ -37,6 +37,7 @@ export class Rewriter {
         this.values.set(statement, ir.append({ ...statement, args }));
         break;
       case "store":
+      case "prefetch":
       case "check":
       case "barrier":
       case "declareArray":

@@ -7,37 +7,17 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { Capabilities } from "../../backends/contract.js";
 import type { Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { ceilDivide, roundUp, type Shape } from "../../shape.js";
+import { ceilDivide, type Shape } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
 import type { Border, Pass } from "./pass.js";
+import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 const SIDE = 32;
-/** Radii are compiled in buckets of this many; the weights come with each launch. */
-const BUCKET = 4;
-export const MOST_PLANE_RADIUS = 16;
+/** How many planes ahead the cache is asked for. One plane's work is too short to cover the memory's latency. */
+const LOOKAHEAD = 4;
+const MOST_PLANE_RADIUS = 16;
 /** Each step along z takes two registers per output. */
 export const MOST_DEPTH_RADIUS = 8;
-
-type Weights = readonly Float[];
-
-/** `count` neighbouring outputs from their samples. Taps past the true radius are skipped, lest they spread a NaN. */
-function filterSamples(
-  k: Thread & { BUCKET: number },
-  samples: readonly number[],
-  count: number,
-  weights: Weights,
-  radius: number,
-): readonly number[] {
-  const reach = weights.length - 1;
-  const sums = k.local("float32", count);
-  for (const tap of k.unroll(2 * reach + 1)) {
-    const distance = Math.abs(tap - reach);
-    if (distance <= reach - k.BUCKET + 1 || distance <= radius) {
-      for (const j of k.unroll(count)) sums[j] = k.fma(weights[distance], samples[tap + j], sums[j]);
-    }
-  }
-  return k.unroll(count).map((j) => sums[j]);
-}
 
 /** Adds one plane's sample to all the outputs that it reaches, and gives the output that this completes. */
 function advanceDepth(
@@ -94,6 +74,9 @@ const blurFused = libraryKernel(
         for (const j of steps) ahead[i * steps.length + j] = source[start + rowStarts[i] + columns[j]];
     };
 
+    const sector =
+      Math.min(top + ((k.thread >> 2) & 31), height - 1) * width + Math.min(left + (k.thread & 3) * 8, width - 1);
+
     const [outX, outY] = [k.thread & 31, (k.thread >> 5) * 4];
     const pending = k.unroll(4).map(() => k.local("float32", Math.max(2 * depthReach, 1)));
     const begin = k.group[0] * planesPerGroup;
@@ -114,6 +97,8 @@ const blurFused = libraryKernel(
       k.barrier();
       // The next plane travels while this one is filtered.
       fetch(z + 1);
+      if (k.thread >= 128)
+        k.prefetch(source, Math.min(Math.max(z + k.LOOKAHEAD, 0), depth - 1) * height * width + sector);
 
       if (k.thread < 4 * side) {
         const [row, x] = [k.thread >> 2, (k.thread & 3) * 8];
@@ -135,20 +120,16 @@ const blurFused = libraryKernel(
     }
   },
   {
-    constants: { SIDE, BUCKET, mode: "nearest" as BorderMode },
+    constants: { SIDE, BUCKET, LOOKAHEAD, mode: "nearest" as BorderMode },
     helpers: { borderIndex, orFill, filterSamples, advanceDepth },
     groupSize: 256,
   },
 );
 
-function bucketOf(weights: Float64Array): number {
-  return roundUp(weights.length - 1, BUCKET);
-}
-
 /** Whether the fused kernel can take the y and x axes. */
 export function fusesPlanes(alongY: Float64Array, alongX: Float64Array): boolean {
-  const reach = bucketOf(alongX);
-  return reach > 0 && reach <= MOST_PLANE_RADIUS && reach === bucketOf(alongY);
+  const reach = reachOf(alongX);
+  return reach > 0 && reach <= MOST_PLANE_RADIUS && reach === reachOf(alongY);
 }
 
 /** More cuts along z fill the device more evenly, but each one filters the planes around it twice. */
@@ -168,9 +149,7 @@ export function fusedPass(
   weights: readonly Float64Array[],
   { mode, cval }: Border,
 ): Pass {
-  const [alongZ, alongY, alongX] = weights.map((axis) =>
-    Array.from({ length: bucketOf(axis) + 1 }, (_, distance) => axis[distance] ?? 0),
-  );
+  const [alongZ, alongY, alongX] = weights.map(padToBucket);
   const radii = weights.map((axis) => axis.length - 1);
   const tiles = [ceilDivide(height, SIDE), ceilDivide(width, SIDE)];
   const planes = choosePlanesPerGroup(depth, tiles[0] * tiles[1], alongZ.length - 1, capabilities);

@@ -19,7 +19,7 @@ const flagNearMaxima = libraryKernel(
     const rows = [y > 0 ? -width : 0, 0, y < height - 1 ? width : 0];
     const columns = [x > 0 ? -1 : 0, 0, x < width - 1 ? 1 : 0];
 
-    const column = k.unroll(-1, k.column + 1).map((step) => image[at(top + step)] + 0);
+    const column = k.unroll(-1, k.column + 1).map((step) => image[at(top + step)]);
     let survivors = 0;
     for (const step of k.unroll(k.column)) {
       const [i, value] = [at(top + step), column[step + 1]];
@@ -31,22 +31,27 @@ const flagNearMaxima = libraryKernel(
         image[i + columns[0]],
         image[i + columns[2]],
       ];
-      let highest = value;
-      for (const neighbour of neighbours) if (neighbour > highest) highest = neighbour;
-      if (value === highest && k.passes(image, value, cutoff) && top + step < depth - border[0]) survivors |= 1 << step;
+      let survives = k.passes(image, value, cutoff) && top + step < depth - border[0];
+      for (const neighbour of neighbours) survives &&= !(neighbour > value);
+      if (survives) survivors |= 1 << step;
     }
 
     if (survivors === 0) return;
     for (let left = survivors; left !== 0; left &= left - 1) {
       const z = top + 31 - Math.clz32(left & -left);
-      const value = image[at(z)] + 0;
-      let highest = value;
-      for (const plane of [at(z - 1), at(z), at(z + 1)]) {
-        for (const row of rows)
-          for (const offset of columns)
-            if (image[plane + row + offset] > highest) highest = image[plane + row + offset];
+      const value = image[at(z)];
+      const planes = [at(z - 1), at(z), at(z + 1)];
+      let isBeaten = false;
+      for (const plane of k.unroll(3)) {
+        for (const row of k.unroll(3)) {
+          for (const place of k.unroll(3)) {
+            if (Math.abs(plane - 1) + Math.abs(row - 1) + Math.abs(place - 1) < 2) continue;
+            const diagonal = image[planes[plane] + rows[row] + columns[place]];
+            isBeaten ||= diagonal > value;
+          }
+        }
       }
-      if (value === highest) flags[at(z)] = 1;
+      if (!isBeaten) flags[at(z)] = 1;
     }
   },
   { constants: { column: 8 }, helpers: { passes, ravelIndex } },

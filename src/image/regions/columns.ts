@@ -39,6 +39,15 @@ export interface Measuring {
   readonly properties: readonly RegionProperty[];
 }
 
+/** Through the words, since a bigint for each of millions of sums takes far longer than the device's whole pass. */
+function toFloat64(sums: BigInt64Array | Float64Array): Float64Array {
+  if (sums instanceof Float64Array) return sums;
+  const words = new Int32Array(sums.buffer, sums.byteOffset, 2 * sums.length);
+  const floats = new Float64Array(sums.length);
+  for (let i = 0; i < floats.length; i++) floats[i] = words[2 * i + 1] * 2 ** 32 + (words[2 * i] >>> 0);
+  return floats;
+}
+
 export async function measureRegions(
   labels: NDArray,
   rows: LabelRows,
@@ -59,6 +68,7 @@ export async function measureRegions(
     }),
   ]);
 
+  const [coordinateTotals, totals, weightedTotals] = [coordinateSums, sums, moments].map(toFloat64);
   const present: number[] = [];
   for (let row = 0; row < counts.length; row++) if (counts[row] > 0) present.push(row);
   const column = <Column extends Int32Array | Float64Array>(
@@ -94,13 +104,13 @@ export async function measureRegions(
     }),
     centroid: () =>
       perAxis("centroid", (axis, size) =>
-        column(Float64Array, (row) => (Number(coordinateSums[3 * row + axis]) / counts[row]) * size),
+        column(Float64Array, (row) => (coordinateTotals[3 * row + axis] / counts[row]) * size),
       ),
     weighted_centroid: () =>
       perAxis("weighted_centroid", (axis, size) =>
-        column(Float64Array, (row) => (Number(moments[3 * row + axis]) / Number(sums[row])) * size),
+        column(Float64Array, (row) => (weightedTotals[3 * row + axis] / totals[row]) * size),
       ),
-    intensity_mean: () => ({ intensity_mean: column(Float64Array, (row) => Number(sums[row]) / counts[row]) }),
+    intensity_mean: () => ({ intensity_mean: column(Float64Array, (row) => totals[row] / counts[row]) }),
     intensity_min: () => ({ intensity_min: extreme(0) }),
     intensity_max: () => ({ intensity_max: extreme(1) }),
     intensity_sum: () => ({

@@ -92,6 +92,7 @@ export class LaneEmitter {
         break;
       case "exit":
       case "barrier":
+      case "prefetch":
       case "spread":
       case "declareArray":
         emitScalar(frame, [statement]);
