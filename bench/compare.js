@@ -1,0 +1,27 @@
+// The usual course of a row: time us, then the peer, then check one result against the other.
+import { speedUp } from "./figures.js";
+import { moveToHost } from "./host.js";
+import { describeShape, voxelsIn } from "./plan.js";
+
+/** What a row reports of a measurement when there is nothing to compare it with. */
+export function alone({ timing, kernels }) {
+  return { timing, kernels, figures: [] };
+}
+
+/** Runs the peer's `task` on `args`. `check(ours, theirs)` judges the results, and `target` is the least speed-up. */
+export async function withPeer({ peer }, ours, { task, args, check, target, scale }) {
+  if (!peer) return alone(ours);
+  const { result, ...theirs } = await peer.time(task, args);
+  const figures = [speedUp(ours, theirs, target, scale)];
+  return { ...alone(ours), peer: theirs, figures, check: check(ours.result, result) };
+}
+
+/** For slow peers: `ours` came from `work(full)`, while the peer's time and the check are those of `small`. */
+export async function withPeerPerVoxel(bench, ours, { work, full, small, ...comparison }) {
+  const scale = voxelsIn(full.image.shape) / voxelsIn(small.image.shape);
+  if (scale === 1 || !bench.peer) return await withPeer(bench, ours, { ...comparison, args: full });
+  const result = await moveToHost(await work(small));
+  const row = await withPeer(bench, { ...ours, result }, { ...comparison, args: small, scale });
+  const [fullShape, smallShape] = [full, small].map(({ image }) => describeShape(image.shape));
+  return { ...row, note: `we are timed at ${fullShape}; the peer's time and the check are at ${smallShape}` };
+}

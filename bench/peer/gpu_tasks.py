@@ -1,0 +1,66 @@
+"""The peers on a GPU. Each task takes host arrays, and gives the work to time and a way to fetch its result."""
+
+import cupy
+import numpy as np
+from cupyx.scipy import ndimage
+
+from timing import time_runs
+
+TASKS = {}
+
+
+def task(prepare):
+    def measure(args, budget):
+        work, to_host = prepare(**args)
+        # This compiles the kernels and fills the memory pool.
+        work()
+        timing, result = time_runs(work, budget, cupy.cuda.runtime.deviceSynchronize)
+        return {"name": "CuPy", "timing": timing, "result": to_host(result)}
+
+    def run(args, budget):
+        reply = measure(args, budget)
+        cupy.get_default_memory_pool().free_all_blocks()
+        return reply
+
+    TASKS[prepare.__name__] = run
+    return prepare
+
+
+@task
+def copy(image):
+    return cupy.asarray(image).copy, cupy.asnumpy
+
+
+@task
+def upload(image):
+    return lambda: cupy.asarray(image), cupy.asnumpy
+
+
+@task
+def download(image):
+    on_device = cupy.asarray(image)
+    return lambda: cupy.asnumpy(on_device), np.asarray
+
+
+@task
+def gaussian(image, sigma):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.gaussian_filter(on_device, sigma, mode="nearest"), cupy.asnumpy
+
+
+@task
+def peaks(image):
+    on_device = cupy.asarray(image)
+
+    def find_maxima():
+        return cupy.argwhere(ndimage.maximum_filter(on_device, size=3, mode="nearest") == on_device)
+
+    def select_and_sort(maxima):
+        """scikit-image's threshold, border and order."""
+        points = cupy.asnumpy(maxima).astype(np.int32)
+        values = image[tuple(points.T)]
+        is_inside = np.all((points > 0) & (points < np.array(image.shape) - 1), axis=1)
+        is_kept = is_inside & (values > image.min())
+        return points[is_kept][np.argsort(-values[is_kept], kind="stable")]
+
+    return find_maxima, select_and_sort

@@ -1,0 +1,75 @@
+"""Answers a JSON line per request: server.py FOLDER [GPU]. Arrays travel as .npy files in FOLDER."""
+
+import json
+import os
+import platform
+import sys
+import traceback
+import uuid
+
+# Older releases flood in another order.
+LEAST_SCIKIT_IMAGE = "0.25.2"
+
+
+def load_tasks(gpu):
+    """The tasks by name, and the versions of what they run on. CuPy takes over those that it can do."""
+    import numpy
+    import scipy
+    import skimage
+    from packaging.version import Version
+
+    if Version(skimage.__version__) < Version(LEAST_SCIKIT_IMAGE):
+        raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
+    import cpu_tasks
+
+    tasks = dict(cpu_tasks.TASKS)
+    modules = {"NumPy": numpy, "SciPy": scipy, "scikit-image": skimage}
+    if gpu is not None:
+        import cupy
+        import gpu_tasks
+
+        cupy.cuda.Device(int(gpu)).use()
+        tasks.update(gpu_tasks.TASKS)
+        modules["CuPy"] = cupy
+    return tasks, {"Python": platform.python_version(), **{name: each.__version__ for name, each in modules.items()}}
+
+
+def answer(tasks, folder, task, args, budget):
+    import numpy
+
+    def encode(value):
+        if isinstance(value, dict):
+            return {name: encode(member) for name, member in value.items()}
+        if not isinstance(value, numpy.ndarray):
+            return value
+        file = os.path.join(folder, f"{uuid.uuid4()}.npy")
+        numpy.save(file, numpy.ascontiguousarray(value))
+        return {"file": file}
+
+    args = {name: numpy.load(value["file"]) if isinstance(value, dict) else value for name, value in args.items()}
+    return encode(tasks[task](args, budget))
+
+
+def serve(folder, gpu=None):
+    # Whatever a library prints must not be taken for a reply.
+    replies = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+
+    def send(reply):
+        print(json.dumps(reply), file=replies, flush=True)
+
+    try:
+        tasks, versions = load_tasks(gpu)
+    except Exception as error:
+        send({"error": str(error)})
+        return
+    send(versions)
+    for line in sys.stdin:
+        try:
+            send(answer(tasks, folder, **json.loads(line)))
+        except Exception:
+            send({"error": traceback.format_exc()})
+
+
+if __name__ == "__main__":
+    serve(*sys.argv[1:])

@@ -1,0 +1,39 @@
+// Moving the cube: the floor of one pass over it, and the way to and from a GPU.
+import { isEqual } from "../checks/arrays.js";
+import { withPeer } from "../compare.js";
+import { figure } from "../figures.js";
+import { copyToHost } from "../host.js";
+import { uniformNoise } from "../inputs/noise.js";
+import { input } from "../inputs/store.js";
+
+/** `prepare` gives the work to time. `passes` counts how often the cube's bytes are read or written. */
+function moveRow({ cube }, task, passes, prepare) {
+  return {
+    name: task,
+    inputs: { image: input(uniformNoise, cube) },
+    async run(bench, { image }) {
+      const ours = await bench.stopwatch.measure(await prepare(image));
+      const row = await withPeer(bench, ours, { task, args: { image }, check: isEqual });
+      const gigabytes = (passes * image.size * Float32Array.BYTES_PER_ELEMENT) / 1e9;
+      const rate = ({ median }, unit) => figure(gigabytes / (median / 1000), unit);
+      row.figures.push(rate(ours.timing, "GB/s"));
+      if (row.peer) row.figures.push(rate(row.peer.timing, `GB/s for ${row.peer.name}`));
+      return row;
+    },
+  };
+}
+
+async function prepareUpload(image) {
+  const host = await copyToHost(image);
+  return () => image.device.array(host);
+}
+
+export function copyRows(plan) {
+  const copy = moveRow(plan, "copy", 2, (image) => () => image.astype("float32"));
+  if (!plan.isGpu) return [copy];
+  return [
+    copy,
+    moveRow(plan, "upload", 1, prepareUpload),
+    moveRow(plan, "download", 1, (image) => () => copyToHost(image)),
+  ];
+}
