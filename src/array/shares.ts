@@ -3,12 +3,13 @@ import { ceilDivide, roundUp } from "../shape.js";
 import type { Device } from "./device.js";
 
 const LEAST_SHARE = 4096;
-/** Several waves of groups, so that the last one leaves little of the device idle. */
-const WAVES = 16;
+/** These groups are light, so a GPU runs this many times more of them at once than of heavy ones. */
+const GROUPS_PER_SLOT = 4;
 
 /** How a pass over `length` elements is dealt out: the number of groups, and the elements for each. */
 export function shareOut(device: Device, length: number): { groups: number; share: number } {
-  const share = roundUp(ceilDivide(length, WAVES * device.capabilities.residentGroups) || 1, LEAST_SHARE);
+  const even = ceilDivide(length, GROUPS_PER_SLOT * device.capabilities.residentGroups);
+  const share = Math.max(roundUp(even, 1024), LEAST_SHARE);
   return { groups: ceilDivide(length, share), share };
 }
 

@@ -44,6 +44,8 @@ const SIGNATURES = {
   cuMemFree_v2: [HANDLE],
   cuMemHostAlloc: [DATA, "size_t", UINT],
   cuMemFreeHost: [HANDLE],
+  cuMemHostRegister_v2: [HANDLE, "size_t", UINT],
+  cuMemHostUnregister: [HANDLE],
   cuMemcpyHtoDAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
   cuMemcpyDtoHAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
   cuModuleLoadDataEx: [DATA, "const char *", UINT, DATA, DATA],
@@ -62,6 +64,11 @@ export interface NativeMemory {
 
 export function viewNative(address: number, bytes: number): NativeMemory {
   return { address, buffer: koffi.view(BigInt(address), bytes) };
+}
+
+/** Only for large arrays: the garbage collector may move small ones. */
+export function addressOf(data: Uint8Array): number {
+  return Number(koffi.address(data));
 }
 
 /** It is never freed. */

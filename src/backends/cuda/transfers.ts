@@ -1,11 +1,16 @@
 import { OutOfMemoryError } from "../../errors.js";
 import { type Block, BlockPool } from "../block-pool.js";
-import { viewNative } from "./driver.js";
+import { addressOf, STATUS, viewNative } from "./driver.js";
+import { preferHugePages } from "./huge-pages.js";
 import type { Stream } from "./stream.js";
 
 /** Long enough to hide a copy's set-up, and short enough to stay in the processor's cache on its way through. */
 const PIECE_BYTES = 4 * 2 ** 20;
 const MOST_PIECES_IN_FLIGHT = 4;
+/** From this size on, locking the caller's own pages is faster than copying them. */
+const LEAST_LOCKED_BYTES = 32 * 2 ** 20;
+
+type CopyFunction = "cuMemcpyHtoDAsync_v2" | "cuMemcpyDtoHAsync_v2";
 
 interface Staged {
   readonly block: Block;
@@ -13,8 +18,9 @@ interface Staged {
 }
 
 /**
- * Copies between ordinary memory and the GPU through page-locked pieces. The GPU moves one piece while the processor
- * fills or empties the next, and an upload returns without waiting for the queue.
+ * Copies between the host and the GPU, which reaches only page-locked memory. A large array is locked where it lies,
+ * and its copy blocks the caller. A small one, or one that the system will not lock, goes through a pool of locked
+ * pieces, and is queued like any other work.
  */
 export class Transfers {
   readonly #stream: Stream;
@@ -38,6 +44,7 @@ export class Transfers {
   }
 
   upload(address: number, data: Uint8Array): void {
+    if (data.length >= LEAST_LOCKED_BYTES && this.#copyLocked(data, (host) => ["cuMemcpyHtoDAsync_v2", address, host])) return;
     for (let done = 0; done < data.length; done += PIECE_BYTES) {
       const piece = data.subarray(done, done + PIECE_BYTES);
       if (this.#uploads.length === MOST_PIECES_IN_FLIGHT) this.#retire(this.#uploads.shift() as Staged);
@@ -56,6 +63,10 @@ export class Transfers {
 
   /** Every piece is queued before the first `await`, or later work could change the buffer under the copy. */
   async download(address: number, target: Uint8Array): Promise<void> {
+    if (target.length >= LEAST_LOCKED_BYTES) {
+      preferHugePages(addressOf(target), target.length);
+      if (this.#copyLocked(target, (host) => ["cuMemcpyDtoHAsync_v2", host, address])) return;
+    }
     const pending: (Staged & { piece: Uint8Array })[] = [];
     for (let done = 0; done < target.length; done += PIECE_BYTES) {
       const piece = target.subarray(done, done + PIECE_BYTES);
@@ -79,6 +90,20 @@ export class Transfers {
       piece.set(this.#view(block, piece.length));
       this.#pool.give(block);
     }
+  }
+
+  /** False if the memory could not be locked. */
+  #copyLocked(data: Uint8Array, copy: (host: number) => [name: CopyFunction, to: number, from: number]): boolean {
+    const { driver, handle } = this.#stream;
+    const host = addressOf(data);
+    if (driver.raw.cuMemHostRegister_v2(host, data.length, 0) !== STATUS.success) return false;
+    try {
+      driver.call(...copy(host), data.length, handle);
+      driver.call("cuStreamSynchronize", handle);
+    } finally {
+      driver.raw.cuMemHostUnregister(host);
+    }
+    return true;
   }
 
   #retire({ block, event }: Staged): void {
