@@ -4,6 +4,8 @@ import { profileKernels } from "./profile.js";
 
 const ONE_RUN = { repeats: 1, warmups: 0 };
 const BUDGET_MILLISECONDS = 1000;
+/** V8 interprets the host code at first, which adds up to a millisecond to a call. The GPU peer gets as long. */
+const WARM_UP_MILLISECONDS = 500;
 const [LEAST_REPEATS, MOST_REPEATS] = [5, 25];
 
 export class Stopwatch {
@@ -17,7 +19,10 @@ export class Stopwatch {
 
   /** Repeated runs after a warm-up, as { timing, kernels }. */
   async time(work) {
-    const { median } = await this.#device.time(work, { repeats: 1, warmups: 1 });
+    let median;
+    const start = performance.now();
+    do ({ median } = await this.#device.time(work, ONE_RUN));
+    while (performance.now() - start < WARM_UP_MILLISECONDS);
     const repeats = Math.min(Math.max(Math.floor(BUDGET_MILLISECONDS / median), LEAST_REPEATS), MOST_REPEATS);
     return { timing: await this.#device.time(work, { repeats, warmups: 0 }), kernels: await this.#profile(work) };
   }

@@ -1,5 +1,7 @@
 """The peers on a GPU. Each task takes host arrays, and gives the work to time and a way to fetch its result."""
 
+import time
+
 import cupy
 import numpy as np
 from cupyx.scipy import ndimage
@@ -7,6 +9,7 @@ from cupyx.scipy import ndimage
 from timing import time_runs
 
 TASKS = {}
+WARM_UP_SECONDS = 0.5
 
 
 def task(prepare):
@@ -14,6 +17,10 @@ def task(prepare):
         work, to_host = prepare(**args)
         # This compiles the kernels and fills the memory pool.
         work()
+        start = time.perf_counter()
+        while time.perf_counter() - start < WARM_UP_SECONDS:
+            work()
+            cupy.cuda.runtime.deviceSynchronize()
         timing, result = time_runs(work, budget, cupy.cuda.runtime.deviceSynchronize)
         return {"name": "CuPy", "timing": timing, "result": to_host(result)}
 
