@@ -1,0 +1,37 @@
+/** Tables as comma-separated text, after RFC 4180 but with plain line feeds. */
+import { ArgumentError } from "../errors.js";
+
+export type Cell = number | bigint | string;
+export type Columns = Readonly<Record<string, ArrayLike<Cell>>>;
+
+const ROWS_PER_PIECE = 4096;
+
+/** The header and the rows, in pieces, since a large table outgrows one string. Numbers read back exactly. */
+export function* encodeCsv(table: Columns): Generator<string> {
+  const columns = Object.values(table);
+  const rows = columns[0]?.length ?? 0;
+  for (const [argument, { length }] of Object.entries(table)) {
+    if (length === rows) continue;
+    throw new ArgumentError("encodeCsv", { argument, expected: `${rows} rows long`, received: `${length} long` });
+  }
+
+  yield encodeRow(Object.keys(table));
+  for (let first = 0; first < rows; first += ROWS_PER_PIECE) {
+    let piece = "";
+    for (let row = first; row < Math.min(first + ROWS_PER_PIECE, rows); row++) {
+      piece += encodeRow(columns.map((column) => column[row]));
+    }
+    yield piece;
+  }
+}
+
+function encodeRow(cells: readonly Cell[]): string {
+  return `${cells.map((cell) => (typeof cell === "string" ? encodeText(cell) : cell)).join(",")}\n`;
+}
+
+function encodeText(text: string): string {
+  // A spreadsheet runs such a cell as a formula, quoted or not.
+  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  // Some locales split at semicolons or tabs.
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
