@@ -1,0 +1,74 @@
+/** A picture of a segmentation: maximum projections with the objects' outlines on them. */
+import { encode } from "fast-png";
+import type { NDArray } from "../array/ndarray.js";
+import { bytesOf } from "../dtype.js";
+import type { RegionTable } from "../image/regions/columns.js";
+import { Canvas, type Colour } from "./canvas.js";
+import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";
+import { CAPTION_HEIGHT, layOut, MARGIN, type Panel } from "./layout.js";
+import { drawText, TEXT_HEIGHT } from "./lettering.js";
+import { chooseColours, outlinePixels } from "./outlines.js";
+import { type Projection, project } from "./projection.js";
+import { chooseScaleBar, drawScaleBar } from "./scale-bar.js";
+
+export interface Calibration {
+  readonly spacing?: readonly number[];
+  readonly unit?: string;
+}
+
+export interface Segmentation {
+  readonly labels: NDArray<"int32">;
+  readonly objects: Pick<RegionTable, "intensity_min" | "intensity_max">;
+}
+
+/** Objects count as equally bright within this share of a typical object's range of intensities. */
+const TIE_SHARE = 0.35;
+const BACKGROUND_GREY = 40;
+/** Outlines that cover more of a panel than this fade, so that the image still shows through a crowd of objects. */
+const MOST_OPAQUE_SHARE = 0.2;
+const LEAST_OPACITY = 0.3;
+
+/** The bytes of a PNG file. `image` is 2D or 3D. */
+export async function renderPreview(
+  image: NDArray,
+  { labels, objects }: Segmentation,
+  { spacing, unit }: Calibration = {},
+): Promise<Uint8Array> {
+  const { height, width, panels, zoom } = layOut(image.shape, spacing);
+  const margin = TIE_SHARE * medianRange(objects);
+  const projections = await Promise.all(panels.map((panel) => project(image, labels, panel, margin)));
+  const contrast = chooseContrast(projections);
+  const colourOf = chooseColours(projections);
+
+  const canvas = new Canvas(height, width, BACKGROUND_GREY);
+  for (const [place, panel] of panels.entries()) {
+    drawText(canvas, panel.top - TEXT_HEIGHT - 4, panel.left, panel.title);
+    drawIntensities(canvas, panel, projections[place], contrast);
+    drawOutlines(canvas, panel, projections[place], colourOf);
+  }
+  drawScaleBar(canvas, height - CAPTION_HEIGHT + 6, MARGIN, chooseScaleBar(zoom, spacing?.at(-1), unit));
+  return encode({ height, width, channels: 3, data: bytesOf(canvas.data) }, { zlib: { level: 1 } });
+}
+
+function medianRange({ intensity_min: least, intensity_max: greatest }: Segmentation["objects"]): number {
+  if (!least || !greatest) return 0;
+  const ranges = greatest.map((value, row) => value - least[row]).filter(Number.isFinite);
+  return ranges.sort()[ranges.length >> 1] ?? 0;
+}
+
+function drawIntensities(canvas: Canvas, panel: Panel, { maxima }: Projection, contrast: Contrast): void {
+  const { top, left, height, width } = panel;
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) canvas.setGrey(top + y, left + x, greyLevel(maxima[y * width + x], contrast));
+  }
+}
+
+function drawOutlines(canvas: Canvas, panel: Panel, projection: Projection, colourOf: (label: number) => Colour): void {
+  const { top, left, height, width } = panel;
+  const pixels = outlinePixels(projection);
+  const share = pixels.length / (height * width);
+  const opacity = Math.max(Math.min(MOST_OPAQUE_SHARE / share, 1), LEAST_OPACITY);
+  for (const pixel of pixels) {
+    canvas.blend(top + Math.floor(pixel / width), left + (pixel % width), colourOf(projection.labels[pixel]), opacity);
+  }
+}
