@@ -1,2 +1,3 @@
+export { type DemoResult, demo } from "./demo/demo.js";
 export type { NoiseFloor } from "./spots/noise-floor.js";
 export { type SpotsOptions, type SpotsResult, type SpotsStage, type SpotsTable, spots } from "./spots/spots.js";
