@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { Device } from "../../array/device.js";
+import type { DemoResult } from "../../workflows/demo/demo.js";
+import { CommandError } from "../failures.js";
+import { type CommonFlags, deviceOption, forceOption, jsonOption, outputOption } from "../flags.js";
+import { describeCount, describeDuration, printJson, printLine } from "../output.js";
+import { Progress } from "../progress.js";
+import type { ResultFolder } from "../result-folder.js";
+
+interface DemoFlags extends CommonFlags {
+  output?: string;
+}
+
+const STACK_FILE = "stack.tif";
+const EXAMPLES = `
+Examples:
+  voxkiln demo
+  voxkiln demo --device cpu -o demo-results`;
+
+export function addDemoCommand(program: Command): void {
+  program
+    .command("demo")
+    .description("run spots on a generated stack, and check the result")
+    .addOption(outputOption("a folder for the stack and its results (default: write nothing)"))
+    .addOption(deviceOption())
+    .addOption(forceOption())
+    .addOption(jsonOption())
+    .addHelpText("after", EXAMPLES)
+    .action(runDemo);
+}
+
+async function runDemo(flags: DemoFlags): Promise<void> {
+  const [{ openDevice }, { describeDevice }] = await Promise.all([
+    import("../../array/open.js"),
+    import("../spots/run-record.js"),
+  ]);
+  const folder = flags.output === undefined ? undefined : await checkedFolder(flags.output, flags);
+  using device = (await openDevice(flags.device)).scope();
+  const { expected, found, spurious, isCorrect, milliseconds } = await runAndSave(device, folder);
+
+  if (flags.json) {
+    const output = folder?.path ?? null;
+    printJson({ expected, found, spurious, isCorrect, device: describeDevice(device), milliseconds, output });
+  } else {
+    const score = `found ${found} of ${expected} nuclei and ${describeCount(spurious, "false object")}`;
+    printLine(`demo: ${score} on ${device.id} (${device.name}) in ${describeDuration(milliseconds)}`);
+    printLine(
+      folder ? `The stack and its results are in ${folder.path}` : "Add -o DIR to keep the stack and its results.",
+    );
+  }
+  if (!isCorrect) throw new CommandError(`the result on ${device.id} is wrong. voxkiln doctor tests each device.`);
+}
+
+async function checkedFolder(path: string, { force }: DemoFlags): Promise<ResultFolder> {
+  const [{ ResultFolder }, { RESULT_FILES }] = await Promise.all([
+    import("../result-folder.js"),
+    import("../spots/result-files.js"),
+  ]);
+  const folder = new ResultFolder(path, [STACK_FILE, ...RESULT_FILES], { force });
+  await folder.check();
+  return folder;
+}
+
+async function runAndSave(device: Device, folder: ResultFolder | undefined): Promise<DemoResult> {
+  using progress = new Progress("demo", folder ? ["spots", "write"] : ["spots"]);
+  const { demo } = await import("../../workflows/demo/demo.js");
+  const outcome = await demo(device);
+  await folder?.write(async (staging) => {
+    progress.begin("write");
+    const [{ writeImage }, { writeResultFiles }] = await Promise.all([
+      import("../../io/write-image.js"),
+      import("../spots/result-files.js"),
+    ]);
+    const { stack, spots: result } = outcome;
+    await writeImage(join(staging, STACK_FILE), stack);
+    await writeResultFiles(
+      staging,
+      { name: STACK_FILE, stack, parameters: {}, result, timings: {} },
+      device.array(stack),
+    );
+  });
+  return outcome;
+}

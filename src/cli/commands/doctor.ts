@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { describeBytes } from "../../errors.js";
+import type { Diagnosis } from "../diagnosis.js";
+import { CommandError } from "../failures.js";
+import { type CommonFlags, jsonOption } from "../flags.js";
+import { printJson, printLine } from "../output.js";
+
+const EXAMPLES = `
+Examples:
+  voxkiln doctor
+  voxkiln doctor --json > report.json`;
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command("doctor")
+    .description("test each device, and say why any is missing")
+    .addOption(jsonOption())
+    .addHelpText("after", EXAMPLES)
+    .action(runDoctor);
+}
+
+async function runDoctor({ json }: CommonFlags): Promise<void> {
+  const { diagnose } = await import("../diagnosis.js");
+  const diagnosis = await diagnose();
+  if (json) printJson(diagnosis);
+  else describeDiagnosis(diagnosis).forEach(printLine);
+
+  const failing = diagnosis.devices.filter(({ works }) => !works).map(({ id }) => id);
+  if (failing.length > 0) throw new CommandError(`the test kernel failed on ${failing.join(" and ")}.`);
+  if (diagnosis.devices.length === 0) throw new CommandError("there is no device to compute on.");
+}
+
+function describeDiagnosis({ versions, devices, missing, defaultDevice, defaultProblem }: Diagnosis): string[] {
+  return [
+    `voxkiln ${versions.voxkiln}, Node.js ${versions.node}, ${versions.os}`,
+    ...devices.flatMap(({ id, name, details, memoryBytes, works, problem }) => [
+      "",
+      `${id}: ${works ? "works" : "FAILS"}`,
+      `  name:    ${name}`,
+      `  details: ${details}`,
+      `  memory:  ${describeBytes(memoryBytes)}`,
+      `  test:    ${problem ?? "a kernel was compiled and run, and its result is right"}`,
+    ]),
+    ...missing.flatMap(({ kind, cause, cure }) => [
+      "",
+      `${kind}: missing`,
+      `  cause:   ${cause}`,
+      `  cure:    ${cure}`,
+    ]),
+    "",
+    `Default device: ${defaultDevice ?? `none. ${defaultProblem}`}`,
+  ];
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { addDemoCommand } from "./commands/demo.js";
+import { addDoctorCommand } from "./commands/doctor.js";
+import { addSpotsCommand } from "./commands/spots.js";
+import { EXIT, reportFailure, UsageError } from "./failures.js";
+import { tolerateClosedPipes } from "./output.js";
+import { VERSION } from "./version.js";
+
+const EXAMPLES = `
+Examples:
+  voxkiln demo
+  voxkiln spots embryo.tif -o results
+  voxkiln spots --help`;
+
+const program = new Command("voxkiln")
+  .description("Finds and measures objects in 2D and 3D images, on a GPU or on the CPU.")
+  .version(VERSION)
+  .option("--verbose", "show the stack trace of an error")
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "voxkiln:")) })
+  .addHelpText("after", EXAMPLES)
+  .exitOverride();
+// Each command imports the library only when it runs, so that --help is quick.
+addSpotsCommand(program);
+addDemoCommand(program);
+addDoctorCommand(program);
+
+tolerateClosedPipes();
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    // Commander has printed the help, the version or its complaint.
+    if (error.exitCode !== 0) process.exitCode = EXIT.badUsage;
+  } else {
+    reportFailure(error, program.opts().verbose);
+    process.exitCode = error instanceof UsageError ? EXIT.badUsage : EXIT.failure;
+  }
+}

@@ -1,0 +1,131 @@
+/** A folder into which a set of files comes whole or not at all. */
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join, normalize } from "node:path";
+import { FileError } from "../errors.js";
+import { explainSystemError } from "../io/node/system-errors.js";
+import { CommandError } from "./failures.js";
+import { InputFiles } from "./input-files.js";
+import { withTidying } from "./interrupts.js";
+
+export interface Replacing {
+  /** Whether an earlier result may be replaced. */
+  readonly force?: boolean;
+  /** These never are. */
+  readonly inputs?: InputFiles;
+}
+
+export class ResultFolder {
+  readonly path: string;
+  readonly #names: readonly string[];
+  readonly #force: boolean;
+  readonly #inputs: InputFiles;
+
+  constructor(path: string, names: readonly string[], { force = false, inputs = new InputFiles([]) }: Replacing = {}) {
+    this.path = normalize(path);
+    this.#names = names;
+    this.#force = force;
+    this.#inputs = inputs;
+  }
+
+  /** Fails now if `write` would fail later, and leaves no trace. Only trying tells whether a folder is writable. */
+  check(): Promise<void> {
+    return this.#withStaging(() => this.#refuseObstacles());
+  }
+
+  /** `writeFiles` makes each of the named files in the folder that it is given. */
+  write<T>(writeFiles: (staging: string) => Promise<T>): Promise<T> {
+    return this.#withStaging(async (staging) => {
+      const result = await writeFiles(staging);
+      this.#refuseObstacles();
+      this.#publish(staging);
+      return result;
+    });
+  }
+
+  #refuseObstacles(): void {
+    const taken = this.#names.map((name) => join(this.path, name)).filter(isTaken);
+    for (const target of taken) {
+      if (this.#inputs.includes(target)) {
+        throw new CommandError(`${target} is an input, and is never replaced. Choose another folder with -o.`);
+      }
+      if (existsSync(target) && statSync(target).isDirectory()) {
+        throw new CommandError(`${target} is a folder, and is never replaced. Choose another folder with -o.`);
+      }
+    }
+    if (taken.length > 0 && !this.#force) {
+      throw new CommandError(`${taken[0]} already exists. Replace it with --force, or choose another folder with -o.`);
+    }
+  }
+
+  /** Synchronous, so that no signal handler runs between two renames. */
+  #publish(staging: string): void {
+    const moves = [
+      ...this.#names
+        .map((name) => [join(this.path, name), join(staging, `earlier-${name}`)])
+        .filter(([from]) => isTaken(from)),
+      ...this.#names.map((name) => [join(staging, name), join(this.path, name)]),
+    ];
+    let done = 0;
+    try {
+      for (; done < moves.length; done++) renameSync(moves[done][0], moves[done][1]);
+    } catch (error) {
+      for (const [from, to] of moves.slice(0, done).reverse()) renameSync(to, from);
+      throw error;
+    }
+  }
+
+  async #withStaging<T>(work: (staging: string) => T | Promise<T>): Promise<T> {
+    const newFolders = missingFolders(this.path);
+    let staging: string | undefined;
+    const stage = (): T | Promise<T> => {
+      mkdirSync(this.path, { recursive: true });
+      staging = mkdtempSync(join(this.path, ".voxkiln-"));
+      return work(staging);
+    };
+    const tidy = (): void => {
+      // A write that is under way can put one more file into the folder while it is being removed.
+      if (staging && !removeTree(staging)) removeTree(staging);
+      for (const folder of newFolders) removeIfEmpty(folder);
+    };
+    try {
+      return await withTidying(stage, tidy);
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  /** Names the folder that the user chose rather than a temporary file. */
+  #explain(error: unknown): unknown {
+    const cause = error instanceof FileError ? error.cause : error;
+    if (!(cause instanceof Error && "syscall" in cause && "code" in cause)) return error;
+    const reason = cause.code === "EEXIST" ? "it is not a folder." : explainSystemError(cause, "it cannot be reached");
+    return new CommandError(`cannot write to ${this.path} (-o): ${reason}`, { cause });
+  }
+}
+
+/** Also true of a link that leads nowhere. */
+function isTaken(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+/** Innermost first. */
+function missingFolders(path: string): string[] {
+  return existsSync(path) || dirname(path) === path ? [] : [path, ...missingFolders(dirname(path))];
+}
+
+function removeTree(path: string): boolean {
+  try {
+    rmSync(path, { recursive: true, force: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function removeIfEmpty(path: string): void {
+  try {
+    rmdirSync(path);
+  } catch {
+    // It holds a result, or was never made.
+  }
+}

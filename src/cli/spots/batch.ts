@@ -1,0 +1,63 @@
+/** The `spots` command over all of its images. */
+import { join } from "node:path";
+import { openDevice } from "../../array/open.js";
+import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
+import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
+import type { CommonFlags } from "../flags.js";
+import { InputFiles } from "../input-files.js";
+import { describeCount, describeDuration, printJson, printLine } from "../output.js";
+import { ResultFolder } from "../result-folder.js";
+import { subfolderNames } from "../subfolders.js";
+import { type ImageJob, processImage } from "./process-image.js";
+import { RESULT_FILES } from "./result-files.js";
+import type { Parameters, RunRecord } from "./run-record.js";
+
+export interface SpotsFlags extends CommonFlags, Parameters {
+  output: string;
+}
+
+export async function runSpots(paths: readonly string[], flags: SpotsFlags): Promise<void> {
+  checkSigmaSize(flags.sigma);
+  const jobs = planJobs(paths, flags);
+  for (const { folder } of jobs) await folder.check();
+  const device = await openDevice(flags.device);
+
+  let failures = 0;
+  for (const job of jobs) {
+    try {
+      const record = await processImage(device, job, flags);
+      if (flags.json) printJson({ ...record, output: job.folder.path });
+      else printLine(summarise(job, record));
+    } catch (error) {
+      if (jobs.length === 1) throw error;
+      failures++;
+      reportFailure(error, flags.verbose);
+      if (flags.json) printJson({ input: { name: job.path }, error: explainFailure(error) });
+    }
+  }
+  if (failures > 0) throw new CommandError(`${failures} of ${jobs.length} images failed.`);
+}
+
+/** The library knows the limit, but would state it only after an image has been read. */
+function checkSigmaSize(sigma: Parameters["sigma"] = 0): void {
+  try {
+    weightsFor("spots", Math.max(...[sigma].flat()), 1, DEFAULT_TRUNCATE);
+  } catch (cause) {
+    throw new UsageError(explainFailure(cause).replace("`sigma`", "--sigma"), { cause });
+  }
+}
+
+function planJobs(paths: readonly string[], { output, force }: SpotsFlags): ImageJob[] {
+  const replacing = { force, inputs: new InputFiles(paths) };
+  const folderAt = (path: string): ResultFolder => new ResultFolder(path, RESULT_FILES, replacing);
+  if (paths.length === 1) return [{ path: paths[0], title: paths[0], folder: folderAt(output) }];
+  return subfolderNames(paths).map((name, place) => ({
+    path: paths[place],
+    title: `[${place + 1}/${paths.length}] ${paths[place]}`,
+    folder: folderAt(join(output, name)),
+  }));
+}
+
+function summarise({ path, folder }: ImageJob, { count, device, timings }: RunRecord): string {
+  return `${path}: ${describeCount(count, "object")} (${device.id}, ${describeDuration(timings.total)}) -> ${folder.path}`;
+}

@@ -1,0 +1,67 @@
+/** One image file to one result folder. */
+import type { Device } from "../../array/device.js";
+import { describeBytes, FileError, OutOfMemoryError } from "../../errors.js";
+import { SPOTS_STAGES, spots } from "../../workflows/spots/spots.js";
+import { CommandError, explainFailure, UsageError } from "../failures.js";
+import { Progress } from "../progress.js";
+import { inspectInput, readInput } from "../read-input.js";
+import type { ResultFolder } from "../result-folder.js";
+import { writeResultFiles } from "./result-files.js";
+import type { Parameters, RunRecord } from "./run-record.js";
+
+export interface ImageJob {
+  readonly path: string;
+  /** What the progress display calls it. */
+  readonly title: string;
+  readonly folder: ResultFolder;
+}
+
+const STEPS = ["read", ...SPOTS_STAGES, "write"] as const;
+
+/** Leaves nothing on the device. Its errors name the file or the flag. */
+export async function processImage(device: Device, job: ImageJob, parameters: Parameters): Promise<RunRecord> {
+  const { path, title, folder } = job;
+  const { sigma, minDistance, threshold, channel } = parameters;
+  using progress = new Progress(title, STEPS);
+  using scope = device.scope();
+  try {
+    const readStart = performance.now();
+    const geometry = await inspectInput(path, channel);
+    checkSigmaCount(path, sigma, geometry.axes);
+    const stack = await readInput(path, channel, geometry);
+
+    const uploadStart = performance.now();
+    const image = scope.array(stack);
+    await scope.synchronize();
+    const timings = { read: uploadStart - readStart, upload: performance.now() - uploadStart };
+
+    const { spacing } = stack;
+    const result = await spots(image, {
+      sigma,
+      minDistance,
+      threshold,
+      spacing,
+      onProgress: (stage) => progress.begin(stage),
+    });
+    progress.begin("write");
+    const run = { name: path, stack, parameters, result, timings };
+    return await folder.write((staging) => writeResultFiles(staging, run, image));
+  } catch (error) {
+    throw inCommandTerms(error, path, device);
+  }
+}
+
+function checkSigmaCount(path: string, sigma: Parameters["sigma"], axes: string): void {
+  if (typeof sigma !== "object" || sigma.length === axes.length) return;
+  const remedy = `Give one number, or ${[...axes.toLowerCase()].join(",")}.`;
+  throw new UsageError(`--sigma has ${sigma.length} numbers, but ${path} is ${axes.length}D. ${remedy}`);
+}
+
+function inCommandTerms(cause: unknown, path: string, { id, memoryBytes }: Device): Error {
+  if (cause instanceof CommandError || cause instanceof FileError) return cause;
+  if (cause instanceof OutOfMemoryError) {
+    const problem = `${id} ran out of memory, of which it has ${describeBytes(memoryBytes)}`;
+    return new CommandError(`${path}: ${problem}. Crop the image, or choose a --device with more.`, { cause });
+  }
+  return new CommandError(`${path}: ${explainFailure(cause)}`, { cause });
+}

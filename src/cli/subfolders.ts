@@ -1,0 +1,30 @@
+import { basename } from "node:path";
+
+/** A folder name for each file: its own without the extension, and with a number where two would clash. */
+export function subfolderNames(paths: readonly string[]): string[] {
+  const stems = paths.map(stemOf);
+  const ownNames = new Set(stems.map(folded));
+  const used = new Set<string>();
+  return stems.map((stem) => {
+    let name = stem;
+    for (let number = 2; used.has(folded(name)) || (name !== stem && ownNames.has(folded(name))); number++) {
+      name = `${stem}-${number}`;
+    }
+    used.add(folded(name));
+    return name;
+  });
+}
+
+function stemOf(path: string): string {
+  // Without its final dots and spaces, which Windows drops, a name cannot be "." or ".." either.
+  return (
+    basename(path)
+      .replace(/(\.ome)?\.[a-z]\w*$/i, "")
+      .replace(/[. ]+$/, "") || "image"
+  );
+}
+
+/** Windows and macOS take names that differ only in case for the same. */
+function folded(name: string): string {
+  return name.normalize().toLowerCase();
+}

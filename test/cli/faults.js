@@ -1,0 +1,51 @@
+// Loaded before a command, with the name of a fault as its URL's query, so that the fault strikes at a known moment.
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Device, NDArray, OutOfMemoryError } from "voxkiln";
+
+function wrap(owner, name, wrapper) {
+  const original = owner[name];
+  owner[name] = function (...args) {
+    return wrapper(() => original.apply(this, args), ...args);
+  };
+}
+
+function interrupt(signal) {
+  process.kill(process.pid, signal);
+  return sleep(60_000);
+}
+
+function failWith(code) {
+  throw Object.assign(new Error(code), { code, syscall: "write" });
+}
+
+/** By then, two of the four files are written. */
+function atPreview(strike) {
+  wrap(fs.promises, "writeFile", (proceed, path) => (path.endsWith("preview.png") ? strike() : proceed()));
+}
+
+const FAULTS = {
+  interruptComputing: () => wrap(Device.prototype, "synchronize", () => interrupt("SIGINT")),
+  interruptWriting: () => atPreview(() => interrupt("SIGINT")),
+  terminateWriting: () => atPreview(() => interrupt("SIGTERM")),
+  fullDisk: () => atPreview(() => failWith("ENOSPC")),
+  lockedFile: () =>
+    wrap(fs, "renameSync", (proceed, from) =>
+      /\.voxkiln-\w+.preview\.png$/.test(from) ? failWith("EPERM") : proceed(),
+    ),
+  noMemory: () => wrap(Device.prototype, "allocate", (_, operation) => tooLarge(operation)),
+  blankUploads: () =>
+    wrap(Device.prototype, "array", (proceed, source) => {
+      source.data?.fill(0);
+      return proceed();
+    }),
+  wrongReads: () => wrap(NDArray.prototype, "read", async (proceed) => (await proceed()).fill(-1, 0, 1)),
+};
+
+function tooLarge(operation) {
+  throw new OutOfMemoryError(operation, "There is no room.");
+}
+
+FAULTS[new URL(import.meta.url).search.slice(1)]();
+syncBuiltinESMExports();

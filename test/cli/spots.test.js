@@ -1,0 +1,185 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { decode } from "fast-png";
+import { listDevices, openDevice } from "voxkiln";
+import { readImage } from "voxkiln/io";
+import { ResultFolder } from "../../dist/cli/result-folder.js";
+import { processImage } from "../../dist/cli/spots/process-image.js";
+import { subfolderNames } from "../../dist/cli/subfolders.js";
+import { assertSpacing, checksum } from "../io/support.js";
+import { assertNear } from "../support/assertions.js";
+import { filled, fromPoints } from "../support/host-arrays.js";
+import { sum } from "../support/reductions.js";
+import { sampleVolume } from "../support/sample-data.js";
+import { RESULT_FILES, sandbox, twoSpots, withoutProgress } from "./support.js";
+
+const COLUMNS = (
+  "label voxel_count volume centroid_z centroid_y centroid_x weighted_centroid_z weighted_centroid_y " +
+  "weighted_centroid_x peak_z peak_y peak_x intensity_mean intensity_max intensity_sum " +
+  "bbox_min_z bbox_min_y bbox_min_x bbox_max_z bbox_max_y bbox_max_x intensity_min"
+).split(" ");
+
+test("writes labels, a table, a preview and a record that agree", async (t) => {
+  const box = sandbox(t);
+  const stack = { ...twoSpots(), spacing: [2, 0.5, 0.25], unit: "µm" };
+  await box.save("größe 1.tif", stack);
+  assert.match(box.succeeds(["spots", "größe 1.tif", "-o", "new/out"]), /^größe 1\.tif: 2 objects .*out\n$/);
+  assert.deepEqual(box.list("new/out"), RESULT_FILES);
+
+  const labels = await readImage(box.path("new/out/labels.tif"));
+  assert.deepEqual(
+    [labels.dtype, labels.shape, labels.spacing, labels.unit],
+    ["uint16", stack.shape, stack.spacing, "µm"],
+  );
+  const rows = box.rows("new/out/objects.csv");
+  assert.deepEqual(Object.keys(rows[0]), COLUMNS);
+  assert.deepEqual(
+    rows.map((row) => `${row.peak_z} ${row.peak_y} ${row.peak_x}`),
+    ["8 8 10", "6 15 30"],
+  );
+  for (const row of rows) {
+    const values = [...stack.data].filter((_, voxel) => labels.data[voxel] === row.label);
+    assert.deepEqual([row.voxel_count, row.volume, row.intensity_sum], [values.length, values.length / 4, sum(values)]);
+    assertNear(row.centroid_z, 2 * row.peak_z, 0.5);
+  }
+  assert.equal(decode(readFileSync(box.path("new/out/preview.png"))).channels, 3);
+
+  const { threshold, noiseFloor, timings, device, ...record } = box.json("new/out/run.json");
+  assert.deepEqual(record, {
+    formatVersion: 1,
+    voxkilnVersion: box.succeeds("--version").trim(),
+    input: {
+      name: "größe 1.tif",
+      shape: stack.shape,
+      axes: "ZYX",
+      dtype: "uint16",
+      spacing: stack.spacing,
+      unit: "µm",
+    },
+    parameters: { sigma: 2, minDistance: 3, threshold: "auto", channel: null },
+    count: 2,
+  });
+  assert.ok(threshold > noiseFloor.background);
+  assertNear(noiseFloor.noise, 5, 1);
+  assert.equal(device.id, "cpu");
+  assert.equal(
+    Object.keys(timings).join(" "),
+    "read upload blur threshold peaks watershed measure preview write total",
+  );
+});
+
+test("takes a 2D image and each parameter, and prints the record as JSON", async (t) => {
+  const box = sandbox(t);
+  await box.save("flat.npy", twoSpots([24, 40]));
+  const printed = JSON.parse(
+    box.succeeds("spots flat.npy -o out --sigma 1,1.5 --min-distance 25 --threshold 3e2 --json"),
+  );
+  assert.deepEqual(printed, { ...box.json("out/run.json"), output: "out" });
+  assert.deepEqual(printed.parameters, { sigma: [1, 1.5], minDistance: 25, threshold: 300, channel: null });
+  assert.deepEqual([printed.count, printed.threshold, printed.noiseFloor], [1, 300, null]);
+  assert.deepEqual(
+    Object.keys(box.rows("out/objects.csv")[0]),
+    COLUMNS.filter((name) => !name.endsWith("_z")),
+  );
+});
+
+test("--channel counts from 0, and a flat channel has no objects", async (t) => {
+  const box = sandbox(t);
+  const { data } = twoSpots([24, 40]);
+  await box.save("two.tif", { ...fromPoints([2, 24, 40], "uint16", ([c, y, x]) => c * data[40 * y + x]), axes: "CYX" });
+  assert.match(box.succeeds("spots two.tif -o first --channel 0"), / 0 objects/);
+  assert.match(box.text("first/objects.csv"), /^label,[^\n]*\n$/);
+  assert.match(box.succeeds("spots two.tif -o second --channel 1"), / 2 objects/);
+});
+
+test("ignores other axes of length 1", async (t) => {
+  const box = sandbox(t);
+  await box.save("padded.npy", { ...twoSpots(), shape: [1, 1, 16, 24, 40] });
+  assert.deepEqual(JSON.parse(box.succeeds("spots padded.npy -o out --json")).input.shape, [16, 24, 40]);
+});
+
+test("70,000 objects give 32-bit labels", async (t) => {
+  const box = sandbox(t);
+  const image = fromPoints([20, 140, 200], "uint8", (point) => point.every((at) => at % 2 === 0) * 9);
+  await box.save("many.tif", { ...image, spacing: [2, 0.5, 0.5], unit: "µm" });
+  assert.match(box.succeeds("spots many.tif -o out --sigma 0 --min-distance 1 --threshold 1"), / 70000 objects/);
+  const { data, dtype, shape, spacing } = await readImage(box.path("out/labels.tif"));
+  assert.deepEqual([dtype, shape, spacing, new Set(data).size], ["int32", image.shape, [2, 0.5, 0.5], 70_001]);
+  assert.equal(box.rows("out/objects.csv").length, 70_000);
+
+  const python = process.env.VOXKILN_PYTHON;
+  await t.test("which tifffile reads", { skip: !python && "set VOXKILN_PYTHON to a Python that has tifffile" }, () => {
+    const script = fileURLToPath(new URL("../io/describe-files.py", import.meta.url));
+    const { stdout, stderr } = spawnSync(python, [script, box.path("out/labels.tif")], { encoding: "utf8" });
+    assert.equal(stderr, "");
+    const expected = { convention: "ome", axes: "ZYX", spacing, unit: "µm", shape, dtype, sha256: checksum(data) };
+    assert.deepEqual(JSON.parse(stdout), [expected]);
+  });
+});
+
+test("several images get a subfolder each, and a bad one does not stop the rest", async (t) => {
+  const box = sandbox(t);
+  await box.save("a.tif", twoSpots());
+  await box.save("a.npy", filled([4, 4], "uint8", 1));
+  writeFileSync(box.path("bad.tif"), "");
+  const { status, stdout, stderr } = box.run("spots a.tif bad.tif a.npy -o out --json");
+  assert.equal(status, 1);
+  assert.deepEqual(withoutProgress(stderr), ["voxkiln: bad.tif: the file is empty.", "voxkiln: 1 of 3 images failed."]);
+  const outcomes = stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  assert.deepEqual(
+    outcomes.map(({ count, error }) => count ?? error),
+    [2, "bad.tif: the file is empty.", 0],
+  );
+  assert.deepEqual(
+    box.list("out"),
+    ["a", "a-2"].flatMap((name) => [name, ...RESULT_FILES.map((file) => `${name}/${file}`)]).sort(),
+  );
+});
+
+test("subfolder names never clash or leave the folder", () => {
+  const paths = ["x/a.tif", "y/A.ome.tif", "a-2.tif", "...tif", "dose 0.5", "b.1.npy"];
+  assert.deepEqual(subfolderNames(paths), ["a", "A-3", "a-2", "image", "dose 0.5", "b.1"]);
+});
+
+test("device memory is back at zero after each image, good or bad", async (t) => {
+  const box = sandbox(t);
+  await box.save("a.tif", twoSpots());
+  const job = { path: box.path("a.tif"), title: "a", folder: new ResultFolder(box.path("out"), RESULT_FILES) };
+  const device = await openDevice();
+  assert.equal((await processImage(device, job, {})).count, 2);
+  assert.equal(device.memory().liveBytes, 0);
+  await assert.rejects(processImage(device, job, {}), /already exists/);
+  assert.equal(device.memory().liveBytes, 0);
+});
+
+function sample(name) {
+  const path = sampleVolume(name) ?? sampleVolume(`volumes/${name}`);
+  return { path, skip: !path && "no sample data; VOXKILN_SAMPLE_DATA names its folder" };
+}
+
+const embryo = sample("embryo-16-nuclei.tif");
+for (const { id } of await listDevices()) {
+  test(`finds the embryo's 16 nuclei on ${id}`, { skip: embryo.skip }, (t) => {
+    const box = sandbox(t);
+    box.succeeds(["spots", embryo.path, "--sigma", "2", "--min-distance", "3", "-o", "out", "--device", id]);
+    assert.deepEqual([box.rows("out/objects.csv").length, box.json("out/run.json").device.id], [16, id]);
+  });
+}
+
+const hyperstack = sample("spots-two-channel-hyperstack.tif");
+test("keeps the calibration of a real hyperstack", { skip: hyperstack.skip }, async (t) => {
+  const box = sandbox(t);
+  box.fails(["spots", hyperstack.path, "-o", "out"], 1, /2 channels: 0, 1\. Choose one with --channel/);
+  box.succeeds(["spots", hyperstack.path, "-o", "out", "--channel", "0"]);
+  const [stack, labels] = [await readImage(hyperstack.path), await readImage(box.path("out/labels.tif"))];
+  assert.deepEqual([labels.shape, labels.unit], [[17, 88, 89], stack.unit]);
+  assertSpacing(labels.spacing, stack.spacing);
+  const [{ volume, voxel_count }] = box.rows("out/objects.csv");
+  assertNear(volume / voxel_count, stack.spacing[0] * stack.spacing[1] * stack.spacing[2], 1e-12);
+});
