@@ -18,7 +18,7 @@ export function parseOptions() {
     .option("--json <file>", "also write every sample and figure to this file")
     .option("--profile", "show the device's time in each kernel, from one more run")
     .addHelpText("after", "\nVOXKILN_PYTHON names the interpreter (default: python3).")
-    .addHelpText("after", "VOXKILN_SAMPLE_DATA names the folder that holds embryo-16-nuclei.tif.")
+    .addHelpText("after", "VOXKILN_SAMPLE_DATA names the folder that holds volumes/embryo-16-nuclei.tif.")
     .addHelpText("after", "\nExample: npm run bench -- --device cpu --size 128 --only gaussian peaks")
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
     .parse()

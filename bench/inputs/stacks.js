@@ -1,17 +1,15 @@
 // uint16 stacks for the whole job.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { kernel } from "voxkiln";
 import { readImage } from "voxkiln/io";
+import { SAMPLE_DATA } from "../../test/support/sample-data.js";
 import { BLUR_SIGMA, blurredNoise, randomFraction } from "./noise.js";
 
-const SAMPLES =
-  process.env.VOXKILN_SAMPLE_DATA ?? fileURLToPath(new URL("../../../shared/data/volumes", import.meta.url));
-export const EMBRYO_PATH = join(SAMPLES, "embryo-16-nuclei.tif");
+export const EMBRYO_PATH = join(SAMPLE_DATA, "volumes", "embryo-16-nuclei.tif");
 export const WHY_NO_EMBRYO = existsSync(EMBRYO_PATH)
   ? undefined
-  : `${EMBRYO_PATH} is absent (VOXKILN_SAMPLE_DATA names its folder)`;
+  : `${EMBRYO_PATH} is absent (VOXKILN_SAMPLE_DATA names the folder above "volumes")`;
 
 const CAMERA = {
   TEXTURE_DEVIATION: Math.sqrt(1 / 12) / (2 * Math.sqrt(Math.PI) * BLUR_SIGMA) ** 1.5,

@@ -159,7 +159,7 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
 });
 
 function sample(name) {
-  const path = sampleVolume(name) ?? sampleVolume(`volumes/${name}`);
+  const path = sampleVolume(name);
   return { path, skip: !path && "no sample data; VOXKILN_SAMPLE_DATA names its folder" };
 }
 

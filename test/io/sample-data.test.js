@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { readImage } from "voxkiln/io";
+import { SAMPLE_DATA as folder } from "../support/sample-data.js";
 import { assertSpacing, checksum } from "./support.js";
 
-const folder = process.env.VOXKILN_SAMPLE_DATA ?? fileURLToPath(new URL("../../../shared/data", import.meta.url));
 const listing = join(folder, "expected.json");
 const REFUSED = { JPEG: /JPEG compression is not supported/, ZSTD: /zstd compression is not supported/ };
 

@@ -44,7 +44,8 @@ export class Transfers {
   }
 
   upload(address: number, data: Uint8Array): void {
-    if (data.length >= LEAST_LOCKED_BYTES && this.#copyLocked(data, (host) => ["cuMemcpyHtoDAsync_v2", address, host])) return;
+    if (data.length >= LEAST_LOCKED_BYTES && this.#copyLocked(data, (host) => ["cuMemcpyHtoDAsync_v2", address, host]))
+      return;
     for (let done = 0; done < data.length; done += PIECE_BYTES) {
       const piece = data.subarray(done, done + PIECE_BYTES);
       if (this.#uploads.length === MOST_PIECES_IN_FLIGHT) this.#retire(this.#uploads.shift() as Staged);

@@ -10,9 +10,19 @@ import { passes } from "./cutoff.js";
 
 type Volume = In<DType, 3>;
 
-/** A thread tests a column of voxels against their six face neighbours without branching. Few get further. */
+/**
+ * A thread tests a column of voxels against their six face neighbours without branching. Few get further. If `metLevel`
+ * has an element, a maximum on level ground sets that instead of its flag.
+ */
 const flagNearMaxima = libraryKernel(
-  function flagNearMaxima(k, image: Volume, cutoff: number, border: readonly Int[], flags: Out<"bool">) {
+  function flagNearMaxima(
+    k,
+    image: Volume,
+    cutoff: number,
+    border: readonly Int[],
+    flags: Out<"bool">,
+    metLevel: Out<"int32">,
+  ) {
     const [depth, height, width] = image.shape;
     const [top, y, x] = [border[0] + k.index[0] * k.column, border[1] + k.index[1], border[2] + k.index[2]];
     const at = (z: number): number => k.ravelIndex([Math.min(Math.max(z, 0), depth - 1), y, x], image.shape);
@@ -41,17 +51,23 @@ const flagNearMaxima = libraryKernel(
       const z = top + 31 - Math.clz32(left & -left);
       const value = image[at(z)];
       const planes = [at(z - 1), at(z), at(z + 1)];
-      let isBeaten = false;
+      let [isBeaten, isLevel] = [false, true];
       for (const plane of k.unroll(3)) {
         for (const row of k.unroll(3)) {
           for (const place of k.unroll(3)) {
             if (Math.abs(plane - 1) + Math.abs(row - 1) + Math.abs(place - 1) < 2) continue;
             const diagonal = image[planes[plane] + rows[row] + columns[place]];
             isBeaten ||= diagonal > value;
+            isLevel &&= !(diagonal < value);
           }
         }
       }
-      if (!isBeaten) flags[at(z)] = 1;
+      if (isBeaten) continue;
+      if (isLevel && metLevel.length > 0) {
+        if (metLevel[0] === 0) metLevel[0] = 1;
+        return;
+      }
+      flags[at(z)] = 1;
     }
   },
   { constants: { column: 8 }, helpers: { passes, ravelIndex } },
@@ -105,11 +121,36 @@ const maximumAlong = libraryKernel(
   { constants: { axis: 0, isFloat: false } },
 );
 
+type Cutoff = number | bigint;
+
 /** The maxima of a volume's 3 x 3 x 3 boxes that pass the cutoff and lie inside the border, in C order. */
 export async function nearMaxima(
   volume: NDArray,
-  cutoff: number | bigint,
+  cutoff: Cutoff,
   border: readonly number[],
+): Promise<NDArray<"int32">> {
+  using nothing = volume.device.allocate("peakLocalMax", [0], "int32");
+  return await listNearMaxima(volume, cutoff, border, nothing);
+}
+
+/** The same, or undefined unless each of them is seen to have a lower neighbour. */
+export async function nearMaximaUnlessLevel(
+  volume: NDArray,
+  cutoff: Cutoff,
+  border: readonly number[],
+): Promise<NDArray<"int32"> | undefined> {
+  using metLevel = volume.device.zeros([1], { dtype: "int32" });
+  const [places, isInvalid] = await Promise.all([listNearMaxima(volume, cutoff, border, metLevel), metLevel.item()]);
+  if (!isInvalid) return places;
+  places.dispose();
+  return undefined;
+}
+
+async function listNearMaxima(
+  volume: NDArray,
+  cutoff: Cutoff,
+  border: readonly number[],
+  metLevel: NDArray<"int32">,
 ): Promise<NDArray<"int32">> {
   const { device, shape } = volume;
   // The columns run along the first axis that the image really has.
@@ -119,7 +160,9 @@ export async function nearMaxima(
   const [depth, height, width] = image.shape.map((length, axis) => Math.max(length - 2 * margins[axis], 0));
   const column = device.capabilities.wideGroups ? 8 : 4;
   using flags = device.zeros([volume.size], { dtype: "bool" });
-  flagNearMaxima.with({ column }).launch([ceilDivide(depth, column), height, width], image, cutoff, margins, flags);
+  flagNearMaxima
+    .with({ column })
+    .launch([ceilDivide(depth, column), height, width], image, cutoff, margins, flags, metLevel);
   return await flatNonzero(flags);
 }
 

@@ -7,38 +7,16 @@ import { lowerBound } from "../../array/ordering.js";
 import { sortBy } from "../../array/sort.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import { MAX_ELEMENTS } from "../../shape.js";
-import { keepBoxMaxima, nearMaxima } from "./box-maxima.js";
-import { cutoffFor } from "./cutoff.js";
-import { windowMaxima, windowOffsets } from "./footprint-maxima.js";
+import { type CandidateSearch, findCandidates, type Places } from "./candidates.js";
 import { reachWithin } from "./nearby.js";
 import { firstOfEachPlateau } from "./plateaus.js";
 import { thin } from "./thinning.js";
 
-type Places = NDArray<"int32">;
-
-/** Per-axis values are for z, y and x. */
-export interface PeakSearch {
-  readonly threshold: number | bigint;
-  /** Whether all the image's numbers are equal. */
-  readonly isFlat: boolean;
-  readonly minDistance: number;
-  readonly spacing: readonly number[];
+export interface PeakSearch extends CandidateSearch {
   readonly pNorm: number;
-  readonly border: readonly number[];
   readonly onePerPlateau: boolean;
   readonly numPeaks: number;
-  /** Replaces the box that `minDistance` gives. */
-  readonly footprint?: { readonly offsets: number[][]; readonly size: number };
-  readonly labels?: NDArray;
   readonly numPeaksPerLabel?: number;
-  /** Flags the candidates that may stay, beyond what the threshold says. */
-  readonly admit?: (places: Places) => NDArray<"bool">;
-}
-
-/** How many voxels a distance covers along an axis. A peak is always compared with its nearest neighbours. */
-export function boxRadius(minDistance: number, spacing: number): number {
-  // 0.3 / 0.1 falls just short of 3.
-  return minDistance === 0 ? 0 : Math.max(1, Math.floor(minDistance / spacing + 1e-9));
 }
 
 const flagFirstOfEachLabel = libraryKernel(
@@ -49,7 +27,6 @@ const flagFirstOfEachLabel = libraryKernel(
   { helpers: { lowerBound } },
 );
 
-/** Lists that it no longer needs stay on the volume's scope, which should be that of a workspace. */
 export async function findPeaks(volume: NDArray, search: PeakSearch): Promise<Places> {
   const { labels, numPeaks, numPeaksPerLabel = Infinity } = search;
   let places = await findCandidates(volume, search);
@@ -83,36 +60,4 @@ export async function findPeaks(volume: NDArray, search: PeakSearch): Promise<Pl
   }
   if (places.size > numPeaks) replace(places.reinterpret("int32", [numPeaks]));
   return places;
-}
-
-async function findCandidates(volume: NDArray, search: PeakSearch): Promise<Places> {
-  const { footprint, labels, border, admit } = search;
-  const cutoff = cutoffFor(volume.dtype, search.threshold);
-  const radii = search.spacing.map((spacing, axis) =>
-    Math.min(boxRadius(search.minDistance, spacing), volume.shape[axis] - 1),
-  );
-  // A window of one voxel makes every voxel a maximum by design, not because the image is flat.
-  const isPointwise = footprint ? footprint.size === 1 || volume.size === 1 : radii.every((radius) => radius === 0);
-  if (cutoff === undefined || (search.isFlat && !isPointwise && !labels))
-    return volume.device.allocate("peakLocalMax", [0], "int32");
-
-  const admitted = async (found: Places): Promise<Places> => {
-    if (!admit) return found;
-    using all = found;
-    using flags = admit(all);
-    return await compress(all, flags);
-  };
-  if (footprint || labels || isPointwise) {
-    const box = (): number[][] =>
-      windowOffsets(
-        radii.map((radius) => 2 * radius + 1),
-        () => true,
-      );
-    const offsets = isPointwise ? [[0, 0, 0]] : (footprint?.offsets ?? box());
-    return admitted(await windowMaxima(volume, { offsets, labels, cutoff, border, dropsFlat: !isPointwise }));
-  }
-  const near = await admitted(await nearMaxima(volume, cutoff, border));
-  if (near.size === 0 || radii.every((radius) => radius <= 1)) return near;
-  using candidates = near;
-  return await keepBoxMaxima(volume, candidates, radii);
 }

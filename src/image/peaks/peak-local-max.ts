@@ -9,15 +9,14 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { type Extrema, extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
-import type { DType } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { padTo3D } from "../../shape.js";
 import { asVolume, IMAGE } from "../volume.js";
+import { boxRadius } from "./candidates.js";
 import { coordinatesOf } from "./coordinates.js";
-import { boxRadius, findPeaks, type PeakSearch } from "./find-peaks.js";
+import { findPeaks, type PeakSearch } from "./find-peaks.js";
 import { windowOffsets } from "./footprint-maxima.js";
 
 export interface PeakOptions {
@@ -82,24 +81,11 @@ export async function peakLocalMax(image: NDArray, options: PeakOptions = {}): P
     options.footprint === undefined ? undefined : work.borrow("footprint", options.footprint, { ranks: [ndim, ndim] });
   const settings = checkSettings(options, ndim);
   const dtype = flag(options, "subvoxel") ? "float32" : "int32";
-  const [absolute, relative] = (["thresholdAbs", "thresholdRel"] as const).map((name) =>
-    options[name] === undefined ? undefined : requireNumber(OPERATION, name, options[name], NOT_NAN),
-  );
 
   const footprint = window && (await readFootprint(window));
   const volume = asVolume(source);
-  const range = await extrema(volume);
-  if (!range) return work.result(work.empty([0, ndim], dtype));
-  const threshold = thresholdOf(range, source.dtype, absolute, relative);
   const border = settings.border.map((width, axis) => Math.min(width, volume.shape[axis]));
-  const places = await findPeaks(volume, {
-    ...settings,
-    border,
-    threshold,
-    isFlat: range.least === range.greatest,
-    footprint,
-    labels,
-  });
+  const places = await findPeaks(volume, { ...settings, border, footprint, labels });
   return work.result(coordinatesOf(volume, places, ndim, dtype));
 }
 
@@ -107,7 +93,7 @@ function flag(options: PeakOptions, name: "subvoxel" | "onePerPlateau"): boolean
   return requireChoice(OPERATION, name, options[name] ?? false, [true, false]);
 }
 
-function checkSettings(options: PeakOptions, ndim: number): Omit<PeakSearch, "threshold" | "isFlat"> {
+function checkSettings(options: PeakOptions, ndim: number): PeakSearch {
   const minDistance = requireNumber(OPERATION, "minDistance", options.minDistance ?? 1, NOT_NEGATIVE);
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, ndim, POSITIVE);
   const { excludeBorder = true } = options;
@@ -115,7 +101,12 @@ function checkSettings(options: PeakOptions, ndim: number): Omit<PeakSearch, "th
     typeof excludeBorder === "boolean"
       ? spacing.map((size) => (excludeBorder ? boxRadius(minDistance, size) : 0))
       : requirePerAxis(OPERATION, "excludeBorder", excludeBorder, ndim, COUNT);
+  const [thresholdAbs, thresholdRel] = (["thresholdAbs", "thresholdRel"] as const).map((name) =>
+    options[name] === undefined ? undefined : requireNumber(OPERATION, name, options[name], NOT_NAN),
+  );
   return {
+    thresholdAbs,
+    thresholdRel,
     minDistance,
     spacing: padTo3D(spacing, 1),
     border: padTo3D(border, 0),
@@ -143,17 +134,4 @@ async function readFootprint(footprint: NDArray): Promise<PeakSearch["footprint"
     expected: "a window with at least one element set",
     received: "empty",
   });
-}
-
-function thresholdOf(
-  { least, greatest }: Extrema,
-  dtype: DType,
-  absolute: number | undefined,
-  relative: number | undefined,
-): number | bigint {
-  const floor = absolute ?? least;
-  if (relative === undefined) return floor;
-  // NumPy multiplies a float32 maximum in float32.
-  const share = (dtype === "float32" ? Math.fround(relative) : relative) * Number(greatest);
-  return share > floor ? share : floor;
 }

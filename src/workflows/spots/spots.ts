@@ -114,14 +114,13 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     filterSeparably(OPERATION, raw, blurred, weights, { mode: "nearest", cval: 0 });
     return asVolume(blurred);
   });
-  const { levels, isFlat, threshold, noiseFloor } = await stage("threshold", async () => {
+  const { levels, threshold, noiseFloor } = await stage("threshold", async () => {
     const chosen = await chooseThreshold(raw, smooth, rule);
     return { ...chosen, levels: foregroundLevels(smooth, weights, chosen.threshold, chosen.noiseFloor) };
   });
   const peaks = await stage("peaks", () =>
     findPeaks(smooth, {
-      threshold,
-      isFlat,
+      thresholdAbs: threshold,
       minDistance,
       spacing: [1, 1, 1],
       pNorm: Infinity,
@@ -161,17 +160,12 @@ async function chooseThreshold(
   raw: NDArray,
   smooth: NDArray<"float32">,
   rule: ThresholdRule,
-): Promise<Pick<SpotsResult, "threshold" | "noiseFloor"> & { isFlat: boolean }> {
+): Promise<Pick<SpotsResult, "threshold" | "noiseFloor">> {
+  if (typeof rule === "number") return { threshold: rule, noiseFloor: undefined };
   const range = await extrema(smooth, { finiteOnly: true });
-  const isFlat = range?.least === range?.greatest;
-  if (typeof rule === "number" || !range)
-    return { isFlat, threshold: typeof rule === "number" ? rule : Number.NaN, noiseFloor: undefined };
+  if (!range) return { threshold: Number.NaN, noiseFloor: undefined };
   const threshold = await otsuWithin(smooth, range, DEFAULT_BINS);
-  return {
-    isFlat,
-    threshold,
-    noiseFloor: rule === "auto" ? await measureNoiseFloor(raw, smooth, threshold) : undefined,
-  };
+  return { threshold, noiseFloor: rule === "auto" ? await measureNoiseFloor(raw, smooth, threshold) : undefined };
 }
 
 function peakColumns(places: Int32Array, shape: Shape): Record<string, Int32Array> {
