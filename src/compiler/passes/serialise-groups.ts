@@ -10,13 +10,11 @@ export function serialiseGroups(body: readonly Statement[], groupSize: number): 
   return new GroupSerialiser(body, groupSize).run();
 }
 
-function hasBarrier(statement: Statement): boolean {
-  return allStatements([statement]).some(({ op }) => op === "barrier");
-}
-
-/** All threads take the same path through a statement that holds a barrier, or that may leave one that does. */
+/** All threads take the same path through a statement that holds a barrier, or that may leave such a statement. */
 function isForWholeGroup(statement: Statement): boolean {
-  return hasBarrier(statement) || [...exitTargets([statement])].some(hasBarrier);
+  const inside = new Set(allStatements([statement]));
+  const left = [...exitTargets([statement])].filter((target) => !inside.has(target));
+  return [...inside].some(({ op }) => op === "barrier") || left.some(isForWholeGroup);
 }
 
 /** A body as the statements that the group runs once, and between them the pieces that each thread runs. */

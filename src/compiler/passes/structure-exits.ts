@@ -1,17 +1,35 @@
 import type { Block, Statement } from "../ir.js";
-import { exitTargets, mapBodies } from "../walk.js";
+import { allStatements, exitTargets, mapBodies } from "../walk.js";
 
 /**
- * Rewrites early exits (`return`, `continue`) as if/else wherever that needs no flag, and dissolves the blocks that
- * nothing leaves any more. Plain branches can become selects and SIMD code; exits cannot.
+ * Rewrites early exits (`return`, `continue`) as if/else wherever that needs no flag, and shrinks each block to
+ * the code that may still leave it. Plain branches can become selects and SIMD code; exits cannot.
  */
 export function structureExits(body: Statement[]): Statement[] {
   return body.flatMap((statement) => {
     mapBodies(statement, structureExits);
     if (statement.op !== "block") return [statement];
-    statement.body = fallOutOf(statement, statement.body);
-    return exitTargets(statement.body).has(statement) ? [statement] : statement.body;
+    return confine(statement, fallOutOf(statement, statement.body));
   });
+}
+
+/**
+ * Takes the place of `block`, as blocks that start as late as they can. What follows the last barrier gets its own,
+ * so that threads may leave it one by one.
+ */
+function confine(block: Block, whole: Statement[]): Statement[] {
+  const tail = whole.findLastIndex((statement) => allStatements([statement]).some(({ op }) => op === "barrier")) + 1;
+  const body = tail > 0 ? [...whole.slice(0, tail), ...confine(block, whole.slice(tail))] : whole;
+  const last = body.at(-1);
+  if (last?.op === "if") mapBodies(last, (branch) => confine(block, branch));
+
+  const first = body.findIndex((statement) => exitTargets([statement]).has(block));
+  if (first < 0) return body;
+  const narrower: Block = { op: "block", args: [], body: body.slice(first) };
+  for (const statement of allStatements(narrower.body)) {
+    if (statement.op === "exit" && statement.target === block) statement.target = narrower;
+  }
+  return [...body.slice(0, first), narrower];
 }
 
 /** Given a body after which `block` ends, replaces its exits from `block` by reaching the end. */
