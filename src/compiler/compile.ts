@@ -109,7 +109,7 @@ function lower(lowering: Lowering, names: readonly string[]): Lowered {
     const args = signature.arguments.map((type, position) =>
       argumentTerm(lowering, type, position, names[position], memories),
     );
-    callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args]);
+    callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args], true);
   });
   return { lowering, body, memories };
 }

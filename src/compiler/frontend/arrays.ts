@@ -5,7 +5,7 @@ import { registerType } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
 import { binary } from "./operators.js";
 import { ArrayTerm, Fields, Getter, Intrinsic, type Registers, type Term, Typed } from "./terms.js";
-import { toCondition, toIndex, toValue } from "./typing.js";
+import { toIndex, toOwnValue, toValue } from "./typing.js";
 
 /** Longer local arrays would only spill out of the registers. */
 const MOST_REGISTERS = 256;
@@ -81,7 +81,9 @@ export function store(
 }
 
 function toRegister(lowering: Lowering, dtype: DType, term: Term): Value {
-  return dtype === "bool" ? toCondition(lowering, term) : toValue(lowering, term, registerType(dtype));
+  // As in NumPy, all that is not zero is true, NaN too.
+  if (dtype === "bool") return lowering.ir.convert(toOwnValue(lowering, term), "bool");
+  return toValue(lowering, term, registerType(dtype));
 }
 
 /** What an element of this dtype holds after `term` is stored in it. */
@@ -97,7 +99,8 @@ export function cast(lowering: Lowering, dtype: DType, term: Term): Value {
 /** The four elements from `first` on, each with its share of one wide access. */
 export function locateQuad(lowering: Lowering, array: ArrayTerm, first: Term): [Value, WideAccess | undefined][] {
   const quad = {};
-  const fusable = array.storage.space !== "local" && itemSize(array.dtype) === 4;
+  // A wide access that is not aligned ends a GPU's context, which a checked kernel must never do.
+  const fusable = !lowering.signature.checked && array.storage.space !== "local" && itemSize(array.dtype) === 4;
   return [0, 1, 2, 3].map((position) => [
     locateFlat(lowering, array, binary(lowering, "+", first, position)),
     fusable ? { quad, position } : undefined,

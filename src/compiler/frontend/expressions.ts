@@ -41,15 +41,15 @@ export function unsupported(lowering: Lowering, node: AnyNode): Error {
   return lowering.error(`Kernels do not support this syntax (${words}).`);
 }
 
-export function evaluate(lowering: Lowering, node: AnyNode): Term {
+export function evaluate(lowering: Lowering, node: AnyNode, isForEffect = false): Term {
   const outer = lowering.node;
   lowering.node = node;
-  const term = evaluateByType(lowering, node);
+  const term = evaluateByType(lowering, node, isForEffect);
   lowering.node = outer;
   return term;
 }
 
-function evaluateByType(lowering: Lowering, node: AnyNode): Term {
+function evaluateByType(lowering: Lowering, node: AnyNode, isForEffect: boolean): Term {
   switch (node.type) {
     case "Literal":
       if (node.value instanceof RegExp) throw unsupported(lowering, node);
@@ -68,6 +68,7 @@ function evaluateByType(lowering: Lowering, node: AnyNode): Term {
     case "MemberExpression":
       return member(lowering, evaluate(lowering, node.object), keyOf(lowering, node));
     case "UnaryExpression":
+      if (node.operator === "void") return evaluateForEffect(lowering, node.argument);
       return unary(lowering, node.operator, evaluate(lowering, node.argument));
     case "BinaryExpression":
       return binary(lowering, node.operator, evaluate(lowering, node.left), evaluate(lowering, node.right));
@@ -81,7 +82,8 @@ function evaluateByType(lowering: Lowering, node: AnyNode): Term {
         () => evaluate(lowering, node.alternate),
       );
     case "SequenceExpression":
-      return node.expressions.map((expression) => evaluate(lowering, expression)).at(-1);
+      for (const expression of node.expressions.slice(0, -1)) evaluateForEffect(lowering, expression);
+      return evaluate(lowering, node.expressions[node.expressions.length - 1]);
     case "AssignmentExpression":
       return assign(lowering, node);
     case "UpdateExpression": {
@@ -92,7 +94,7 @@ function evaluateByType(lowering: Lowering, node: AnyNode): Term {
       return node.prefix ? after : before;
     }
     case "CallExpression":
-      return call(lowering, node);
+      return call(lowering, node, isForEffect);
     case "ArrowFunctionExpression":
     case "FunctionExpression":
       return new Closure(lowering.frame.source, node, lowering.scope, false);
@@ -114,7 +116,7 @@ export function evaluateForEffect(lowering: Lowering, node: AnyNode): undefined 
       node.operator === "&&" ? [effect(node.right), nothing] : [nothing, effect(node.right)];
     choose(lowering, evaluateTest(lowering, node.left), whenTrue, whenFalse);
   } else {
-    evaluate(lowering, node);
+    evaluate(lowering, node, true);
   }
 }
 
@@ -189,18 +191,19 @@ function tupleMember(lowering: Lowering, items: readonly Term[], key: Term): Ter
   return items[key];
 }
 
-function call(lowering: Lowering, node: CallExpression): Term {
+function call(lowering: Lowering, node: CallExpression, isForEffect: boolean): Term {
   // esbuild's keepNames wraps inner functions as `__name(function, "name")`, under any minified name.
   const [wrapped, name] = node.arguments;
   const isFree = node.callee.type === "Identifier" && !lowering.scope.find(node.callee.name);
   if (isFree && wrapped?.type.endsWith("FunctionExpression") && name?.type === "Literal")
     return evaluate(lowering, wrapped);
-  return invoke(lowering, evaluate(lowering, node.callee), evaluateList(lowering, node.arguments));
+  return invoke(lowering, evaluate(lowering, node.callee), evaluateList(lowering, node.arguments), isForEffect);
 }
 
-function invoke(lowering: Lowering, callee: Term, args: Term[]): Term {
+function invoke(lowering: Lowering, callee: Term, args: Term[], isForEffect = false): Term {
   if (callee instanceof Intrinsic) return callee.call(...args);
-  if (callee instanceof Closure) return callClosure(lowering, callee, callee.isHelper ? [lowering.k, ...args] : args);
+  if (callee instanceof Closure)
+    return callClosure(lowering, callee, callee.isHelper ? [lowering.k, ...args] : args, isForEffect);
   throw lowering.error(`Only functions can be called, but this is ${describeTerm(callee)}.`);
 }
 

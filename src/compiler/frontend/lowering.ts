@@ -26,10 +26,18 @@ export interface Frame {
   readonly source: ParsedFunction;
   /** The chain of call sites, which tells the variables of two calls apart. */
   readonly path: string;
+  /** What the function sees of the code around it. */
+  readonly outside: Scope;
+  /** Nothing uses the result, so the ways out need not agree on one. */
+  readonly isForEffect: boolean;
   readonly block: Block;
   readonly returns: Outcome[];
   /** Where `break` and `continue` lead. A spread has no `exit`. */
   readonly loops: { readonly exit: Block | undefined; readonly next: Block }[];
+}
+
+export function newFrame(call: Pick<Frame, "source" | "path" | "outside" | "isForEffect">): Frame {
+  return { ...call, block: { op: "block", args: [], body: [] }, returns: [], loops: [] };
 }
 
 /** The state of one round of lowering. */
@@ -60,7 +68,7 @@ export class Lowering {
     const hasFloat64 = signature.arguments.some((type) => type.kind === "array" && type.dtype === "float64");
     this.float = hasFloat64 ? "float64" : "float32";
     this.groupSize = definition.groupShape?.reduce((size, length) => size * length, 1);
-    this.frame = { source, path: "", block: { op: "block", args: [], body: [] }, returns: [], loops: [] };
+    this.frame = newFrame({ source, path: "", outside: this.globals, isForEffect: true });
     this.node = source.node;
   }
 

@@ -4,7 +4,7 @@ import type { Value } from "../ir.js";
 import type { Lowering } from "./lowering.js";
 import { binary, roundRatio, toBitsValue } from "./operators.js";
 import { Fields, Intrinsic, isStatic, type Term, Typed, Weak } from "./terms.js";
-import { commonKind, inCommonType, isWhole, kindOf, settle, toOwnValue, toValue } from "./typing.js";
+import { commonKind, exactKind, inCommonType, isWhole, kindOf, settle, toOwnValue, toValue } from "./typing.js";
 
 type MathFunction = (...args: Term[]) => Term;
 
@@ -15,7 +15,7 @@ export function mathObject(lowering: Lowering): Fields {
     const member = host[name];
     if (typeof member === "number") return [name, member];
     const call: MathFunction = (...args) => {
-      if (name !== "random" && args.every(isStatic)) return member(...args);
+      if (name !== "random" && args.every((term) => isStatic(term) && typeof term !== "bigint")) return member(...args);
       if (!Object.hasOwn(runtime, name)) throw lowering.error(`Kernels do not have Math.${name}.`);
       return runtime[name](...args);
     };
@@ -41,13 +41,13 @@ function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
 
   const extreme =
     (op: "min" | "max"): MathFunction =>
-    (...terms) =>
-      inCommonType(lowering, terms, (...values) =>
-        values.reduce((a, b) => {
-          const mayBeNaN = isFloat(b.type) && (b.op !== "constant" || Number.isNaN(b.value));
-          return mayBeNaN ? ir.op("select", ir.op("ne", b, b), b, ir.op(op, a, b)) : ir.op(op, a, b);
-        }),
-      );
+    (...terms) => {
+      const fold = (a: Value, b: Value): Value => {
+        const mayBeNaN = isFloat(b.type) && (b.op !== "constant" || Number.isNaN(b.value));
+        return mayBeNaN ? ir.op("select", ir.op("ne", b, b), b, ir.op(op, a, b)) : ir.op(op, a, b);
+      };
+      return inCommonType(lowering, terms, (...values) => values.reduce(fold), exactKind(lowering, terms));
+    };
 
   return {
     floor: rounding("floor"),
@@ -57,7 +57,7 @@ function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
       rounded(term, (value) => {
         const below = ir.op("floor", value);
         const up = ir.op("le", like(value, 0.5), ir.op("sub", value, below));
-        return ir.op("select", up, ir.op("add", below, like(value, 1)), below);
+        return ir.op("select", up, ir.op("ceil", value), below);
       }),
     min: extreme("min"),
     max: extreme("max"),

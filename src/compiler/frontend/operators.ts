@@ -7,10 +7,12 @@ import type { Lowering } from "./lowering.js";
 import { isStatic, type Static, type Term, Typed, Weak } from "./terms.js";
 import {
   commonKind,
+  exactKind,
   inCommonType,
   isWeak,
   isWhole,
   kindOf,
+  mayBeNegative,
   settle,
   toCondition,
   toOwnValue,
@@ -46,10 +48,17 @@ const ARITHMETIC: Record<string, PureOp> = { "+": "add", "-": "sub", "*": "mul" 
 const BITWISE: Record<string, PureOp> = { "&": "and", "|": "or", "^": "xor" };
 const COMPARISONS: Record<string, PureOp> = { "<": "lt", "<=": "le", "===": "eq", "==": "eq", "!==": "ne", "!=": "ne" };
 
+/** JavaScript throws on some uses of bigints that have a meaning in a kernel. */
+function canFold(operator: string, a: Term, b: Term): boolean {
+  if (!isStatic(a) || !isStatic(b)) return false;
+  if (operator in COMPARISONS || (typeof a !== "bigint" && typeof b !== "bigint")) return true;
+  return typeof a === typeof b && operator !== ">>>" && (b as bigint) > 0n;
+}
+
 export function binary(lowering: Lowering, operator: string, a: Term, b: Term): Term {
   const { ir } = lowering;
   if (!(operator in STATIC_OPERATORS)) throw lowering.error(`Kernels do not have the \`${operator}\` operator.`);
-  if (isStatic(a) && isStatic(b)) return STATIC_OPERATORS[operator](a as number, b as number);
+  if (canFold(operator, a, b)) return STATIC_OPERATORS[operator](a as number, b as number);
   if (operator in ARITHMETIC) return inCommonType(lowering, [a, b], (x, y) => ir.op(ARITHMETIC[operator], x, y));
   if (operator in COMPARISONS) return compare(lowering, COMPARISONS[operator], a, b);
   if (operator === ">" || operator === ">=") return compare(lowering, operator === ">" ? "lt" : "le", b, a);
@@ -57,7 +66,10 @@ export function binary(lowering: Lowering, operator: string, a: Term, b: Term): 
   if (operator === "%") return remainder(lowering, a, b);
   if (operator === "**") return power(lowering, a, b);
   if (operator in BITWISE) {
-    const operands = [toBits(lowering, a), toBits(lowering, b)];
+    const meetsInteger = [a, b].some((term) => term instanceof Typed && isInteger(term.value.type));
+    const operands = [a, b].map((term) =>
+      meetsInteger && kindOf(lowering, term) === "open" ? term : toBits(lowering, term),
+    );
     const type = settle(lowering, commonKind(lowering, operands, "whole"));
     return new Typed(ir.op(BITWISE[operator], ...operands.map((term) => toValue(lowering, term, type))));
   }
@@ -66,7 +78,6 @@ export function binary(lowering: Lowering, operator: string, a: Term, b: Term): 
 
 export function unary(lowering: Lowering, operator: string, operand: Term): Term {
   const { ir } = lowering;
-  if (operator === "void") return undefined;
   if (operator === "!") return isStatic(operand) ? !operand : new Typed(ir.op("not", toCondition(lowering, operand)));
   if (operator === "~")
     return isStatic(operand) ? ~(operand as number) : new Typed(ir.op("not", toBitsValue(lowering, operand)));
@@ -79,11 +90,15 @@ export function unary(lowering: Lowering, operator: string, operand: Term): Term
 function compare(lowering: Lowering, op: PureOp, a: Term, b: Term): Term {
   // A helper may ask whether an optional argument was given.
   if ((op === "eq" || op === "ne") && [a, b].some((term) => term === undefined || term === null)) return op === "ne";
-  const mayBeNegative = (term: Term): boolean =>
-    typeof term === "number" ? term < 0 : kindOf(lowering, term) === "int32";
-  const common = settle(lowering, commonKind(lowering, [a, b], "whole"));
-  const type = common === "uint32" && [a, b].some(mayBeNegative) ? "int64" : common;
-  return new Typed(lowering.ir.op(op, toValue(lowering, a, type), toValue(lowering, b, type)));
+  const { ir } = lowering;
+  const type = settle(lowering, exactKind(lowering, [a, b]));
+  const result = ir.op(op, toValue(lowering, a, type), toValue(lowering, b, type));
+  const signed = type === "uint64" ? [a, b].find((term) => mayBeNegative(lowering, term)) : undefined;
+  if (signed === undefined) return new Typed(result);
+  // No type holds both, but a negative operand settles the matter by itself.
+  const isNegative = ir.op("lt", toValue(lowering, signed, "int64"), ir.constant("int64", 0));
+  const whenNegative = op === "ne" || (op !== "eq" && signed === a);
+  return new Typed(ir.op("select", isNegative, ir.constant("bool", Number(whenNegative)), result));
 }
 
 function divide(lowering: Lowering, a: Term, b: Term): Term {
@@ -105,7 +120,7 @@ function divideIntegers(ir: Builder, op: "div" | "rem", a: Value, b: Value): Val
 }
 
 function remainder(lowering: Lowering, a: Term, b: Term): Term {
-  const kind = commonKind(lowering, [a, b], "int32");
+  const kind = exactKind(lowering, [a, b], "int32");
   if (!isWhole(kind)) throw lowering.error("`%` takes integers. For floats, write `a - Math.trunc(a / b) * b`.");
   const type = settle(lowering, kind);
   return new Typed(divideIntegers(lowering.ir, "rem", toValue(lowering, a, type), toValue(lowering, b, type)));
@@ -114,7 +129,7 @@ function remainder(lowering: Lowering, a: Term, b: Term): Term {
 /** Rounds `a / b` without passing integers through floats, which would lose those above 2^24. */
 export function roundRatio(lowering: Lowering, rounding: "floor" | "ceil" | "trunc", ratio: readonly Term[]): Term {
   const { ir } = lowering;
-  return inCommonType(lowering, ratio, (a, b) => {
+  const round = (a: Value, b: Value): Value => {
     if (isFloat(a.type)) return ir.op(rounding, ir.op("div", a, b));
     const quotient = divideIntegers(ir, "div", a, b);
     if (rounding === "trunc") return quotient;
@@ -123,7 +138,8 @@ export function roundRatio(lowering: Lowering, rounding: "floor" | "ceil" | "tru
     const negative = ir.op("lt", ir.op("xor", a, b), zero);
     const adjust = ir.op("and", inexact, rounding === "floor" ? negative : ir.op("not", negative));
     return ir.op(rounding === "floor" ? "sub" : "add", quotient, ir.convert(adjust, a.type));
-  });
+  };
+  return inCommonType(lowering, ratio, round, exactKind(lowering, ratio));
 }
 
 function power(lowering: Lowering, base: Term, exponent: Term): Term {

@@ -2,7 +2,7 @@
 import type { AnyNode, ForOfStatement, IfStatement, VariableDeclaration } from "acorn";
 import type { Block, Value } from "../ir.js";
 import { evaluate, evaluateForEffect, evaluateTest, member, unsupported } from "./expressions.js";
-import type { Frame, Lowering } from "./lowering.js";
+import { type Lowering, newFrame } from "./lowering.js";
 import { Scope } from "./scope.js";
 import { Closure, describeTerm, isTuple, Range, type Term, Typed } from "./terms.js";
 import { declareVariable, mergeOutcomes, toIndex } from "./typing.js";
@@ -12,14 +12,19 @@ const DEEPEST_CALL = 64;
 /** Whether the code after a statement can be reached through it. */
 type FallsThrough = boolean;
 
-export function callClosure(lowering: Lowering, { source, node, scope }: Closure, args: readonly Term[]): Term {
+export function callClosure(
+  lowering: Lowering,
+  { source, node, scope }: Closure,
+  args: readonly Term[],
+  isForEffect: boolean,
+): Term {
   const { ir } = lowering;
   if (node.async || node.generator) throw lowering.error("Kernels and their helpers cannot be async or generators.");
   const path = lowering.keyOf(lowering.node);
   if (path.split("/").length > DEEPEST_CALL) throw lowering.error("Kernels cannot recurse. Use a loop.");
 
   const caller = { frame: lowering.frame, scope: lowering.scope, node: lowering.node };
-  const frame: Frame = { source, path, block: { op: "block", args: [], body: [] }, returns: [], loops: [] };
+  const frame = newFrame({ source, path, outside: scope, isForEffect });
   Object.assign(lowering, { frame, scope: new Scope(scope), node });
   destructureList(lowering, node.params, args, (name, term) => define(lowering, name, term));
 
@@ -39,10 +44,14 @@ export function callClosure(lowering: Lowering, { source, node, scope }: Closure
       result = merged();
     }
   } else {
-    result = evaluate(lowering, node.body);
+    result = evaluateResult(lowering, node.body);
   }
   Object.assign(lowering, caller);
   return result;
+}
+
+function evaluateResult(lowering: Lowering, node: AnyNode): Term {
+  return (lowering.frame.isForEffect ? evaluateForEffect : evaluate)(lowering, node);
 }
 
 function leaveFunction({ ir, frame }: Lowering, term: Term): void {
@@ -93,8 +102,17 @@ function define(lowering: Lowering, name: AnyNode, term: Term): void {
   );
 }
 
-function declare(lowering: Lowering, pattern: AnyNode, term: Term): void {
-  destructure(lowering, pattern, term, (name, item) => define(lowering, name, item));
+function executeDeclaration(lowering: Lowering, { kind, declarations }: VariableDeclaration): void {
+  const { scope, frame } = lowering;
+  for (const { id, init } of declarations) {
+    destructure(lowering, id, init ? evaluate(lowering, init) : undefined, (name, term) => {
+      // Here `var` is scoped like `let`, so a second one would not be the same variable, as it is in JavaScript.
+      if (kind === "var" && name.type === "Identifier" && scope.find(name.name) !== frame.outside.find(name.name)) {
+        throw lowering.error(`\`${name.name}\` is declared twice. Declare it once, with \`let\`.`);
+      }
+      define(lowering, name, term);
+    });
+  }
 }
 
 function execute(lowering: Lowering, node: AnyNode): FallsThrough {
@@ -107,7 +125,7 @@ function execute(lowering: Lowering, node: AnyNode): FallsThrough {
       evaluateForEffect(lowering, node.expression);
       return true;
     case "VariableDeclaration":
-      for (const { id, init } of node.declarations) declare(lowering, id, init ? evaluate(lowering, init) : undefined);
+      executeDeclaration(lowering, node);
       return true;
     case "EmptyStatement":
     case "FunctionDeclaration":
@@ -128,7 +146,7 @@ function execute(lowering: Lowering, node: AnyNode): FallsThrough {
       return executeForOf(lowering, node);
     case "ReturnStatement":
       if (frame.loops.some(({ exit }) => !exit)) throw leavesSpread(lowering);
-      leaveFunction(lowering, node.argument ? evaluate(lowering, node.argument) : undefined);
+      leaveFunction(lowering, node.argument ? evaluateResult(lowering, node.argument) : undefined);
       return false;
     case "BreakStatement":
     case "ContinueStatement": {
@@ -160,7 +178,8 @@ function executeList(lowering: Lowering, nodes: readonly AnyNode[]): FallsThroug
 
 function executeIf(lowering: Lowering, { test, consequent, alternate }: IfStatement): FallsThrough {
   const truth = evaluateTest(lowering, test);
-  const branch = (node: AnyNode | null | undefined): FallsThrough => !node || execute(lowering, node);
+  const branch = (node: AnyNode | null | undefined): FallsThrough =>
+    !node || lowering.inScope(() => execute(lowering, node));
   if (typeof truth === "boolean") return branch(truth ? consequent : alternate);
   const fallsThrough: FallsThrough[] = [];
   lowering.ir.if(
@@ -172,12 +191,14 @@ function executeIf(lowering: Lowering, { test, consequent, alternate }: IfStatem
 }
 
 /** One pass through a loop's body, in a block of its own for `continue` to leave. */
-function iterate(lowering: Lowering, body: AnyNode, exit: Block | undefined): void {
+function iterate(lowering: Lowering, body: AnyNode, exit: Block | undefined): FallsThrough {
+  let goesOn = true;
   lowering.ir.block("block", (next) => {
     lowering.frame.loops.push({ exit, next });
-    execute(lowering, body);
+    goesOn = lowering.inScope(() => execute(lowering, body)) || lowering.ir.isLeft(next);
     lowering.frame.loops.pop();
   });
+  return goesOn;
 }
 
 interface LoopParts {
@@ -209,25 +230,26 @@ function executeForOf(lowering: Lowering, node: ForOfStatement): FallsThrough {
   const { ir, groupSize = 1 } = lowering;
   if (node.left.type !== "VariableDeclaration") throw unsupported(lowering, node.left);
   const pattern = (node.left as VariableDeclaration).declarations[0].id;
-  const step = (item: Term, exit?: Block): void =>
+  const step = (item: Term, exit?: Block): FallsThrough =>
     lowering.inScope(() => {
-      declare(lowering, pattern, item);
-      iterate(lowering, node.body, exit);
+      destructure(lowering, pattern, item, (name, term) => define(lowering, name, term));
+      return iterate(lowering, node.body, exit);
     });
 
   const items = evaluate(lowering, node.right);
   lowering.node = node.right;
+  let fallsThrough = true;
   if (isTuple(items)) {
     ir.block("block", (unrolled) => {
-      for (const item of items) step(item, unrolled);
+      fallsThrough = items.every((item) => step(item, unrolled)) || ir.isLeft(unrolled);
     });
   } else if (items instanceof Range) {
     const [begin, end] = [toIndex(lowering, items.begin), toIndex(lowering, items.end)];
-    const stepAt = (index: Value): void => step(new Typed(index));
+    const stepAt = (index: Value): FallsThrough => step(new Typed(index));
     if (groupSize === 1) ir.spread(begin, end, stepAt);
     else ir.count(ir.op("add", begin, ir.builtin("thread")), end, groupSize, stepAt);
   } else {
     throw lowering.error(`\`for...of\` takes a list, k.unroll() or k.spread(), but this is ${describeTerm(items)}.`);
   }
-  return true;
+  return fallsThrough;
 }

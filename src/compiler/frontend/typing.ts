@@ -1,11 +1,11 @@
 /** Gives terms their types: weak literals, promotion, variables, and the results of branches. */
 import type { Identifier } from "acorn";
-import { integerRange, isFloat } from "../../dtype.js";
+import { integerRange, isFloat, isSigned } from "../../dtype.js";
 import type { ScalarType, Value } from "../ir.js";
-import { isInteger, promote } from "../scalar-types.js";
+import { isInteger, isWide, promote } from "../scalar-types.js";
 import type { Lowering, Outcome } from "./lowering.js";
 import type { Mutable } from "./scope.js";
-import { describeTerm, isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
+import { describeTerm, Fields, isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
 
 export type Kind = ScalarType | Weakness;
 
@@ -50,9 +50,25 @@ export function commonKind(lowering: Lowering, terms: readonly Term[], start: Ki
   return kind;
 }
 
+export function mayBeNegative(lowering: Lowering, term: Term): boolean {
+  if (typeof term === "number" || typeof term === "bigint") return term < 0;
+  return ["whole", "int32", "int64"].includes(kindOf(lowering, term));
+}
+
+/** The kind in which terms are ordered or divided. Unlike a sum, that goes wrong if a negative one wraps. */
+export function exactKind(lowering: Lowering, terms: readonly Term[], start: Kind = "whole"): Kind {
+  const kind = commonKind(lowering, terms, start);
+  return kind === "uint32" && terms.some((term) => mayBeNegative(lowering, term)) ? "int64" : kind;
+}
+
 export function settle(lowering: Lowering, kind: Kind): ScalarType {
   if (kind === "whole") return "int32";
   return isWeak(kind) ? lowering.float : kind;
+}
+
+function saturate(value: number, type: ScalarType): number | bigint {
+  const [least, greatest] = integerRange(type);
+  return value < least ? least : value > greatest ? greatest : Math.trunc(value) || 0;
 }
 
 /** A term as a value of the given type. */
@@ -60,6 +76,8 @@ export function toValue(lowering: Lowering, term: Term, type: ScalarType): Value
   const { ir } = lowering;
   if (term instanceof Typed) return ir.convert(term.value, type);
   const kind = kindOf(lowering, term);
+  if (typeof term === "number" && kind === "fraction" && isInteger(type))
+    return ir.constant(type, saturate(term, type));
   const direct = isFloat(type) || (isInteger(type) && kind !== "fraction") || kind === "bool";
   const own = direct ? type : settle(lowering, kind);
   if (term instanceof Weak) return ir.convert(term.as(own), type);
@@ -83,7 +101,13 @@ export function toIndex(lowering: Lowering, term: Term): Value {
   if (!isWhole(kind) && kind !== "open" && !(term instanceof Typed && term.rounded)) {
     throw lowering.error("An index must be an integer, but this is a float. Round it with Math.floor() or `| 0`.");
   }
-  return toValue(lowering, term, "int32");
+  const type = isWhole(kind) ? settle(lowering, commonKind(lowering, [term])) : "int32";
+  if (!isWide(type) || !lowering.signature.checked) return toValue(lowering, term, "int32");
+  // Wrapped into an int32, a wild index could pass its check.
+  const { ir } = lowering;
+  const [least, greatest] = integerRange("int32").map((limit) => ir.constant(type, limit));
+  const capped = ir.op("min", toValue(lowering, term, type), greatest);
+  return ir.convert(isSigned(type) ? ir.op("max", capped, least) : capped, "int32");
 }
 
 /** Computes in the operands' common type now, or if they are all weak, in whichever type the result comes to meet. */
@@ -91,11 +115,13 @@ export function inCommonType(
   lowering: Lowering,
   operands: readonly Term[],
   compute: (...values: Value[]) => Value,
+  kind = commonKind(lowering, operands, "whole"),
 ): Term {
-  const kind = commonKind(lowering, operands, "whole");
   const as = (type: ScalarType): Value => compute(...operands.map((term) => toValue(lowering, term, type)));
-  if (kind === "whole")
-    return new Weak(kind, (type) => lowering.ir.convert(as(isFloat(type) ? type : promote("int32", type)), type));
+  if (kind === "whole") {
+    const signed = (type: ScalarType): ScalarType => (isFloat(type) ? type : isWide(type) ? "int64" : "int32");
+    return new Weak(kind, (type) => lowering.ir.convert(as(signed(type)), type));
+  }
   return isWeak(kind) ? new Weak(kind, as) : new Typed(as(kind));
 }
 
@@ -135,29 +161,43 @@ export function readVariable(lowering: Lowering, { key, variable }: Mutable): Te
  * Joins the results of several ways through the code. Call it before appending the statement that holds them, and
  * call what it returns afterwards.
  */
-export function mergeOutcomes(lowering: Lowering, outcomes: readonly Outcome[]): () => Term {
+export function mergeOutcomes(
+  lowering: Lowering,
+  outcomes: readonly Outcome[],
+  key = `${lowering.keyOf(lowering.node)}-${lowering.node.end}`,
+): () => Term {
   const { ir } = lowering;
   const terms = outcomes.map(({ term }) => term);
   const [first] = terms;
-  const isNumber = first instanceof Typed || first instanceof Weak;
-  if (!isNumber && terms.every((term) => term === first)) return () => first;
+  const mergePart = (name: string | number, partOf: (term: Term) => Term): (() => Term) =>
+    mergeOutcomes(
+      lowering,
+      outcomes.map(({ body, term }) => ({ body, term: partOf(term) })),
+      `${key}.${name}`,
+    );
 
+  // Even a single list or object is taken apart, since its numbers are not visible outside their branch.
   if (isTuple(first)) {
     if (!terms.every((term) => isTuple(term) && term.length === first.length)) {
       throw lowering.error("Every branch must give a list of the same length.");
     }
-    const items = first.map((_, place) =>
-      mergeOutcomes(
-        lowering,
-        outcomes.map(({ body, term }) => ({ body, term: (term as Term[])[place] })),
-      ),
-    );
+    const items = first.map((_, place) => mergePart(place, (term) => (term as Term[])[place]));
     return () => items.map((item) => item());
   }
+  if (first instanceof Fields && terms.every((term) => term instanceof Fields)) {
+    const names = Object.keys(first.entries);
+    const fields = names.map((name) => mergePart(name, (term) => (term as Fields).entries[name] as Term));
+    return () => new Fields(first.description, Object.fromEntries(names.map((name, place) => [name, fields[place]()])));
+  }
+  const isNumber = first instanceof Typed || first instanceof Weak;
+  if (!isNumber && terms.every((term) => Object.is(term, first))) return () => first;
 
-  const type = settle(lowering, commonKind(lowering, terms));
+  const kind = commonKind(lowering, terms);
+  // A choice between number arguments gets its type as a variable that holds them does.
+  const open = kind === "open" && terms.find((term) => kindOf(lowering, term) === "open");
+  const type = settle(lowering, open ? widenVariable(lowering, key, open) : kind);
   const variable = ir.declare(ir.constant(type, 0));
   for (const { body, term } of outcomes)
     body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
-  return () => new Typed(ir.read(variable));
+  return () => (open ? readVariable(lowering, { key, variable }) : new Typed(ir.read(variable)));
 }
