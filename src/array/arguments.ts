@@ -76,13 +76,23 @@ export function requireDType(operation: string, value: unknown): DType {
   return isDType(value) ? value : requireChoice(operation, "dtype", value, DTYPES);
 }
 
+/** Unlike `every`, this does not pass over the holes of a sparse list. */
+export function isListOf(value: unknown, holds: NumberRule["holds"]): value is number[] {
+  return Array.isArray(value) && value.findIndex((item) => typeof item !== "number" || !holds(item)) < 0;
+}
+
 export function requireShape(operation: string, value: unknown, argument = "shape"): Shape {
-  if (Array.isArray(value) && value.every(COUNT.holds)) return value;
+  if (isListOf(value, COUNT.holds)) return value;
   throw new ArgumentError(operation, {
     argument,
     expected: "a list of whole numbers of 0 or more",
     received: describeValue(value),
   });
+}
+
+export function requireFunction(operation: string, argument: string, value: unknown): void {
+  if (typeof value === "function") return;
+  throw new ArgumentError(operation, { argument, expected: "a function", received: describeValue(value) });
 }
 
 /** A misspelt option, such as Python's `min_distance`, would otherwise silently give the default. */

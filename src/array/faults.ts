@@ -42,14 +42,16 @@ export interface FaultRecord {
   readonly page: Page;
   readonly at: number;
   readonly kernel: CompiledKernel;
+  /** How many checked launches came before. */
+  readonly turn: number;
 }
 
 /** A launch whose results may be spoilt, by its own record or by those of the launches that it read from. */
 export interface Suspicion {
   record: FaultRecord | undefined;
   causes: readonly Suspicion[];
-  /** Set once a read has found out. */
-  error?: KernelError;
+  /** Set once a read that depends on the launch has been rejected. */
+  isReported?: boolean;
 }
 
 export function isCleared({ record, causes }: Suspicion): boolean {
@@ -59,6 +61,7 @@ export function isCleared({ record, causes }: Suspicion): boolean {
 export class FaultLog {
   readonly #backend: Backend;
   #page: Page | undefined;
+  #turn = 0;
 
   constructor(backend: Backend) {
     this.#backend = backend;
@@ -70,7 +73,7 @@ export class FaultLog {
       this.#page = undefined;
     }
     this.#page ??= new Page(this.#backend);
-    const record = { page: this.#page, at: this.#page.usedWords, kernel };
+    const record = { page: this.#page, at: this.#page.usedWords, kernel, turn: this.#turn++ };
     this.#page.usedWords += FAULT_WORDS;
     return record;
   }
@@ -80,7 +83,7 @@ export class FaultLog {
 export async function settle(suspicion: Suspicion): Promise<void> {
   const open = new Set([suspicion]);
   for (const { causes } of open) for (const cause of causes) open.add(cause);
-  const records = [...open].flatMap(({ record }) => record ?? []).reverse();
+  const records = [...open].flatMap(({ record }) => record ?? []).sort((a, b) => a.turn - b.turn);
   const pages = [...new Set(records.map(({ page }) => page))];
   const contents = await Promise.all(pages.map((page) => page.read()));
 
@@ -88,11 +91,11 @@ export async function settle(suspicion: Suspicion): Promise<void> {
     const [site, index, length] = contents[pages.indexOf(page)].subarray(at);
     if (site === 0) continue;
     const { subject, quote } = kernel.checkSites[site - 1];
-    suspicion.error = new KernelError(
+    for (const behind of open) behind.isReported = true;
+    throw new KernelError(
       kernel.ir.name,
       `Index ${index} is outside ${subject}, which has length ${length}.\n${quote}`,
     );
-    throw suspicion.error;
   }
   for (const passed of open) Object.assign(passed, { record: undefined, causes: [] });
 }

@@ -3,7 +3,7 @@ import type { Bound, Helper, In, Thread } from "../compiler/language.js";
 import type { AnyFunction } from "../compiler/signature.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
-import { requireChoice, requireOptions } from "./arguments.js";
+import { requireChoice, requireFunction, requireOptions } from "./arguments.js";
 import { Launcher } from "./launch.js";
 import type { NDArray } from "./ndarray.js";
 
@@ -46,8 +46,7 @@ export function kernel<
   const Constants extends object = object,
   Helpers extends Record<string, Helper> = Record<never, never>,
 >(source: Source<Constants, Helpers, Parameters>, options: KernelOptions<Constants, Helpers> = {}): Kernel<Parameters> {
-  if (typeof source !== "function")
-    throw new ArgumentError("kernel", { argument: "source", expected: "a function", received: describeValue(source) });
+  requireFunction("kernel", "source", source);
   requireOptions("kernel", options, ["constants", "helpers", "groupSize", "checked"]);
   const checked = requireChoice("kernel", "checked", options.checked ?? true, [true, false]);
   const groupShape = options.groupSize === undefined ? undefined : [options.groupSize].flat();
@@ -61,6 +60,11 @@ export function kernel<
   ) {
     const expected = `up to three whole numbers that make 1 to ${MOST_GROUP_THREADS} threads`;
     throw new ArgumentError("kernel", { argument: "groupSize", expected, received: describeValue(options.groupSize) });
+  }
+  for (const argument of ["constants", "helpers"] as const) {
+    const value = options[argument] ?? {};
+    if (typeof value === "object" && !Array.isArray(value)) continue;
+    throw new ArgumentError("kernel", { argument, expected: "an object", received: describeValue(value) });
   }
   const members = { ...options.constants, ...options.helpers };
   const launcher = new Launcher(source as AnyFunction, members, () => groupShape, checked);

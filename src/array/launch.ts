@@ -6,6 +6,7 @@ import { memoriesOf } from "../compiler/walk.js";
 import { integerRange, isFloat, itemSize } from "../dtype.js";
 import { ArgumentError, describeBytes, describeValue, KernelError } from "../errors.js";
 import { MAX_ELEMENTS, padTo3D, type Shape, sizeOf } from "../shape.js";
+import { ANY_NUMBER, COUNT, isListOf } from "./arguments.js";
 import type { Engine, Storage } from "./engine.js";
 import { type FaultRecord, isCleared, type Suspicion } from "./faults.js";
 import { NDArray } from "./ndarray.js";
@@ -40,11 +41,7 @@ export class Launcher {
 
   launch(shape: Shape, args: readonly unknown[], unit: "threads" | "groups"): void {
     const name = this.#name;
-    const isGrid =
-      Array.isArray(shape) &&
-      shape.length >= 1 &&
-      shape.length <= 3 &&
-      shape.every((length) => Number.isInteger(length) && length >= 0);
+    const isGrid = isListOf(shape, COUNT.holds) && shape.length >= 1 && shape.length <= 3;
     if (!isGrid || sizeOf(shape) > MAX_ELEMENTS) {
       const expected = `a list of one to three lengths, for at most ${MAX_ELEMENTS} threads`;
       throw new ArgumentError(name, { argument: "grid", expected, received: describeValue(shape) });
@@ -107,8 +104,7 @@ export class Launcher {
       return { kind: "array", dtype: argument.dtype, rank: argument.ndim, buffer: storages.indexOf(storages[place]) };
     if (typeof argument === "number" || typeof argument === "bigint") return { kind: "number" };
     if (typeof argument === "boolean") return { kind: "boolean" };
-    if (Array.isArray(argument) && argument.every((item) => typeof item === "number"))
-      return { kind: "numbers", length: argument.length };
+    if (isListOf(argument, ANY_NUMBER.holds)) return { kind: "numbers", length: argument.length };
     throw new ArgumentError(this.#name, {
       argument: `argument ${place + 1}`,
       expected: "a device array, a number, a boolean or a short list of numbers",
@@ -185,7 +181,7 @@ function passOnSuspicion({ ir }: CompiledKernel, storages: readonly Storage[], r
   const causes: Suspicion[] = [];
   for (const [place, { suspicion }] of storages.entries()) {
     // Writing to an array again after its fault was reported is a second try, which starts clean.
-    const isRetry = suspicion?.error && ir.buffers[place].written;
+    const isRetry = suspicion?.isReported && ir.buffers[place].written;
     if (suspicion && !isCleared(suspicion) && !isRetry && !causes.includes(suspicion)) causes.push(suspicion);
   }
   const suspicion = record || causes.length > 1 ? { record, causes } : causes[0];

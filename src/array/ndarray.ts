@@ -1,6 +1,7 @@
 import { bytesOf, type DType, itemSize, type Scalar, type TypedArray, typedArrayClass } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
+import { COUNT, isListOf } from "./arguments.js";
 import type { Device } from "./device.js";
 import { convert } from "./elementwise.js";
 import type { Storage } from "./engine.js";
@@ -57,13 +58,10 @@ export class NDArray<D extends DType = DType> implements Disposable {
 
   /** A view of the same elements in another shape. One length may be -1, and is then worked out. */
   reshape(shape: Shape): NDArray<D> {
-    const isShape = Array.isArray(shape) && shape.every((length) => Number.isInteger(length) && length >= -1);
+    const isShape =
+      isListOf(shape, (length) => length === -1 || COUNT.holds(length)) && shape.indexOf(-1) === shape.lastIndexOf(-1);
     const lengths = isShape ? shape.map((length) => (length === -1 ? this.size / -sizeOf(shape) : length)) : [];
-    if (
-      !isShape ||
-      sizeOf(lengths) !== this.size ||
-      !lengths.every((length) => Number.isInteger(length) && length >= 0)
-    ) {
+    if (!isShape || sizeOf(lengths) !== this.size || !lengths.every(COUNT.holds)) {
       throw new ArgumentError("reshape", {
         argument: "shape",
         expected: `a shape of ${this.size} elements`,

@@ -1,4 +1,4 @@
-import { COUNT, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
+import { COUNT, requireFunction, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
 import type { Device } from "./device.js";
 
 export interface TimingOptions {
@@ -18,6 +18,7 @@ export interface Timing {
 }
 
 export async function timeWork(device: Device, work: () => unknown, options: TimingOptions): Promise<Timing> {
+  requireFunction("time", "work", work);
   requireOptions("time", options, ["repeats", "warmups"]);
   const repeats = requireNumber("time", "repeats", options.repeats ?? 7, wholeFrom(1, 1e6));
   const warmups = requireNumber("time", "warmups", options.warmups ?? 1, COUNT);
@@ -26,10 +27,13 @@ export async function timeWork(device: Device, work: () => unknown, options: Tim
     const earlier = new Set(device.leases);
     await device.synchronize();
     const start = performance.now();
-    await work();
-    await device.synchronize();
-    if (run >= 0) samples.push(performance.now() - start);
-    for (const lease of device.leases) if (!earlier.has(lease)) lease.end();
+    try {
+      await work();
+      await device.synchronize();
+      if (run >= 0) samples.push(performance.now() - start);
+    } finally {
+      for (const lease of device.leases) if (!earlier.has(lease)) lease.end();
+    }
   }
   const sorted = samples.toSorted((a, b) => a - b);
   const median = (sorted[(repeats - 1) >> 1] + sorted[repeats >> 1]) / 2;
