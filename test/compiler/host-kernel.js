@@ -1,0 +1,67 @@
+// Runs a kernel's function as plain JavaScript, one thread after another.
+import { coordinatesOf, indexOf, sizeOf } from "../support/grid.js";
+import { filled } from "../support/host-arrays.js";
+import { saturate } from "./numbers.js";
+
+function hostView({ data, shape, dtype }) {
+  const view = data.slice();
+  const get = (...point) => view[indexOf(point, shape)];
+  const set = (...args) => {
+    view[indexOf(args.slice(0, -1), shape)] = args.at(-1);
+  };
+  return Object.assign(view, { shape, dtype, get, set });
+}
+
+function range(...bounds) {
+  const [begin, end] = [0, ...bounds].slice(-2);
+  return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
+}
+
+const INTRINSICS = {
+  unroll: range,
+  spread: range,
+  local: (dtype, length) => hostView(filled([length], dtype, 0)),
+  int32: (value) => Number(saturate("int32", Number(value))),
+  float32: Math.fround,
+  float64: Number,
+  load4: (array, first) => range(first, first + 4).map((index) => array[index]),
+  store4(array, first, values) {
+    for (const [place, value] of values.entries()) array[first + place] = value;
+  },
+  atomicAdd(array, index, value) {
+    array[index] += value;
+  },
+};
+
+function threadOf(place, { constants, helpers = {} }) {
+  const k = { ...INTRINSICS, ...constants, ...place };
+  for (const [name, helper] of Object.entries(helpers)) k[name] = (...args) => helper(k, ...args);
+  return k;
+}
+
+/** Each thread becomes a generator that yields at its barriers, and the group's threads take turns. */
+function runGroups(source, [length], args, options) {
+  const { groupSize } = options;
+  const text = String(source).replaceAll("k.barrier()", "yield");
+  const generator = new Function(`return ${text.replace(/^[^(]*(\(.*?\))( =>)?/, "function* $1")}`)();
+  for (const group of range(Math.ceil(length / groupSize))) {
+    const arrays = [];
+    let threads = range(groupSize).map((thread) => {
+      let declared = 0;
+      const shared = (...declaration) => (arrays[declared++] ??= INTRINSICS.local(...declaration));
+      const place = { index: [group * groupSize + thread], group: [group], thread, groupSize, shared };
+      return generator(threadOf(place, options), ...args);
+    });
+    while (threads.length > 0) threads = threads.filter((thread) => !thread.next().done);
+  }
+}
+
+/** The arguments as they are afterwards. A kernel with groups needs a grid of one axis. */
+export function runOnHost(source, grid, args, options = {}) {
+  const views = new Map(args.filter((value) => value?.data).map((host) => [host, hostView(host)]));
+  const passed = args.map((value) => views.get(value) ?? value);
+  if (options.groupSize) runGroups(source, grid, passed, options);
+  else
+    for (const flat of range(sizeOf(grid))) source(threadOf({ index: coordinatesOf(flat, grid) }, options), ...passed);
+  return args.map((value) => (views.has(value) ? { ...value, data: views.get(value) } : value));
+}
