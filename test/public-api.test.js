@@ -1,0 +1,27 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+// Whatever is exported must keep working in every later release, so a name is added here on purpose.
+const EXPORTS = {
+  voxkiln: [
+    "ArgumentError",
+    "Device",
+    "DeviceError",
+    "FileError",
+    "KernelError",
+    "NDArray",
+    "OutOfMemoryError",
+    "VoxkilnError",
+    "kernel",
+    "listDevices",
+    "openDevice",
+  ],
+  "voxkiln/image": ["gaussian", "peakLocalMax", "regionProps", "thresholdOtsu", "watershed"],
+  "voxkiln/io": ["readImage", "writeImage"],
+};
+
+for (const [entry, names] of Object.entries(EXPORTS)) {
+  test(`${entry} exports its names and no others`, async () => {
+    assert.deepEqual(Object.keys(await import(entry)), names);
+  });
+}
