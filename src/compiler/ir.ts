@@ -85,7 +85,8 @@ export type Parameter = Typed<"parameter"> & { readonly slot: number };
  * threads in one that has none. `thread` is the flat place within the group.
  */
 export type Builtin = Typed<"position" | "extent" | "thread"> & { readonly axis: number };
-export type SpreadIndex = Typed<"spreadIndex">;
+/** An int32 that is set from outside the statements: a spread's index, or a back end's own bound. */
+export type Input = Typed<"input">;
 
 export type Pure = Typed<PureOp>;
 export type Read = Typed<"read"> & { readonly variable: Variable };
@@ -95,7 +96,7 @@ export type Load = Typed<"load"> & { readonly memory: Memory; readonly wide?: Wi
 export type Atomic = Typed<"atomic"> & { readonly memory: Memory; readonly operation: AtomicOp };
 
 export type Instruction = Pure | Read | Load | Atomic;
-export type Value = Constant | Parameter | Builtin | SpreadIndex | Instruction;
+export type Value = Constant | Parameter | Builtin | Input | Instruction;
 
 /** args: the new value. */
 export type Assign = Node<"declare" | "assign"> & { readonly variable: Variable };
@@ -103,6 +104,8 @@ export type Assign = Node<"declare" | "assign"> & { readonly variable: Variable 
 export type DeclareArray = Node<"declareArray"> & { readonly memory: Memory };
 /** args: index, value. */
 export type Store = Node<"store"> & { readonly memory: Memory; readonly wide?: WideAccess };
+/** args: index. A hint that the element will be loaded soon, which a target may ignore. */
+export type Prefetch = Node<"prefetch"> & { readonly memory: Memory };
 /** args: index, length. An index outside [0, length) is written to the fault record, and the access is not made. */
 export type Check = Node<"check"> & { readonly site: number };
 /** args: condition. */
@@ -110,11 +113,12 @@ export type If = Node<"if"> & { whenTrue: Statement[]; whenFalse: Statement[] };
 /** A `loop` repeats until an `exit` leaves it. */
 export type Block = Node<"block" | "loop"> & { body: Statement[] };
 export type Exit = Node<"exit"> & { target: Block };
-/** args: begin, end. A counted loop whose iterations may run in any order, or side by side. Nothing exits it. */
-export type Spread = Node<"spread"> & { readonly index: SpreadIndex; body: Statement[] };
+/** args: begin, end, step. A counted loop whose iterations may run in any order, or side by side. Nothing exits it. */
+export type Spread = Node<"spread"> & { readonly index: Input; body: Statement[] };
 export type Barrier = Node<"barrier">;
 
-export type Statement = Instruction | Assign | DeclareArray | Store | Check | If | Block | Exit | Spread | Barrier;
+export type Statement =
+  Instruction | Assign | DeclareArray | Store | Prefetch | Check | If | Block | Exit | Spread | Barrier;
 
 /** Four int32 words: the failed check's site plus one (0 while there is none), the index, the length, and padding. */
 export const FAULT_WORDS = 4;
