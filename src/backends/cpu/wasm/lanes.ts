@@ -3,7 +3,7 @@
  * lanes stay together only while they agree; where they part ways, each runs that statement alone as scalar code.
  */
 import type { Check, If, Load, Statement, Value, Variable } from "../../../compiler/ir.js";
-import { surroundingsOf } from "../../../compiler/walk.js";
+import { splitOffset, surroundingsOf } from "../../../compiler/walk.js";
 import { itemSize } from "../../../dtype.js";
 import { type Frame, SCRATCH } from "./frame.js";
 import { computeLanes, loadConsecutive, storeConsecutive } from "./lane-ops.js";
@@ -177,6 +177,8 @@ export class LaneEmitter {
     const lanes = this.#lanes;
     const { code } = frame;
     const { values, variables, assigned } = surroundingsOf([statement]);
+    // An address is made from the base of its index, which the statement need not use by itself.
+    for (const value of [...values]) values.add(splitOffset(value, Infinity)[0]);
     const differing = [...values, ...variables].filter((holder) => lanes.varianceOf(holder) !== "uniform");
     const spills = new Map<Value | Variable, number>();
     for (const holder of differing.filter((candidate) => lanes.varianceOf(candidate) === "varying")) {
