@@ -90,12 +90,8 @@ export async function settle(suspicion: Suspicion): Promise<void> {
   for (const { page, at, kernel } of records) {
     const [site, index, length] = contents[pages.indexOf(page)].subarray(at);
     if (site === 0) continue;
-    const { subject, quote } = kernel.checkSites[site - 1];
     for (const behind of open) behind.isReported = true;
-    throw new KernelError(
-      kernel.ir.name,
-      `Index ${index} is outside ${subject}, which has length ${length}.\n${quote}`,
-    );
+    throw new KernelError(kernel.ir.name, kernel.checkSites[site - 1](index, length));
   }
   for (const passed of open) Object.assign(passed, { record: undefined, causes: [] });
 }

@@ -11,6 +11,11 @@ export type Histogram<Parameters extends unknown[]> = (
   ...args: LaunchArguments<Parameters>
 ) => Promise<Int32Array>;
 
+/** How many bins a group can keep in its shared memory. */
+export function privateBins({ capabilities }: Device): number {
+  return capabilities.wideGroups ? 2 ** 12 : 2 ** 16;
+}
+
 /**
  * A histogram of whatever a helper says: `binOf(k, item, ...args)` gives an item's bin, or -1 to leave it out. Each
  * group counts in shared memory if the bins fit there, since threads would otherwise queue up at the popular ones.
@@ -40,7 +45,7 @@ export function histogramOf<Parameters extends unknown[]>(
   );
 
   return async (device, length, bins, ...args) => {
-    const room = device.capabilities.wideGroups ? 4096 : 65536;
+    const room = privateBins(device);
     const { groups, share } = shareOut(device, length);
     using counts = device.zeros([bins], { dtype: "int32" });
     counter.with({ sharedBins: bins <= room ? room : 0 }).launch([groups], counts, length, share, ...args);

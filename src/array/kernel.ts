@@ -107,5 +107,6 @@ export function libraryKernel<
     }
     return variants.get(key) as Kernel<Parameters>;
   };
-  return { launch: variant({}).launch, with: variant };
+  // Nothing is built yet, since kernels are defined while the modules that launch them may still be loading.
+  return { launch: (grid, ...args) => variant({}).launch(grid, ...args), with: variant };
 }

@@ -1,11 +1,8 @@
 import type { Bound, Helper, Int, Thread } from "../compiler/language.js";
 import type { Device } from "./device.js";
-import { histogramOf } from "./histogram.js";
+import { histogramOf, privateBins } from "./histogram.js";
 import type { LaunchArguments } from "./kernel.js";
 import { fromOrderKey, orderKey } from "./ordering.js";
-
-/** A key's 32 bits are found from the top, this many per pass. */
-const DIGIT_BITS = [12, 12, 8];
 
 export interface Median {
   /** The lower of the two middle samples, if their number is even. */
@@ -48,7 +45,9 @@ export function medianOf<Parameters extends unknown[]>(
   return async (device, length, ...args) => {
     let [known, knownMask, shift] = [0, 0, 32];
     let [count, below, equal] = [0, 0, 0];
-    for (const bits of DIGIT_BITS) {
+    // The key's bits are found from the top, as many per pass as a group can count alone.
+    while (shift > 0) {
+      const bits = Math.min(Math.log2(privateBins(device)), shift);
       shift -= bits;
       const counts = await countDigits(device, length, 2 ** bits, [known, knownMask, shift], ...args);
       count ||= counts.reduce((sum, inBin) => sum + inBin, 0);

@@ -40,6 +40,6 @@ export interface CompiledKernel {
   readonly argumentNames: readonly string[];
   /** The argument behind each of the IR's buffers. The fault record, if any, comes after them. */
   readonly bufferArguments: readonly number[];
-  /** Per bounds check: the array and axis that it guards, and the quoted source line. */
-  readonly checkSites: readonly { readonly subject: string; readonly quote: string }[];
+  /** Per check: what to say if it fails, from the fault record's index and length. */
+  readonly checkSites: readonly ((index: number, length: number) => string)[];
 }

@@ -19,7 +19,8 @@ export function mapBodies(statement: Statement, change: (body: Statement[]) => S
 export function allStatements(body: readonly Statement[], found: Statement[] = []): Statement[] {
   for (const statement of body) {
     found.push(statement);
-    for (const nested of bodiesOf(statement)) allStatements(nested, found);
+    if (statement.op === "if") allStatements(statement.whenFalse, allStatements(statement.whenTrue, found));
+    else if ("body" in statement) allStatements(statement.body, found);
   }
   return found;
 }
@@ -29,7 +30,9 @@ export function isInstruction(node: Statement | Value): node is Instruction {
 }
 
 export function exitTargets(body: readonly Statement[]): Set<Block> {
-  return new Set(allStatements(body).flatMap((statement) => (statement.op === "exit" ? [statement.target] : [])));
+  const targets = new Set<Block>();
+  for (const statement of allStatements(body)) if (statement.op === "exit") targets.add(statement.target);
+  return targets;
 }
 
 export function memoriesOf(body: readonly Statement[]): Set<Memory> {

@@ -6,7 +6,7 @@ export interface Contrast {
   readonly white: number;
 }
 
-const MOST_SAMPLES = 100_000;
+const MOST_SAMPLES = 20_000;
 
 /** One contrast for all panels, so that an object is equally bright in each. */
 export function chooseContrast(projections: readonly Projection[]): Contrast {

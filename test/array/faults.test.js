@@ -24,6 +24,21 @@ function shifted(source, by) {
 onEveryDevice("bounds faults", (register) => {
   const test = (name, body) => register(name, { large: true }, body);
 
+  test("include a wide load that is not aligned", async (device) => {
+    const sumOfFour = kernel((k, source, target, first) => {
+      const [a, b, c, d] = k.load4(source, first);
+      target[0] = a + b + c + d;
+    });
+    const [source, aligned, misaligned] = [device.array(VALUES), device.zeros([1]), device.zeros([1])];
+    sumOfFour.launch([1], source, misaligned, 2);
+    sumOfFour.launch([1], source, aligned, 4);
+    await assert.rejects(
+      misaligned.read(),
+      kernelError(/`source` is 2 past a multiple of 4/, "k.load4(source, first)"),
+    );
+    await assertHolds(aligned, [26]);
+  });
+
   test("name the array and the index", async (device) => {
     const source = device.array(VALUES);
     await assert.rejects(shifted(source, 1).read(), PAST_THE_END);

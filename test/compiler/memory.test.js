@@ -85,6 +85,13 @@ inEveryMode("grids and arrays", (test) => {
     return assertMatchesJavaScript(run, tally, [1031], [noise([1031]), filled([1031], "int32", 0)]);
   });
 
+  test("a counter that starts from an argument can index through a conditional", async (run) => {
+    const gather = (k, a, out, first) => {
+      for (let step = first; step < first + 3; step++) out[k.index[0]] += a[k.index[0] % 2 ? step : step + 1];
+    };
+    await assertMatchesJavaScript(run, gather, [11], [noise([16], "int32"), filled([11], "int32", 0), 5]);
+  });
+
   test("load4 and store4 move four elements", async (run) => {
     const rotate = (k, a, out) => {
       const [, second, third, fourth] = k.load4(a, 4 * k.index[0] + 4);

@@ -1,4 +1,3 @@
-import "voxkiln";
 import assert from "node:assert/strict";
 import { project } from "../../dist/viewer/projection.js";
 import { onEveryDevice } from "../support/devices.js";

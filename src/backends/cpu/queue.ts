@@ -21,7 +21,7 @@ const MOST_QUEUED = 1024;
 /** How long the calling thread computes before the event loop gets a turn. */
 const SLICE_MILLISECONDS = 10;
 /** Workers take tens of milliseconds to start, so programs that compute less than this never start them. */
-const WORKERS_AFTER_MILLISECONDS = 3;
+const WORKERS_AFTER_MILLISECONDS = 20;
 
 /**
  * Runs launches and host steps in order. The calling thread takes chunks like any worker, in slices: so nothing waits

@@ -24,13 +24,24 @@ export function arrayMembers(lowering: Lowering, array: ArrayTerm): Fields {
 function check(lowering: Lowering, array: ArrayTerm, index: Value, axis?: number): void {
   const length = toValue(lowering, array.extent(axis), "int32");
   const subject = axis === undefined || array.rank === 1 ? `\`${array.name}\`` : `axis ${axis} of \`${array.name}\``;
-  if (index.op === "constant" && length.op === "constant") {
-    if (index.value >= 0 && index.value < length.value) return;
-    throw lowering.error(`Index ${index.value} is outside ${subject}, which has length ${length.value}.`);
+  requireBelow(lowering, index, length, (at, limit) => `Index ${at} is outside ${subject}, which has length ${limit}.`);
+}
+
+/** Checks that `value` is from 0 to below `limit`: now if both are known, else in a checked kernel when it runs. */
+function requireBelow(
+  lowering: Lowering,
+  value: Value,
+  limit: Value,
+  describe: (value: number, limit: number) => string,
+): void {
+  if (value.op === "constant" && limit.op === "constant") {
+    if (value.value >= 0 && value.value < limit.value) return;
+    throw lowering.error(describe(Number(value.value), Number(limit.value)));
   }
   if (!lowering.signature.checked) return;
-  const site = lowering.checkSites.push({ subject, quote: lowering.quote() }) - 1;
-  lowering.ir.append({ op: "check", site, args: [index, length] });
+  const quote = lowering.quote();
+  const site = lowering.checkSites.push((...found) => `${describe(...found)}\n${quote}`) - 1;
+  lowering.ir.append({ op: "check", site, args: [value, limit] });
 }
 
 export function locateFlat(lowering: Lowering, array: ArrayTerm, flatIndex: Term): Value {
@@ -99,8 +110,15 @@ export function cast(lowering: Lowering, dtype: DType, term: Term): Value {
 /** The four elements from `first` on, each with its share of one wide access. */
 export function locateQuad(lowering: Lowering, array: ArrayTerm, first: Term): [Value, WideAccess | undefined][] {
   const quad = {};
-  // A wide access that is not aligned ends a GPU's context, which a checked kernel must never do.
-  const fusable = !lowering.signature.checked && array.storage.space !== "local" && itemSize(array.dtype) === 4;
+  const { ir } = lowering;
+  const excess = ir.op("and", toIndex(lowering, first), ir.int(3));
+  requireBelow(
+    lowering,
+    excess,
+    ir.int(1),
+    (by) => `The first index into \`${array.name}\` is ${by} past a multiple of 4.`,
+  );
+  const fusable = array.storage.space !== "local" && itemSize(array.dtype) === 4;
   return [0, 1, 2, 3].map((position) => [
     locateFlat(lowering, array, binary(lowering, "+", first, position)),
     fusable ? { quad, position } : undefined,

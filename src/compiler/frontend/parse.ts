@@ -42,9 +42,12 @@ function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
 }
 
 function childrenOf(node: AnyNode): AnyNode[] {
-  return Object.values(node)
-    .flat()
-    .filter((child) => typeof child?.type === "string");
+  const children: AnyNode[] = [];
+  for (const field of Object.values(node)) {
+    if (Array.isArray(field)) children.push(...field.filter(Boolean));
+    else if (typeof field?.type === "string") children.push(field);
+  }
+  return children;
 }
 
 /** The names that a declaration's or an assignment's left side binds. */

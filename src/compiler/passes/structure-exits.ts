@@ -18,6 +18,7 @@ export function structureExits(body: Statement[]): Statement[] {
  * so that threads may leave it one by one.
  */
 function confine(block: Block, whole: Statement[]): Statement[] {
+  if (!exitTargets(whole).has(block)) return whole;
   const tail = whole.findLastIndex((statement) => allStatements([statement]).some(({ op }) => op === "barrier")) + 1;
   const body = tail > 0 ? [...whole.slice(0, tail), ...confine(block, whole.slice(tail))] : whole;
   const last = body.at(-1);

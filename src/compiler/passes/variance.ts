@@ -89,8 +89,9 @@ export class VarianceAnalysis {
     if (value.op === "read") return this.ofVariable(value.variable);
     if (value.op === "atomic" || (value.op === "load" && !this.#rules.agreesOn(value))) return "varying";
     if (this.#allUniform(value.args)) return "uniform";
-    const operands = value.args.map((argument) => this.of(argument)).join();
-    const shifted = operands === "consecutive,uniform" && (value.op === "add" || value.op === "sub");
-    return shifted || (operands === "uniform,consecutive" && value.op === "add") ? "consecutive" : "varying";
+    if (value.op !== "add" && value.op !== "sub") return "varying";
+    const [left, right] = [this.of(value.args[0]), this.of(value.args[1])];
+    if (left === "consecutive" && right === "uniform") return "consecutive";
+    return left === "uniform" && right === "consecutive" && value.op === "add" ? "consecutive" : "varying";
   }
 }

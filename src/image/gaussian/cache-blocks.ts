@@ -10,11 +10,14 @@ import { type Border, linesAlong, type Pass } from "./pass.js";
 /** Outputs along the axis per block. An axis that is no longer can be filtered in place. */
 const SPAN = 1024;
 const ROWS_PER_BLOCK = 16;
-const COLUMNS_PER_BLOCK = 128;
+const COLUMNS_PER_BLOCK = 256;
 /** Not a power of two, so that a strip's rows spread over the cache's sets. */
 const PITCH = COLUMNS_PER_BLOCK + 16;
 
-/** Filters `k.strip` neighbouring outputs, as many as the registers hold, and stores the first `count` of them. */
+/**
+ * Filters `k.strip` neighbouring outputs, and stores the first `count` of them. A strip is four vectors: V8 makes all
+ * the loads of a step before any arithmetic, and with more they would spill out of the registers.
+ */
 function filterStrip(
   k: Thread & { strip: number },
   block: In,
@@ -46,7 +49,7 @@ const options = {
     COLUMNS_PER_BLOCK,
     PITCH,
     mode: "nearest" as BorderMode,
-    strip: 32,
+    strip: 16,
     mostRadius: 0,
   },
   helpers: { borderIndex, orFill, filterStrip },
@@ -135,7 +138,7 @@ export function cacheBlockPass(
   const onDevice = work.upload([...weights], dtype);
   const constants = {
     mode,
-    strip: dtype === "float32" ? 32 : 16,
+    strip: dtype === "float32" ? 16 : 8,
     mostRadius: Math.max(512, 2 ** Math.ceil(Math.log2(weights.length))),
   };
   return {

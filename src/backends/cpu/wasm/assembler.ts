@@ -2,8 +2,9 @@ import type { ScalarType } from "../../../compiler/ir.js";
 import { MOST_PAGES } from "../layout.js";
 import { OP, type Opcode, VALUE_TYPE_CODES, VALUE_TYPES, type ValueType } from "./opcodes.js";
 
-function unsigned(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...unsigned(value >>> 7)];
+function unsigned(value: number, bytes: number[] = []): number[] {
+  bytes.push(value < 0x80 ? value : (value & 0x7f) | 0x80);
+  return value < 0x80 ? bytes : unsigned(value >>> 7, bytes);
 }
 
 function signed(value: bigint): number[] {
@@ -35,8 +36,9 @@ export class Assembler {
     return this.#parameterCount + this.#locals.push(type) - 1;
   }
 
-  emit(opcode: Opcode, ...immediates: number[]): this {
-    this.#code.push(...opcode, ...immediates.flatMap(unsigned));
+  emit(opcode: Opcode, immediate?: number): this {
+    for (let place = 0; place < opcode.length; place++) this.#code.push(opcode[place]);
+    if (immediate !== undefined) unsigned(immediate, this.#code);
     return this;
   }
 
@@ -74,7 +76,7 @@ export class Assembler {
 
   /** A load, store or atomic. Only atomics must state their true alignment. */
   access(opcode: Opcode, offset: number, alignment = 1): this {
-    return this.emit(opcode, Math.log2(alignment), offset);
+    return this.emit(opcode, Math.log2(alignment)).emit([], offset);
   }
 
   /** A block that `branch(label)` leaves. */
