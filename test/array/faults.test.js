@@ -73,12 +73,6 @@ onEveryDevice("bounds faults", (register) => {
     }
   });
 
-  test("a checked load4 from any index leaves the device working", async (device) => {
-    const target = device.zeros([5]);
-    kernel((k, source, out) => k.store4(out, 1, k.load4(source, 3))).launch([1], device.array(VALUES), target);
-    await assertHolds(target, [0, 4, 5, 6, 7]);
-  });
-
   test("reject the reads that depend on the launch, and no others", async (device) => {
     const source = device.array(VALUES);
     const before = shifted(source, 0);

@@ -7,7 +7,6 @@ import type {
   ObjectExpression,
 } from "acorn";
 import type { Statement } from "../ir.js";
-import { isInstruction } from "../walk.js";
 import { arrayMembers, load, locateFlat, store } from "./arrays.js";
 import type { Lowering, Outcome } from "./lowering.js";
 import { binary, unary } from "./operators.js";
@@ -230,9 +229,7 @@ function choose(lowering: Lowering, test: Term, whenTrue: () => Term, whenFalse:
   const terms = [yes.term, no.term];
   const staysWeak =
     terms.every((term) => typeof term === "number" || term instanceof Weak) && isWeak(commonKind(lowering, terms));
-  const both = [...yes.body, ...no.body];
-  if (staysWeak && both.every((statement) => isInstruction(statement) && !("memory" in statement))) {
-    ir.splice(both);
+  if (staysWeak && yes.body.length + no.body.length === 0) {
     return inCommonType(lowering, terms, (a, b) => ir.op("select", truth.value, a, b));
   }
   const result = mergeOutcomes(lowering, [yes, no]);

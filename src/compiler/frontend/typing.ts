@@ -149,7 +149,9 @@ export function assignVariable(lowering: Lowering, { key, variable }: Mutable, t
 export function readVariable(lowering: Lowering, { key, variable }: Mutable): Term {
   const { ir, inference } = lowering;
   const value = ir.read(variable);
-  if (inference.variableTypes.get(key) !== "open") return new Typed(value);
+  const kind = inference.variableTypes.get(key) as Kind;
+  // If its kind changed during this round, its storage is out of date and must not feed back into the inference.
+  if (kind !== "open") return new Typed(ir.convert(value, settle(lowering, kind)));
   // It has only ever held number arguments, so like them it becomes an integer on meeting one.
   return new Weak("open", (type) => {
     if (isInteger(type)) widenVariable(lowering, key, new Typed(ir.constant(type, 0)));

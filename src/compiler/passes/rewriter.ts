@@ -1,11 +1,14 @@
 import { Builder } from "../builder.js";
-import type { Block, Statement, Value } from "../ir.js";
+import type { Block, Statement, Value, WideAccess } from "../ir.js";
 
 /** Copies IR through a builder, which simplifies it anew. A pass overrides the statements that it changes. */
 export class Rewriter {
   protected readonly ir = new Builder();
   protected readonly values = new Map<Value, Value>();
   protected readonly blocks = new Map<Block, Block>();
+
+  /** The latest copy of each quad, and the position that it has got to. */
+  readonly #quads = new Map<object, WideAccess>();
 
   rewrite(body: readonly Statement[]): Statement[] {
     return this.ir.capture(() => this.body(body));
@@ -17,6 +20,15 @@ export class Rewriter {
 
   protected value(value: Value): Value {
     return value.op === "constant" ? this.ir.constant(value.type, value.value) : (this.values.get(value) ?? value);
+  }
+
+  /** A body may be copied several times, and each copy of a wide access is one of its own. */
+  #copyWide(wide: WideAccess | undefined): WideAccess | undefined {
+    if (!wide) return undefined;
+    const latest = this.#quads.get(wide.quad);
+    const copy = { quad: latest && latest.position < wide.position ? latest.quad : {}, position: wide.position };
+    this.#quads.set(wide.quad, copy);
+    return copy;
   }
 
   protected statement(statement: Statement): void {
@@ -33,10 +45,14 @@ export class Rewriter {
         this.values.set(statement, ir.read(statement.variable));
         break;
       case "load":
+        this.values.set(statement, ir.append({ ...statement, args, wide: this.#copyWide(statement.wide) }));
+        break;
+      case "store":
+        ir.append({ ...statement, args, wide: this.#copyWide(statement.wide) });
+        break;
       case "atomic":
         this.values.set(statement, ir.append({ ...statement, args }));
         break;
-      case "store":
       case "prefetch":
       case "check":
       case "barrier":
