@@ -21,7 +21,7 @@ export const MARGIN = 12;
 export const CAPTION_HEIGHT = 28;
 
 /** The longest side of a small image grows towards the first, and that of a large one shrinks to the second. */
-const ENLARGED_SIDE = 768;
+const ENLARGED_SIDE = 512;
 const REDUCED_SIDE = 1600;
 /** Leaves room for the captions. */
 const LEAST_WIDTH = 240;

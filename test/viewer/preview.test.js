@@ -78,9 +78,9 @@ test("lets the image show through a crowd of objects", async () => {
 
 test("lays panels out in true proportions, neither tiny nor huge", () => {
   assert.deepEqual(sizes([10, 32, 64], [2, 0.5, 0.5]), [
-    [384, 768],
-    [480, 768],
-    [384, 480],
+    [256, 512],
+    [320, 512],
+    [256, 320],
   ]);
   assert.deepEqual(sizes([4000, 8000]), [[800, 1600]]);
   assert.deepEqual(sizes([1, 1_000_000]), [[1, 1600]]);
