@@ -1,4 +1,10 @@
-import type { Capabilities, DeviceFeature, DeviceInfo, DeviceKind } from "../backends/contract.js";
+import {
+  type Capabilities,
+  type DeviceFeature,
+  type DeviceInfo,
+  type DeviceKind,
+  lacksFloat64,
+} from "../backends/contract.js";
 import { bytesOf, type DType, itemSize, type TypedArray, type TypedArrays } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, MAX_ELEMENTS, type Shape, sizeOf } from "../shape.js";
@@ -23,7 +29,8 @@ export class Device implements DeviceInfo, Disposable {
   readonly id: string;
   readonly kind: DeviceKind;
   readonly name: string;
-  readonly memoryBytes: number;
+  readonly memoryBytes: number | undefined;
+  readonly largestArrayBytes: number;
   readonly features: readonly DeviceFeature[];
   readonly details: string;
   /** @internal */
@@ -38,15 +45,14 @@ export class Device implements DeviceInfo, Disposable {
 
   /** @internal */
   constructor(engine: Engine, parent?: Device) {
-    const { id, kind, name, memoryBytes, features, details } = engine.backend.info;
-    [this.id, this.kind, this.name, this.memoryBytes, this.features, this.details] = [
-      id,
-      kind,
-      name,
-      memoryBytes,
-      features,
-      details,
-    ];
+    const { info } = engine.backend;
+    this.id = info.id;
+    this.kind = info.kind;
+    this.name = info.name;
+    this.memoryBytes = info.memoryBytes;
+    this.largestArrayBytes = info.largestArrayBytes;
+    this.features = info.features;
+    this.details = info.details;
     this.engine = engine;
     this.depth = parent ? parent.depth + 1 : 0;
     this.#parent = parent;
@@ -139,7 +145,8 @@ export class Device implements DeviceInfo, Disposable {
     this.requireLive(operation);
     const size = sizeOf(shape);
     const bytes = size * itemSize(dtype);
-    if (bytes > this.memoryBytes) throw this.engine.outOfMemory(operation, bytes);
+    if (dtype === "float64" && !this.features.includes("float64")) throw lacksFloat64(operation, this.id);
+    if (bytes > this.largestArrayBytes) throw this.engine.outOfMemory(operation, bytes);
     if (size > MAX_ELEMENTS || shape.some((length) => length > MAX_ELEMENTS)) {
       const received = `${describeShape(shape)}, with ${size}`;
       throw new ArgumentError(operation, {

@@ -57,8 +57,11 @@ export class Engine {
   }
 
   outOfMemory(operation: string, bytes: number): OutOfMemoryError {
-    const { id, memoryBytes } = this.backend.info;
-    const state = `It holds at most ${describeBytes(memoryBytes)}, of which this program's arrays take ${describeBytes(this.liveBytes)}`;
+    const { id, memoryBytes, largestArrayBytes } = this.backend.info;
+    const state =
+      memoryBytes === undefined
+        ? `Its arrays hold at most ${describeBytes(largestArrayBytes)} each`
+        : `It holds at most ${describeBytes(memoryBytes)}, of which this program's arrays take ${describeBytes(this.liveBytes)}`;
     const remedy = "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
     return new OutOfMemoryError(
       operation,

@@ -31,13 +31,16 @@ export interface Survey {
 }
 
 /** Opening a device twice gives the same one, so that arrays from different parts of a program work together. */
-const engines = new Map<string, Engine>();
+const engines = new Map<string, Promise<Engine>>();
 
 /** The devices that are present, best first, and for each absent kind the cause and the cure. */
 export async function surveyDevices(): Promise<Survey> {
   const probes = await Promise.all(DEVICE_KINDS.map(probe));
+  const found = probes.flatMap((result) => ("found" in result ? result.found : []));
   return {
-    devices: probes.flatMap((result) => ("found" in result ? result.found.map(({ info }) => info) : [])),
+    devices: found
+      .toSorted((a, b) => Number(a.isLastResort ?? false) - Number(b.isLastResort ?? false))
+      .map(({ info }) => info),
     missing: probes.flatMap((result) => ("missing" in result ? [result.missing] : [])),
   };
 }
@@ -48,7 +51,7 @@ export async function listDevices(): Promise<DeviceInfo[]> {
 }
 
 /**
- * Opens a device by kind ("cpu", "cuda"), by id ("cuda:1"), by part of its name ("RTX"), or the best one ("auto", or
+ * Opens a device by kind ("cpu", "cuda", "webgpu"), by id ("cuda:1"), by part of its name ("RTX"), or the best one ("auto", or
  * the variable VOXKILN_DEVICE). A list is tried in order. A device that was asked for is never swapped for another.
  */
 export async function openDevice(request?: string | readonly string[], options: OpenOptions = {}): Promise<Device> {
@@ -80,7 +83,7 @@ export async function openWith(
       const { id, features } = candidate.info;
       const lacking = needs.filter((need) => !features.includes(need));
       try {
-        if (lacking.length === 0) return new Device(engineFor(candidate, options));
+        if (lacking.length === 0) return new Device(await engineFor(candidate, options));
         obstacles.add(`${id} lacks ${lacking.join(" and ")}.`);
       } catch (error) {
         // Another program may hold the GPU exclusively, or all of its memory.
@@ -101,8 +104,10 @@ export async function openWith(
 async function* candidatesFor(wish: string, obstacles: Set<string>): AsyncGenerator<Candidate> {
   const kind = wish.split(":")[0] as DeviceKind;
   const isKind = DEVICE_KINDS.includes(kind);
-  const matches = ({ info }: Candidate): boolean =>
-    isKind ? wish === kind || wish === info.id : wish === "auto" || info.name.toLowerCase().includes(wish);
+  const matches = ({ info, isLastResort }: Candidate): boolean => {
+    if (isKind) return wish === kind || wish === info.id;
+    return wish === "auto" ? !isLastResort : info.name.toLowerCase().includes(wish);
+  };
   for (const searched of isKind ? [kind] : DEVICE_KINDS) {
     const result = await probe(searched);
     if ("found" in result) yield* result.found.filter(matches);
@@ -110,8 +115,11 @@ async function* candidatesFor(wish: string, obstacles: Set<string>): AsyncGenera
   }
 }
 
-function engineFor(candidate: Candidate, options: EngineOptions): Engine {
+async function engineFor(candidate: Candidate, options: EngineOptions): Promise<Engine> {
   const key = JSON.stringify([candidate.info.id, candidate.info.kind === "cpu" ? options : options.checksAll]);
-  if (!engines.has(key)) engines.set(key, new Engine(candidate.open(options), options.checksAll ?? false));
-  return engines.get(key) as Engine;
+  const open = async (): Promise<Engine> => new Engine(await candidate.open(options), options.checksAll ?? false);
+  // Chained, so that calls at the same time share one opening, and a device that failed or was lost gets a new one.
+  const engine = engines.get(key)?.then((known) => (known.backend.isLost ? open() : known), open) ?? open();
+  engines.set(key, engine);
+  return engine;
 }

@@ -5,23 +5,20 @@ import type { DType } from "../dtype.js";
 /** An integer of the same width that sorts as the element does. The two zeros of a float get the same key. */
 export function orderKey(k: Thread, value: number, dtype: DType): number {
   if (dtype !== "float32" && dtype !== "float64") return value + 0;
-  const bits = k.bitcast(dtype === "float32" ? "int32" : "int64", value + 0);
-  // A negative float's bits grow with its magnitude, so all but the sign are flipped.
-  const signs = bits >> (dtype === "float32" ? 31 : 63);
-  return bits ^ k.cast(dtype === "float32" ? "int32" : "int64", signs >>> 1);
+  const type = dtype === "float32" ? "int32" : "int64";
+  const bits = k.bitcast(type, value);
+  return bits < 0 ? -k.cast(type, (bits << 1) >>> 1) : bits;
 }
 
 const scratch = new DataView(new ArrayBuffer(8));
 
 /** On the host: the element that has this key. */
 export function fromOrderKey(key: number | bigint, dtype: DType): number {
-  if (dtype === "float32") {
-    scratch.setInt32(0, Number(key) ^ ((Number(key) >> 31) >>> 1));
-    return scratch.getFloat32(0);
-  }
-  if (dtype !== "float64") return Number(key);
-  scratch.setBigInt64(0, key < 0 ? BigInt(key) ^ (2n ** 63n - 1n) : BigInt(key));
-  return scratch.getFloat64(0);
+  if (dtype !== "float32" && dtype !== "float64") return Number(key);
+  const magnitude = key < 0 ? -key : key;
+  if (dtype === "float32") scratch.setInt32(0, Number(magnitude));
+  else scratch.setBigInt64(0, BigInt(magnitude));
+  return (key < 0 ? -1 : 1) * (dtype === "float32" ? scratch.getFloat32(0) : scratch.getFloat64(0));
 }
 
 /** The first place from `begin` on, and before `end`, where an ascending list is at least `wanted`; else `end`. */

@@ -1,7 +1,8 @@
 /** What a back end must provide. Code above this folder sees nothing else of a device. */
 import type { KernelIR } from "../compiler/ir.js";
+import { DeviceError } from "../errors.js";
 
-export type DeviceKind = "cpu" | "cuda";
+export type DeviceKind = "cpu" | "cuda" | "webgpu";
 export type DeviceFeature = "float64";
 
 export interface DeviceInfo {
@@ -9,11 +10,18 @@ export interface DeviceInfo {
   readonly id: string;
   readonly kind: DeviceKind;
   readonly name: string;
-  /** The most that arrays can take up in all. */
-  readonly memoryBytes: number;
+  /** The most that arrays can take up in all. WebGPU does not tell. */
+  readonly memoryBytes: number | undefined;
+  readonly largestArrayBytes: number;
   readonly features: readonly DeviceFeature[];
   /** Versions and limits, for people to read. */
   readonly details: string;
+}
+
+export function lacksFloat64(operation: string, device: string): DeviceError {
+  const remedy =
+    'Use float32, or run on "cpu" or "cuda", which have it: openDevice("auto", { needs: ["float64"] }) picks one.';
+  return new DeviceError(operation, `This needs float64, which ${device} lacks. ${remedy}`);
 }
 
 /** Why there is no device of a kind, and what would bring one. */
@@ -46,6 +54,8 @@ export const BUFFER_ALIGNMENT = 64;
 export interface Backend<Buffer = unknown, Program = unknown> {
   readonly info: DeviceInfo;
   readonly capabilities: Capabilities;
+  /** Set once it can do no more, if opening the device anew would help. */
+  readonly isLost?: boolean;
   /** Memory with arbitrary contents, or undefined if the device has no room. */
   allocate(bytes: number): Buffer | undefined;
   free(buffer: Buffer): void;
@@ -68,7 +78,9 @@ export interface BackendOptions {
 /** A device that is present, but not yet opened. */
 export interface Candidate {
   readonly info: DeviceInfo;
-  open(options: BackendOptions): Backend;
+  /** A GPU that is emulated in software. It is slower than the CPU device, so it is opened only by name. */
+  readonly isLastResort?: boolean;
+  open(options: BackendOptions): Backend | Promise<Backend>;
 }
 
 export type Probe = { readonly found: readonly Candidate[] } | { readonly missing: MissingDevice };

@@ -1,6 +1,7 @@
-/** The bytes in which a launch's grid, buffer addresses and scalars reach a kernel, on the CPU and on CUDA. */
+/** The bytes in which a launch's grid, buffer addresses and scalars reach a kernel. */
 import type { KernelIR } from "../compiler/ir.js";
 import type { Grid } from "./contract.js";
+import type { Blocks } from "./gpu/blocks.js";
 
 const SLOT_BYTES = 8;
 
@@ -11,6 +12,8 @@ export class LaunchRecord {
   static readonly ORIGIN = 12;
   /** An int32: how much of a row each block covers, in kernels whose threads take several indices. */
   static readonly ROW_SPAN = 24;
+  /** A byte each for x, y and z: the base-2 logarithms of the block's shape. The fourth is 0. */
+  static readonly BLOCK_SHAPE = 28;
   /** CUDA takes no more than this. */
   static readonly MOST_BYTES = 4096;
 
@@ -28,6 +31,15 @@ export class LaunchRecord {
 
   scalarOffset(slot: number): number {
     return this.bufferOffset(this.#kernel.buffers.length + slot);
+  }
+
+  /** What differs between the dispatches of one launch on a GPU. */
+  writeDispatch(view: DataView, { shape, rowSpan }: Blocks, origin: Grid): void {
+    for (let axis = 0; axis < 3; axis++) {
+      view.setInt32(LaunchRecord.ORIGIN + 4 * axis, origin[axis], true);
+      view.setUint8(LaunchRecord.BLOCK_SHAPE + 2 - axis, 31 - Math.clz32(shape[axis]));
+    }
+    view.setInt32(LaunchRecord.ROW_SPAN, rowSpan, true);
   }
 
   write(view: DataView, grid: Grid, addresses: readonly number[], scalars: readonly (number | bigint)[]): void {

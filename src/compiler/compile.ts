@@ -29,7 +29,7 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
     );
   const argumentNames = nameArguments(definition, source, signature);
   const { lowering, body, memories } = lowerUntilTyped(definition, signature, source, argumentNames);
-  shareWritesBetweenAliases(signature, memories);
+  linkAliases(signature, memories);
 
   const structured = structureExits(body);
   const barrier = findDivergentBarrier(structured);
@@ -142,8 +142,12 @@ function argumentTerm(
   }
 }
 
-function shareWritesBetweenAliases(signature: Signature, memories: ReadonlyMap<number, Memory>): void {
+function linkAliases(signature: Signature, memories: ReadonlyMap<number, Memory>): void {
   const bufferOf = (position: number): number => (signature.arguments[position] as { buffer: number }).buffer;
   const written = new Set([...memories].filter(([, memory]) => memory.written).map(([position]) => bufferOf(position)));
-  for (const [position, memory] of memories) memory.written = written.has(bufferOf(position));
+  const positions = [...memories.keys()];
+  for (const [position, memory] of memories) {
+    memory.written = written.has(bufferOf(position));
+    if (bufferOf(position) !== position) memory.sameAs = positions.indexOf(bufferOf(position));
+  }
 }

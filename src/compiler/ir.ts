@@ -59,6 +59,8 @@ export interface Memory {
   readonly length: number;
   /** Whether a launch may change it, through this array or another on the same buffer. */
   written: boolean;
+  /** For a global array: the place among the kernel's buffers of an earlier one that is the same memory. */
+  sameAs?: number;
 }
 
 /** Ties four accesses to consecutive, aligned elements together, so that a target may make them one. */

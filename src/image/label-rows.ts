@@ -42,9 +42,9 @@ const flagChanges = libraryKernel(function flagChanges(k, sorted: In, flags: Out
   flags[i] = k.int32(i === 0 || sorted[i] !== sorted[i - 1]);
 });
 
-/** Rows for labels that are known to run from 1 to `count`. */
+/** Rows for labels that are known to run from 1 to `count`. As a view, the empty list takes up no binding of a kernel. */
 export function consecutiveRows(labels: NDArray, count: number): LabelRows {
-  return { count, ids: labels.device.allocate("labelRows", [0], labels.dtype) };
+  return { count, ids: labels.reinterpret(labels.dtype, [0]) };
 }
 
 /** Rows for the labels above 0 of a volume. */

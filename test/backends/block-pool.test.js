@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BlockPool } from "../../dist/backends/block-pool.js";
+import { BlockPool } from "../../dist/backends/gpu/block-pool.js";
 
 function poolOf(capacity) {
   const held = new Map();
@@ -39,7 +39,7 @@ test("idle blocks are released when room runs out", () => {
   const [kept, idle] = [pool.take(2048), pool.take(4096)];
   pool.give(idle);
   const large = pool.take(8192);
-  assert.deepEqual([...held.keys()], [kept.address, large.address]);
+  assert.deepEqual([...held.keys()], [kept.handle, large.handle]);
   assert.equal(pool.take(4096), undefined);
 });
 

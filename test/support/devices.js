@@ -14,6 +14,7 @@ const SETUPS = [
   { title: "cpu, checked", kind: "cpu", options: { checksAll: true }, isSlow: true },
   { title: "cpu, GPU shapes", kind: "cpu", options: { checksAll: true, wideGroups: true }, isSlow: true },
   { title: "cuda", kind: "cuda", options: {} },
+  { title: "webgpu", kind: "webgpu", options: {} },
 ];
 
 const { missing } = await surveyDevices();

@@ -23,7 +23,15 @@ const MOST_CHUNK = 2 ** 17;
 
 function describeCpu(threads: number): DeviceInfo {
   const details = `WebAssembly SIMD on ${threads} ${threads === 1 ? "thread" : "threads"}`;
-  return { id: "cpu", kind: "cpu", name: processorName(), memoryBytes: HEAP_BYTES, features: ["float64"], details };
+  return {
+    id: "cpu",
+    kind: "cpu",
+    name: processorName(),
+    memoryBytes: HEAP_BYTES,
+    largestArrayBytes: HEAP_BYTES,
+    features: ["float64"],
+    details,
+  };
 }
 
 export function probeCpu(): Probe {

@@ -1,36 +1,25 @@
 import type { KernelIR } from "../../compiler/ir.js";
-import { INTERLEAVED } from "../../compiler/passes/interleave.js";
 import { KernelError } from "../../errors.js";
-import { ceilDivide, sizeOf } from "../../shape.js";
-import { type Block, BlockPool } from "../block-pool.js";
 import type { Backend, Capabilities, DeviceInfo, Grid } from "../contract.js";
+import { type Block, BlockPool } from "../gpu/block-pool.js";
+import { cutIntoBlocks, forEachDispatch, type Threading } from "../gpu/blocks.js";
+import { walksRows } from "../gpu/schedule.js";
 import { LaunchRecord } from "../launch-record.js";
 import { ATTRIBUTE, allocateNative, type Driver, STATUS } from "./driver.js";
-import { DEFAULT_BLOCK_THREADS, emitPtx, entryName } from "./ptx.js";
-import { walksRows } from "./schedule.js";
+import { emitPtx, entryName } from "./ptx.js";
 import { Stream } from "./stream.js";
 import { Transfers } from "./transfers.js";
 
-interface CudaProgram {
+interface CudaProgram extends Threading {
   readonly entry: number;
-  readonly groupSize: number | undefined;
   readonly record: LaunchRecord;
-  readonly walksRows: boolean;
 }
 
 const JIT_ERROR_LOG = 5;
 const JIT_ERROR_LOG_BYTES = 6;
 const LOG_BYTES = 4096;
-/** Along y and z; x has room for any grid. */
-const MOST_BLOCKS = 65535;
-
-/** A block that suits the grid: rows of up to 64 threads, stacked so that stencils share their neighbours in L1. */
-function chooseBlock([depth, height, width]: Grid): Grid {
-  const fit = (length: number, room: number): number => Math.min(2 ** Math.ceil(Math.log2(length)), room);
-  const x = fit(width, Math.max(64, DEFAULT_BLOCK_THREADS / fit(height, DEFAULT_BLOCK_THREADS)));
-  const y = fit(height, DEFAULT_BLOCK_THREADS / x);
-  return [Math.min(fit(depth, DEFAULT_BLOCK_THREADS / (x * y)), 64), y, x];
-}
+const MOST_BLOCKS: Grid = [65535, 65535, 2 ** 31 - 1];
+const MOST_BLOCK_PLANES = 64;
 
 export class CudaBackend implements Backend<Block, CudaProgram> {
   readonly capabilities: Capabilities;
@@ -51,7 +40,8 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     this.#stream = stream;
     this.#transfers = new Transfers(stream);
     this.#pool = new BlockPool({
-      acquire: (bytes) => (bytes > info.memoryBytes ? undefined : stream.driver.tryAllocate("cuMemAlloc_v2", bytes)),
+      acquire: (bytes) =>
+        bytes > info.largestArrayBytes ? undefined : stream.driver.tryAllocate("cuMemAlloc_v2", bytes),
       release: (address) => {
         stream.driver.call("cuStreamSynchronize", stream.handle);
         stream.driver.call("cuMemFree_v2", address);
@@ -72,11 +62,11 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     this.#pool.give(buffer);
   }
 
-  upload({ address }: Block, data: Uint8Array): void {
+  upload({ handle: address }: Block, data: Uint8Array): void {
     this.#transfers.upload(address, data);
   }
 
-  download({ address }: Block, byteOffset: number, target: Uint8Array): Promise<void> {
+  download({ handle: address }: Block, byteOffset: number, target: Uint8Array): Promise<void> {
     return this.#transfers.download(address + byteOffset, target);
   }
 
@@ -101,50 +91,15 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
   }
 
   launch(program: CudaProgram, grid: Grid, buffers: readonly Block[], scalars: readonly (number | bigint)[]): void {
-    const { entry, groupSize, record } = program;
-    const { driver, handle } = this.#stream;
-    const view = this.#recordView;
-    // Small grids need all the threads that they can get.
-    const perThread =
-      program.walksRows && sizeOf(grid) > 4096 * this.capabilities.residentGroups && grid[2] >= 32 * INTERLEAVED
-        ? INTERLEAVED
-        : 1;
-    const [blockZ, blockY, blockX] = groupSize
-      ? [1, 1, groupSize]
-      : chooseBlock([grid[0], grid[1], ceilDivide(grid[2], perThread)]);
-    const [depth, height, width] = groupSize
-      ? grid
-      : [ceilDivide(grid[0], blockZ), ceilDivide(grid[1], blockY), ceilDivide(grid[2], blockX * perThread)];
-    record.write(
-      view,
-      grid,
-      buffers.map(({ address }) => address),
-      scalars,
-    );
-    view.setInt32(LaunchRecord.ROW_SPAN, blockX * perThread, true);
-    view.setInt32(LaunchRecord.ORIGIN + 8, 0, true);
-    for (let z = 0; z < depth; z += MOST_BLOCKS) {
-      for (let y = 0; y < height; y += MOST_BLOCKS) {
-        view.setInt32(LaunchRecord.ORIGIN, z, true);
-        view.setInt32(LaunchRecord.ORIGIN + 4, y, true);
-        const [gridY, gridZ] = [Math.min(height - y, MOST_BLOCKS), Math.min(depth - z, MOST_BLOCKS)];
-        driver.check(
-          "cuLaunchKernel",
-          driver.raw.cuLaunchKernel(
-            entry,
-            width,
-            gridY,
-            gridZ,
-            blockX,
-            blockY,
-            blockZ,
-            0,
-            handle,
-            this.#parameterList,
-            0,
-          ),
-        );
-      }
-    }
+    const { entry, record } = program;
+    const { driver, handle: stream } = this.#stream;
+    const blocks = cutIntoBlocks(program, grid, MOST_BLOCK_PLANES);
+    const [planes, rows, columns] = blocks.shape;
+    const addresses = buffers.map(({ handle }) => handle);
+    record.write(this.#recordView, grid, addresses, scalars);
+    forEachDispatch(blocks.counts, MOST_BLOCKS, (origin, [z, y, x]) => {
+      record.writeDispatch(this.#recordView, blocks, origin);
+      driver.call("cuLaunchKernel", entry, x, y, z, columns, rows, planes, 0, stream, this.#parameterList, 0);
+    });
   }
 }

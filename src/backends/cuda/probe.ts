@@ -84,11 +84,13 @@ async function listGpus(
     const [major, minor] = [attributes.computeMajor, attributes.computeMinor].map((key) =>
       driver.query("cuDeviceGetAttribute", key, device),
     );
+    const memoryBytes = driver.query("cuDeviceTotalMem_v2", device);
     const info: DeviceInfo = {
       id: `cuda:${ordinal}`,
       kind: "cuda",
       name,
-      memoryBytes: driver.query("cuDeviceTotalMem_v2", device),
+      memoryBytes,
+      largestArrayBytes: memoryBytes,
       features: ["float64"],
       details: `compute capability ${major}.${minor}, driver for CUDA ${describeVersion(version)}`,
     };

@@ -14,6 +14,8 @@ import type {
 } from "../../compiler/ir.js";
 import { memoriesOf, splitOffset } from "../../compiler/walk.js";
 import { itemSize } from "../../dtype.js";
+import { BLOCK_THREADS } from "../gpu/blocks.js";
+import { type Schedule, scheduleThreads } from "../gpu/schedule.js";
 import { LaunchRecord } from "../launch-record.js";
 import {
   bitsSuffix,
@@ -24,14 +26,11 @@ import {
   registerFile,
   suffix,
 } from "./ptx-types.js";
-import { type Schedule, scheduleThreads } from "./schedule.js";
 
 /** CUDA 10.0 and Pascal: a driver refuses any PTX that is newer than itself, and compiles older PTX for any card. */
 const HEADER = [".version 6.3", ".target sm_60", ".address_size 64"];
 export const LEAST_COMPUTE_CAPABILITY = 6;
 
-/** The block size of kernels that have no group size of their own. */
-export const DEFAULT_BLOCK_THREADS = 256;
 /** Asking for this many resident threads caps each at 128 registers. */
 const LEAST_RESIDENT_THREADS = 512;
 const AXES = ["z", "y", "x"];
@@ -69,7 +68,7 @@ class PtxEmitter {
     this.#body(this.#schedule.body);
     this.#emit("ret");
     if (faults) this.#reportFault(faults.memory, faults.at);
-    const threads = groupSize ?? DEFAULT_BLOCK_THREADS;
+    const threads = groupSize ?? BLOCK_THREADS;
     const blocks = Math.min(Math.ceil(LEAST_RESIDENT_THREADS / threads), 16);
     return [
       ...HEADER,

@@ -1,5 +1,5 @@
 import { OutOfMemoryError } from "../../errors.js";
-import { type Block, BlockPool } from "../block-pool.js";
+import { type Block, BlockPool } from "../gpu/block-pool.js";
 import { addressOf, STATUS, viewNative } from "./driver.js";
 import { preferHugePages } from "./huge-pages.js";
 import type { Stream } from "./stream.js";
@@ -51,13 +51,7 @@ export class Transfers {
       if (this.#uploads.length === MOST_PIECES_IN_FLIGHT) this.#retire(this.#uploads.shift() as Staged);
       const block = this.#take(piece.length);
       this.#view(block, piece.length).set(piece);
-      this.#stream.driver.call(
-        "cuMemcpyHtoDAsync_v2",
-        address + done,
-        block.address,
-        piece.length,
-        this.#stream.handle,
-      );
+      this.#stream.driver.call("cuMemcpyHtoDAsync_v2", address + done, block.handle, piece.length, this.#stream.handle);
       this.#uploads.push({ block, event: this.#stream.mark() });
     }
   }
@@ -77,13 +71,7 @@ export class Transfers {
         oldest.piece.set(this.#view(oldest.block, oldest.piece.length));
       }
       const block = this.#take(piece.length);
-      this.#stream.driver.call(
-        "cuMemcpyDtoHAsync_v2",
-        block.address,
-        address + done,
-        piece.length,
-        this.#stream.handle,
-      );
+      this.#stream.driver.call("cuMemcpyDtoHAsync_v2", block.handle, address + done, piece.length, this.#stream.handle);
       pending.push({ block, piece, event: this.#stream.mark() });
     }
     for (const { block, piece, event } of pending) {
@@ -119,7 +107,7 @@ export class Transfers {
     throw new OutOfMemoryError("cuda", "The system has no memory left to page-lock for a transfer.");
   }
 
-  #view({ address }: Block, length: number): Uint8Array {
+  #view({ handle: address }: Block, length: number): Uint8Array {
     return (this.#views.get(address) as Uint8Array).subarray(0, length);
   }
 }

@@ -4,7 +4,7 @@ import { removeDeadCode } from "../../compiler/passes/dead-code.js";
 import { gainsFromInterleaving, Interleaver } from "../../compiler/passes/interleave.js";
 import { Rewriter } from "../../compiler/passes/rewriter.js";
 
-/** What one CUDA thread does. */
+/** What one GPU thread does. */
 export interface Schedule {
   readonly body: Statement[];
   /** Set if the thread goes on along its row, in steps and up to an end that the prologue must provide. */
