@@ -4,7 +4,7 @@ import { assertArraysEqual, assertColumnsClose, assertNear } from "../support/as
 import { FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
-import { smoothNoise, spotsInNoise } from "../support/generators.js";
+import { smoothNoise, spotsInNoise, withScattered } from "../support/generators.js";
 import { axisNames, indexOf, sizeOf, squaredDistance } from "../support/grid.js";
 import { download, filled, fromPoints, mapped, rowsOf } from "../support/host-arrays.js";
 import { modelRegionProps } from "../support/models/region-props.js";
@@ -107,6 +107,26 @@ onEveryDevice("spots with the default threshold", (test) => {
       assertNear(result.noiseFloor.noise, 100, 5);
     });
   }
+
+  test("sees noise that leaves most neighbours equal", async (device) => {
+    const share = 0.2;
+    const photons = withScattered(filled([32, 48, 57], "uint8", 0), 1, { share, seed: 1 });
+    const dark = await findSpots(device, photons);
+    assertObjectsAt(dark, []);
+    assertNear(dark.noiseFloor.noise, Math.sqrt(share * (1 - share)), 0.01);
+
+    const centre = [16, 20, 30];
+    const lit = fromPoints(photons.shape, "uint8", (point) =>
+      squaredDistance(point, centre) <= 9 ? 1 : photons.data[indexOf(point, photons.shape)],
+    );
+    assertObjectsAt(await findSpots(device, lit), [centre]);
+  });
+
+  test("does not take the edges of a mask for noise", async (device) => {
+    const squares = fromPoints([30, 36], "uint8", (point) => (point.every((at) => at % 6 >= 3) ? 255 : 0));
+    const { count, noiseFloor } = await findSpots(device, squares, { sigma: 0, minDistance: 1 });
+    assert.deepEqual([count, noiseFloor.noise], [30, 0]);
+  });
 
   test("finds a spot in a stack of one slice", async (device) => {
     const centres = [[0, 30, 70]];

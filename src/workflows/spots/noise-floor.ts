@@ -1,8 +1,10 @@
 /** How high blurred noise alone gets. Otsu's method always finds two classes, even in an image that has one. */
+import { libraryKernel } from "../../array/kernel.js";
 import { medianOf } from "../../array/median.js";
 import type { NDArray } from "../../array/ndarray.js";
-import type { Float, In, Thread } from "../../compiler/language.js";
+import type { Float, In, Out, Thread } from "../../compiler/language.js";
 import { isFloat } from "../../dtype.js";
+import { ceilDivide } from "../../shape.js";
 
 export interface NoiseFloor {
   /** The median of the blurred image below Otsu's threshold. */
@@ -26,6 +28,34 @@ const medianDifference = medianOf(function difference(k: Thread, i: number, imag
   return gap < Infinity ? gap : NaN;
 });
 
+/** Voxels per thread. */
+const RUN = 256;
+
+/** A voxel's rise over one neighbour times that over the other averages to white noise's variance, and is 0 at an edge. */
+const sumSpikes = libraryKernel(
+  function sumSpikes(k, image: In, sums: Out<"float32">) {
+    const first = k.index[0] * k.RUN;
+    let sum = k.float32(0);
+    for (let step = 0; step < Math.min(k.RUN, image.length - 2 - first); step++) {
+      const [before, centre, after] = [0, 1, 2].map((place) => k.float32(image[first + step + place]));
+      const spike = (centre - before) * (centre - after);
+      if (Math.abs(spike) < Infinity) sum += spike;
+    }
+    sums[k.index[0]] = sum;
+  },
+  { constants: { RUN } },
+);
+
+/** The deviation of noise that leaves most neighbours equal, as in a dim photon count, so that a median misses it. */
+async function sparseNoise(image: NDArray): Promise<number> {
+  const triples = image.size - 2;
+  if (triples <= 0) return 0;
+  using sums = image.device.allocate("spots", [ceilDivide(triples, RUN)], "float32");
+  sumSpikes.launch(sums.shape, image, sums);
+  const total = (await sums.read()).reduce((sum, part) => sum + part, 0);
+  return total > 0 ? Math.sqrt(total / triples) : 0;
+}
+
 export async function measureNoiseFloor(image: NDArray, smooth: NDArray<"float32">, otsu: number): Promise<NoiseFloor> {
   const { device, size } = smooth;
   const [background, difference] = await Promise.all([
@@ -36,7 +66,8 @@ export async function measureNoiseFloor(image: NDArray, smooth: NDArray<"float32
   // A whole number stands for all that round to it. Without this, faint noise could come out a third too low.
   if (difference && typical > 0 && !isFloat(image.dtype))
     typical += (difference.count / 2 - difference.below) / difference.equal - 0.5;
-  return { background: background?.value ?? otsu, noise: typical / MEDIAN_DIFFERENCE };
+  const noise = typical > 0 ? typical / MEDIAN_DIFFERENCE : await sparseNoise(image);
+  return { background: background?.value ?? otsu, noise };
 }
 
 /**
