@@ -195,13 +195,18 @@ onEveryDevice("spots", (test) => {
 
   test("needs at most 24 bytes per voxel, its uint16 input included", LARGE, async (device) => {
     const crowded = smoothNoise(CUBE, { seed: 1, dtype: "uint16", high: 65535 });
-    for (const threshold of ["auto", 0]) {
+    const saturated = fromPoints(CUBE, "uint16", ([z]) => (z < 126 ? 65535 : 0));
+    for (const [name, image, threshold, fewest] of [
+      ["crowded", crowded, "auto", 100],
+      ["all foreground", crowded, 0, 100],
+      ["saturated", saturated, "auto", 1],
+    ]) {
       const { liveBytes } = device.memory();
       device.resetPeakMemory();
-      const { count } = await findSpots(device, crowded, { ...SETTINGS, threshold });
-      assert.ok(count > 100);
+      const { count } = await findSpots(device, image, { ...SETTINGS, threshold });
+      assert.ok(count >= fewest);
       const bytesPerVoxel = (device.memory().peakBytes - liveBytes) / sizeOf(CUBE);
-      assert.ok(bytesPerVoxel <= 24, `threshold ${threshold} took ${bytesPerVoxel} bytes per voxel`);
+      assert.ok(bytesPerVoxel <= 24, `${name} took ${bytesPerVoxel} bytes per voxel`);
     }
   });
 

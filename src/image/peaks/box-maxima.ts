@@ -172,6 +172,11 @@ export async function keepBoxMaxima(
   places: NDArray<"int32">,
   radii: readonly number[],
 ): Promise<NDArray<"int32">> {
+  using flags = flagBoxMaxima(volume, places, radii);
+  return await compress(places, flags);
+}
+
+function flagBoxMaxima(volume: NDArray, places: NDArray<"int32">, radii: readonly number[]): NDArray<"bool"> {
   using scratch = volume.device.scope();
   const sides = radii.map((radius) => 2 * radius + 1);
   const searched = [...radii];
@@ -188,5 +193,5 @@ export async function keepBoxMaxima(
   const flags = scratch.allocate("peakLocalMax", places.shape, "bool");
   flagAll.launch(places.shape, flags);
   unflagBeaten.launch([2 * searched[0] + 1, 2 * searched[1] + 1, places.size], volume, rivals, places, searched, flags);
-  return scratch.keep(await compress(places, flags));
+  return scratch.keep(flags);
 }
