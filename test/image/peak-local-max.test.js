@@ -223,3 +223,13 @@ onEveryDevice("peakLocalMax", (test) => {
     },
   });
 });
+
+onEveryDevice("peakLocalMax with a spacing that rounds", (test) => {
+  for (const pNorm of [Infinity, 2]) {
+    test(`keeps equal peaks exactly minDistance apart in norm ${pNorm}`, async (device) => {
+      const options = { minDistance: 2.1, spacing: 0.7, excludeBorder: false, pNorm };
+      const peaks = await peakLocalMax(device.array([0, 1, 0, 0, 1, 0]), options);
+      assert.deepEqual([...(await peaks.read())], [1, 4]);
+    });
+  }
+});

@@ -19,12 +19,14 @@ export function reachWithin(
   pNorm: number,
   shape: readonly number[],
 ): Reach {
+  // 3 * 0.7 falls just short of 2.1.
+  const limit = distance * (1 - 1e-12);
   const isNear = (steps: readonly number[]): boolean => {
     const lengths = steps.map((step, axis) => step * spacing[axis]);
-    if (pNorm === Infinity) return Math.max(...lengths) < distance;
+    if (pNorm === Infinity) return Math.max(...lengths) < limit;
     // In units of the distance large norms cannot overflow, but small ones are exact as they are.
     const unit = pNorm > 16 ? distance : 1;
-    return lengths.reduce((sum, length) => sum + (length / unit) ** pNorm, 0) < (distance / unit) ** pNorm;
+    return lengths.reduce((sum, length) => sum + (length / unit) ** pNorm, 0) < (limit / unit) ** pNorm;
   };
   const furthest = (stepsAt: (step: number) => number[], axis: number): number => {
     let step = Math.min(Math.ceil(distance / spacing[axis]), shape[axis] - 1);
