@@ -59,6 +59,14 @@ export async function otsuWithin(image: NDArray, range: Extrema, nbins: number):
 
   if (isFloat(dtype)) {
     const step = round(round(greatest - least) / nbins);
+    if (step === Infinity) {
+      throw new ArgumentError("thresholdOtsu", {
+        argument: "image",
+        expected: `within a range that ${dtype} can hold`,
+        received: `from ${least} to ${greatest}`,
+        remedy: "Where such values stand for missing data, make them NaN.",
+      });
+    }
     const counts = await countInBins(device, size, nbins, image, [least, step, 1 / step], nbins - 1);
     const edge = (bin: number): number => (bin === nbins ? greatest : round(round(bin * step) + least));
     return bestSplit(counts, (bin) => round(edge(bin) + edge(bin + 1)) / 2, round);

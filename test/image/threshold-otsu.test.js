@@ -28,7 +28,12 @@ onEveryDevice("thresholdOtsu", (test) => {
     call: ({ image, ...options }) => thresholdOtsu(image, options),
     valid: { image: fromList([0, 1, 5]) },
     invalid: {
-      image: [FOUR_DIMENSIONS, fromList([Number.NaN, Number.NaN]), fromList([Infinity, Number.NaN, -Infinity])],
+      image: [
+        FOUR_DIMENSIONS,
+        fromList([Number.NaN, Number.NaN]),
+        fromList([Infinity, Number.NaN, -Infinity]),
+        fromList([-3e38, 0, 3e38]),
+      ],
       nbins: [0, 2.5, "256"],
     },
   });
