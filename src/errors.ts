@@ -56,6 +56,7 @@ export class FileError extends VoxkilnError {
 /** A short description of any value, for the `received` part of a message. */
 export function describeValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
   if (value instanceof Promise) return "a promise (is an `await` missing?)";

@@ -152,9 +152,12 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
   await box.save("a.tif", twoSpots());
   const job = { path: box.path("a.tif"), title: "a", folder: new ResultFolder(box.path("out"), RESULT_FILES) };
   const device = await openDevice();
-  assert.equal((await processImage(device, job, {})).count, 2);
+  assert.equal((await processImage(() => device, job, {})).count, 2);
   assert.equal(device.memory().liveBytes, 0);
-  await assert.rejects(processImage(device, job, {}), /already exists/);
+  await assert.rejects(
+    processImage(() => device, job, {}),
+    /already exists/,
+  );
   assert.equal(device.memory().liveBytes, 0);
 });
 

@@ -38,7 +38,7 @@ function describeDiagnosis({ versions, devices, missing, defaultDevice, defaultP
       `${id}: ${works ? "works" : "FAILS"}`,
       `  name:    ${name}`,
       `  details: ${details}`,
-      `  memory:  ${describeBytes(memoryBytes)}`,
+      ...(memoryBytes === undefined ? [] : [`  memory:  ${describeBytes(memoryBytes)}`]),
       `  test:    ${problem ?? "a kernel was compiled and run, and its result is right"}`,
     ]),
     ...missing.flatMap(({ kind, cause, cure }) => [

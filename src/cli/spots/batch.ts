@@ -1,6 +1,7 @@
 /** The `spots` command over all of its images. */
 import { join } from "node:path";
 import { openDevice } from "../../array/open.js";
+import { itemSize } from "../../dtype.js";
 import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
 import type { CommonFlags } from "../flags.js";
@@ -8,7 +9,7 @@ import { InputFiles } from "../input-files.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
 import { ResultFolder } from "../result-folder.js";
 import { subfolderNames } from "../subfolders.js";
-import { type ImageJob, processImage } from "./process-image.js";
+import { type DeviceChooser, type ImageJob, processImage } from "./process-image.js";
 import { RESULT_FILES } from "./result-files.js";
 import type { Parameters, RunRecord } from "./run-record.js";
 
@@ -21,11 +22,14 @@ export async function runSpots(paths: readonly string[], flags: SpotsFlags): Pro
   const jobs = planJobs(paths, flags);
   for (const { folder } of jobs) await folder.check();
   const device = await openDevice(flags.device);
+  // Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused.
+  const deviceFor: DeviceChooser = (dtype) =>
+    itemSize(dtype) < 8 ? device : openDevice(flags.device, { needs: ["float64"] });
 
   let failures = 0;
   for (const job of jobs) {
     try {
-      const record = await processImage(device, job, flags);
+      const record = await processImage(deviceFor, job, flags);
       if (flags.json) printJson({ ...record, output: job.folder.path });
       else printLine(summarise(job, record));
     } catch (error) {

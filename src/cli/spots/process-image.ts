@@ -1,8 +1,11 @@
 /** One image file to one result folder. */
 import type { Device } from "../../array/device.js";
+import type { DType } from "../../dtype.js";
 import { describeBytes, FileError, OutOfMemoryError } from "../../errors.js";
+import type { HostImage } from "../../io/host-image.js";
 import { SPOTS_STAGES, spots } from "../../workflows/spots/spots.js";
 import { CommandError, explainFailure, UsageError } from "../failures.js";
+import { printable } from "../output.js";
 import { Progress } from "../progress.js";
 import { inspectInput, readInput } from "../read-input.js";
 import type { ResultFolder } from "../result-folder.js";
@@ -16,24 +19,34 @@ export interface ImageJob {
   readonly folder: ResultFolder;
 }
 
+export type DeviceChooser = (dtype: DType) => Device | Promise<Device>;
+
 const STEPS = ["read", ...SPOTS_STAGES, "write"] as const;
 
 /** Leaves nothing on the device. Its errors name the file or the flag. */
-export async function processImage(device: Device, job: ImageJob, parameters: Parameters): Promise<RunRecord> {
+export async function processImage(
+  deviceFor: DeviceChooser,
+  job: ImageJob,
+  parameters: Parameters,
+): Promise<RunRecord> {
   const { path, title, folder } = job;
   const { sigma, minDistance, threshold, channel } = parameters;
   using progress = new Progress(title, STEPS);
-  using scope = device.scope();
+  let device: Device | undefined;
   try {
     const readStart = performance.now();
     const geometry = await inspectInput(path, channel);
     checkSigmaCount(path, sigma, geometry.axes);
     const stack = await readInput(path, channel, geometry);
+    const read = performance.now() - readStart;
+    warnOfNaN(path, stack);
 
+    device = await deviceFor(stack.dtype);
+    using scope = device.scope();
     const uploadStart = performance.now();
     const image = scope.array(stack);
     await scope.synchronize();
-    const timings = { read: uploadStart - readStart, upload: performance.now() - uploadStart };
+    const timings = { read, upload: performance.now() - uploadStart };
 
     const { spacing } = stack;
     const result = await spots(image, {
@@ -51,16 +64,27 @@ export async function processImage(device: Device, job: ImageJob, parameters: Pa
   }
 }
 
+function warnOfNaN(path: string, { data }: HostImage): void {
+  if (!(data instanceof Float32Array || data instanceof Float64Array) || !data.includes(Number.NaN)) return;
+  const effect = "The blur spreads each over four sigmas, and nothing is found there.";
+  console.error(`voxkiln: warning: ${printable(path)} has NaN voxels. ${effect}`);
+}
+
 function checkSigmaCount(path: string, sigma: Parameters["sigma"], axes: string): void {
   if (typeof sigma !== "object" || sigma.length === axes.length) return;
   const remedy = `Give one number, or ${[...axes.toLowerCase()].join(",")}.`;
   throw new UsageError(`--sigma has ${sigma.length} numbers, but ${path} is ${axes.length}D. ${remedy}`);
 }
 
-function inCommandTerms(cause: unknown, path: string, { id, memoryBytes }: Device): Error {
+function inCommandTerms(cause: unknown, path: string, device: Device | undefined): Error {
   if (cause instanceof CommandError || cause instanceof FileError) return cause;
-  if (cause instanceof OutOfMemoryError) {
-    const problem = `${id} ran out of memory, of which it has ${describeBytes(memoryBytes)}`;
+  if (cause instanceof OutOfMemoryError && device) {
+    const { id, memoryBytes, largestArrayBytes } = device;
+    const limit =
+      memoryBytes === undefined
+        ? `and takes arrays of up to ${describeBytes(largestArrayBytes)}`
+        : `of which it has ${describeBytes(memoryBytes)}`;
+    const problem = `${id} ran out of memory, ${limit}`;
     return new CommandError(`${path}: ${problem}. Crop the image, or choose a --device with more.`, { cause });
   }
   return new CommandError(`${path}: ${explainFailure(cause)}`, { cause });

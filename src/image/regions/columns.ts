@@ -4,6 +4,7 @@ import { fromOrderKey } from "../../array/ordering.js";
 import { sizeOf } from "../../shape.js";
 import type { LabelRows } from "../label-rows.js";
 import { asVolume, axisNames } from "../volume.js";
+import { toFloat64 } from "./fixed-point.js";
 import { tallyLabels } from "./tally.js";
 
 export const SHAPE_PROPERTIES = ["label", "voxel_count", "volume", "bbox", "centroid"] as const;
@@ -39,15 +40,6 @@ export interface Measuring {
   readonly properties: readonly RegionProperty[];
 }
 
-/** Through the words, since a bigint for each of millions of sums takes far longer than the device's whole pass. */
-function toFloat64(sums: BigInt64Array | Float64Array): Float64Array {
-  if (sums instanceof Float64Array) return sums;
-  const words = new Int32Array(sums.buffer, sums.byteOffset, 2 * sums.length);
-  const floats = new Float64Array(sums.length);
-  for (let i = 0; i < floats.length; i++) floats[i] = words[2 * i + 1] * 2 ** 32 + (words[2 * i] >>> 0);
-  return floats;
-}
-
 export async function measureRegions(
   labels: NDArray,
   rows: LabelRows,
@@ -58,6 +50,7 @@ export async function measureRegions(
   const [ids, { counts, boxes, coordinateSums, sums, moments, extremes }] = await Promise.all([
     rows.ids.read(),
     tallyLabels(volume, rows, intensity, {
+      count: true,
       box: wants("bbox"),
       centroid: wants("centroid"),
       sum: wants("intensity_sum", "intensity_mean", "weighted_centroid"),

@@ -8,12 +8,13 @@ import { type DType, integerRange, isFloat, itemSize, type TypedArray } from "..
 import { ceilDivide } from "../../shape.js";
 import { type LabelRows, ROW_HELPERS } from "../label-rows.js";
 import { ravelIndex } from "../volume.js";
+import { FixedPoint } from "./fixed-point.js";
 
 /** Voxels per thread. Over this many, sums of 16-bit intensities and their moments stay within int32. */
 const RUN = 64;
 
-/** Which sums are wanted. The count always is. */
 export interface Wanted {
+  readonly count: boolean;
   readonly box: boolean;
   readonly centroid: boolean;
   readonly sum: boolean;
@@ -51,6 +52,7 @@ const tallyRuns = libraryKernel(
     labels: In<DType, 3>,
     ids: In,
     intensity: In,
+    scales: In,
     counts: Out<"int32">,
     boxes: Out<"int32">,
     coordinateSums: Out<"int64">,
@@ -74,7 +76,9 @@ const tallyRuns = libraryKernel(
       const raise = (table: Out, place: number, value: number): void => {
         if (value > table[place]) k.atomicMax(table, place, value);
       };
-      k.atomicAdd(counts, row, count);
+      const inUnitOf = (table: Out, part: number): number =>
+        k.cast(table.dtype, k.isScaled ? k.float32(part) * scales[row] * scales[row] : part);
+      if (wanted.count) k.atomicAdd(counts, row, count);
       for (const along of k.unroll(3)) {
         const ifAlong = (value: number): number => (along === axis ? value : 0);
         if (wanted.box) raise(boxes, 6 * row + along, labels.shape[along] - origin[along] - ifAlong(firstStep));
@@ -82,9 +86,13 @@ const tallyRuns = libraryKernel(
         if (wanted.centroid)
           k.atomicAdd(coordinateSums, 3 * row + along, k.int64(count) * origin[along] + ifAlong(stepSum));
         if (wanted.moments)
-          k.atomicAdd(moments, 3 * row + along, k.cast(moments.dtype, sum) * origin[along] + ifAlong(moment));
+          k.atomicAdd(
+            moments,
+            3 * row + along,
+            inUnitOf(moments, sum) * origin[along] + ifAlong(inUnitOf(moments, moment)),
+          );
       }
-      if (wanted.sum) k.atomicAdd(sums, row, sum);
+      if (wanted.sum) k.atomicAdd(sums, row, inUnitOf(sums, sum));
       if (wanted.least && least < extremes[2 * row]) k.atomicMin(extremes, 2 * row, least);
       if (wanted.greatest) raise(extremes, 2 * row + 1, greatest);
     };
@@ -93,7 +101,8 @@ const tallyRuns = libraryKernel(
     for (let step = 0; step < length; step++) {
       const here = labels[start + step * stride] + 0;
       if (here === 0) continue;
-      const value = wanted.sum || wanted.least || wanted.greatest ? intensity[start + step * stride] : 0;
+      const value =
+        wanted.sum || wanted.moments || wanted.least || wanted.greatest ? intensity[start + step * stride] : 0;
       const key = k.cast(
         extremes.dtype,
         k.orderKey(value, wanted.least || wanted.greatest ? intensity.dtype : "int32"),
@@ -113,7 +122,7 @@ const tallyRuns = libraryKernel(
     if (count > 0) flush();
   },
   {
-    constants: { RUN, axis: 0, partial: "int32" as DType, wanted: {} as Wanted },
+    constants: { RUN, axis: 0, partial: "int32" as DType, wanted: {} as Wanted, isScaled: false },
     helpers: { ...ROW_HELPERS, orderKey, ravelIndex },
   },
 );
@@ -133,6 +142,16 @@ function accumulatorTypes({ dtype, shape, size }: NDArray): Record<"partial" | "
   };
 }
 
+const NOTHING: Wanted = {
+  count: false,
+  box: false,
+  centroid: false,
+  sum: false,
+  moments: false,
+  least: false,
+  greatest: false,
+};
+
 /** `labels` is a volume without negative labels. */
 export async function tallyLabels(
   labels: NDArray,
@@ -140,16 +159,44 @@ export async function tallyLabels(
   intensity: NDArray | undefined,
   wanted: Wanted,
 ): Promise<Tallies> {
+  const types = accumulatorTypes(intensity ?? labels);
+  const inexact = { sum: wanted.sum && types.sum === "float64", moments: wanted.moments && types.moment === "float64" };
+  const lacksFloat64 = !labels.device.features.includes("float64") && types.partial !== "float64";
+  if (!intensity || !lacksFloat64 || !(inexact.sum || inexact.moments))
+    return tallyOnce(labels, rows, intensity, wanted);
+
+  const exact = { ...wanted, sum: wanted.sum && !inexact.sum, moments: false, least: true, greatest: true };
+  const first = await tallyOnce(labels, rows, intensity, exact);
+  const fixed = new FixedPoint(first.counts, first.extremes, intensity.dtype, Math.max(...labels.shape));
+  using scales = labels.device.array(fixed.scales);
+  const { sums, moments } = await tallyOnce(labels, rows, intensity, { ...NOTHING, ...inexact }, scales);
+  return {
+    ...first,
+    sums: inexact.sum ? fixed.sums(sums as BigInt64Array) : first.sums,
+    moments: fixed.moments(moments as BigInt64Array),
+  };
+}
+
+/** With `scales`, the sums are in fixed point. */
+async function tallyOnce(
+  labels: NDArray,
+  rows: LabelRows,
+  intensity: NDArray | undefined,
+  wanted: Wanted,
+  scales?: NDArray,
+): Promise<Tallies> {
   using scratch = labels.device.scope();
   const types = accumulatorTypes(intensity ?? labels);
   const table = <D extends DType>(columns: number, dtype: D, isWanted: boolean): NDArray<D> =>
     scratch.zeros([isWanted ? rows.count : 0, columns], { dtype });
+  const sumsOf = (columns: number, dtype: DType, isWanted: boolean): NDArray =>
+    table(columns, scales || !isWanted ? "int64" : dtype, isWanted);
   const tables = [
-    table(1, "int32", true),
+    table(1, "int32", wanted.count),
     table(6, "int32", wanted.box),
     table(3, "int64", wanted.centroid),
-    table(1, types.sum, wanted.sum),
-    table(3, types.moment, wanted.moments),
+    sumsOf(1, types.sum, wanted.sum),
+    sumsOf(3, types.moment, wanted.moments),
     table(2, types.key, wanted.least || wanted.greatest),
   ] as const;
   resetExtremes.launch([tables[5].shape[0]], tables[5], ...integerRange(types.key));
@@ -158,8 +205,8 @@ export async function tallyLabels(
   const axis = scratch.capabilities.wideGroups ? ([0, 1, 2].find((along) => labels.shape[along] >= RUN / 4) ?? 2) : 2;
   const grid = labels.shape.map((length, along) => (along === axis ? ceilDivide(length, RUN) : length));
   tallyRuns
-    .with({ axis, wanted, partial: types.partial })
-    .launch(grid, labels, rows.ids, intensity ?? labels, ...tables);
+    .with({ axis, wanted, partial: intensity ? types.partial : "int32", isScaled: scales !== undefined })
+    .launch(grid, labels, rows.ids, intensity ?? labels, scales ?? labels, ...tables);
   const [counts, boxes, coordinateSums, sums, moments, extremes] = await Promise.all(
     tables.map((array) => array.read()),
   );

@@ -2,17 +2,14 @@ import { requireNumber, requireOptions, wholeFrom } from "../../array/arguments.
 import { flatNonzero } from "../../array/compact.js";
 import { take } from "../../array/elementwise.js";
 import { extrema } from "../../array/extrema.js";
-import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { orderKey } from "../../array/ordering.js";
 import { Workspace } from "../../array/workspace.js";
-import type { In, Out } from "../../compiler/language.js";
-import { integerRange, itemSize } from "../../dtype.js";
+import { integerRange } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
-import { padTo3D } from "../../shape.js";
 import { IMAGE } from "../volume.js";
 import { flood, type Seeds } from "./flood.js";
-import { ceilingOf, type LevelType, neighbourOffsets } from "./terrain.js";
+import { measureLevels } from "./levels.js";
+import { neighbourOffsets } from "./terrain.js";
 
 export interface WatershedOptions {
   /** Only the voxels at which this is not zero are flooded. */
@@ -20,18 +17,6 @@ export interface WatershedOptions {
   /** Along how many axes a neighbour may differ: 1 for faces only, up to the image's rank for all. Default 1. */
   connectivity?: number;
 }
-
-const measureLevels = libraryKernel(
-  function measureLevels(k, image: In, mask: In, levels: Out<LevelType>) {
-    const [i] = k.index;
-    const value = image[i];
-    // Wide integers go through float64, as in scikit-image. That also keeps their greatest clear of the ceiling.
-    const level = levels.dtype === "int64" ? k.orderKey(k.float64(value), "float64") : k.orderKey(value, image.dtype);
-    const isMasked = k.hasMask && mask[i] === 0;
-    levels[i] = isMasked || k.isNaN(value) ? k.ceilingOf(levels) : level;
-  },
-  { constants: { hasMask: false }, helpers: { orderKey, ceilingOf } },
-);
 
 /**
  * Floods an image from its markers, lowest values first, as scikit-image's `watershed` does, and gives each voxel the
@@ -45,14 +30,13 @@ export async function watershed(
 ): Promise<NDArray<"int32">> {
   using work = new Workspace("watershed");
   const source = work.borrow("image", image, IMAGE);
-  const { shape, ndim, size, dtype } = source;
+  const { shape, ndim } = source;
   const marked = work.borrow("markers", markers, { shape, integer: true });
   requireOptions(work.operation, options, ["mask", "connectivity"]);
   const mask = options.mask === undefined ? undefined : work.borrow("mask", options.mask, { shape });
   const connectivity = requireConnectivity(work.operation, options.connectivity ?? 1, ndim);
 
-  const levels = work.empty(padTo3D(shape, 1), itemSize(dtype) <= 2 || dtype === "float32" ? "int32" : "int64");
-  measureLevels.with({ hasMask: mask !== undefined }).launch([size], source, mask ?? source, levels);
+  const levels = await measureLevels(source, mask);
   const seeds = await listSeeds(marked);
   if (seeds.places.size === 0) return work.result(work.zeros(shape, "int32"));
   const labels = await flood(levels, seeds, neighbourOffsets(ndim, connectivity));

@@ -2,6 +2,7 @@ import {
   NOT_NAN,
   NOT_NEGATIVE,
   POSITIVE,
+  requireFunction,
   requireNumber,
   requireOptions,
   requirePerAxis,
@@ -10,7 +11,6 @@ import { countUp } from "../../array/elementwise.js";
 import { extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
-import { ArgumentError, describeValue } from "../../errors.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
 import { consecutiveRows } from "../../image/label-rows.js";
 import { findPeaks } from "../../image/peaks/find-peaks.js";
@@ -91,13 +91,7 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   const rule = checkThreshold(options.threshold ?? "auto");
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, ndim, POSITIVE);
   const { onProgress = () => {} } = options;
-  if (typeof onProgress !== "function") {
-    throw new ArgumentError(OPERATION, {
-      argument: "onProgress",
-      expected: "a function",
-      received: describeValue(onProgress),
-    });
-  }
+  requireFunction(OPERATION, "onProgress", onProgress);
 
   const timings = {} as Record<SpotsStage, number>;
   const stage = async <T>(name: SpotsStage, run: () => T | Promise<T>): Promise<T> => {
