@@ -2,9 +2,9 @@
 export async function profileKernels({ engine: { backend, observer } }, run) {
   const launches = [];
   observer.launching = (name, launch) => {
-    const start = backend.finish();
+    const start = backend.finish(true);
     launch();
-    launches.push({ name, start, end: backend.finish() });
+    launches.push({ name, start, end: backend.finish(true) });
   };
   try {
     await run();

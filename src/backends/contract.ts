@@ -64,8 +64,11 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   download(buffer: Buffer, byteOffset: number, target: Uint8Array): Promise<void>;
   compile(kernel: KernelIR): Program;
   launch(program: Program, grid: Grid, buffers: readonly Buffer[], scalars: readonly (number | bigint)[]): void;
-  /** Resolves when the work queued so far is done, with the device's clock at that moment in milliseconds. */
-  finish(): Promise<number>;
+  /**
+   * Resolves with a time in milliseconds when the work queued so far is done. With `isPrecise`, which may cost more, it
+   * is the device's own clock at that moment.
+   */
+  finish(isPrecise?: boolean): Promise<number>;
 }
 
 export interface BackendOptions {

@@ -87,8 +87,8 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
     return this.#read(handle, byteOffset, target);
   }
 
-  async finish(): Promise<number> {
-    if (!this.#clock) {
+  async finish(isPrecise = false): Promise<number> {
+    if (!isPrecise || !this.#clock) {
       this.#recorder.submit();
       await this.#unlessLost(this.#device.queue.onSubmittedWorkDone());
       return performance.now();
@@ -141,6 +141,8 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
       pieces.push({ piece, bytes, block });
     }
     const { batch } = recorder;
+    // Reads that are asked for together share a submission.
+    await undefined;
     recorder.submit();
 
     const copies = pieces.map(async ({ piece, bytes, block }) => {

@@ -7,6 +7,8 @@ import { roundUp } from "../../shape.js";
 import { USAGE } from "./flags.js";
 
 const RING_BYTES = 2 ** 18;
+/** No adapter asks for more. */
+const RECORD_ALIGNMENT = 256;
 /** So that the GPU starts on a long run of launches while the rest are still being queued. */
 const MOST_COMMANDS = 64;
 
@@ -56,6 +58,7 @@ export class Recorder {
   /** Holds the launch records and small uploads of one batch. */
   readonly ring: GPUBuffer;
   readonly #device: GPUDevice;
+  readonly #queue: GPUQueue;
   readonly #staged = new Uint8Array(RING_BYTES);
   #stagedBytes = 0;
   #commands = 0;
@@ -65,6 +68,7 @@ export class Recorder {
 
   constructor(device: GPUDevice) {
     this.#device = device;
+    this.#queue = device.queue;
     this.ring = device.createBuffer({ size: RING_BYTES, usage: USAGE.UNIFORM | USAGE.COPY_SRC | USAGE.COPY_DST });
     void this.#previous.outcome();
   }
@@ -87,7 +91,7 @@ export class Recorder {
 
   /** Puts the bytes for the next command into the ring, and gives their offset. It may start a new batch. */
   stage(bytes: Uint8Array): number {
-    const length = roundUp(bytes.length, this.#device.limits.minUniformBufferOffsetAlignment);
+    const length = roundUp(bytes.length, RECORD_ALIGNMENT);
     if (this.#stagedBytes + length > RING_BYTES || this.#commands >= MOST_COMMANDS) this.submit();
     this.#begin();
     this.#staged.set(bytes, this.#stagedBytes);
@@ -100,7 +104,7 @@ export class Recorder {
     if (!this.#current) return;
     const { batch } = this.#current;
     const { encoder } = this;
-    const { queue } = this.#device;
+    const queue = this.#queue;
     const [, trouble] = trapErrors(this.#device, ["validation", "out-of-memory"], () => {
       if (this.#stagedBytes > 0) queue.writeBuffer(this.ring, 0, this.#staged, 0, this.#stagedBytes);
       queue.submit([encoder.finish()]);

@@ -2,6 +2,7 @@
 import type { Block, Check, KernelIR, Load, Memory, Statement, Store, Value, Variable } from "../../../compiler/ir.js";
 import { isWide } from "../../../compiler/scalar-types.js";
 import { allStatements, exitTargets } from "../../../compiler/walk.js";
+import { itemSize } from "../../../dtype.js";
 import { DeviceError } from "../../../errors.js";
 import { ceilDivide } from "../../../shape.js";
 import { lacksFloat64 } from "../../contract.js";
@@ -126,6 +127,7 @@ class WgslEmitter {
   #statement(statement: Statement): void {
     const lines = this.#lines;
     const operands = statement.args.map((value) => this.#of(value));
+    if ("memory" in statement && statement.args.length > 0) operands[0] = this.#confined(statement.memory, operands[0]);
     switch (statement.op) {
       case "declare":
       case "assign":
@@ -213,7 +215,18 @@ class WgslEmitter {
     if (values.length === 4) this.#lines.push(array.storeQuad(index, values));
   }
 
-  /** A thread may not leave before a barrier. If it has to go on, WebGPU keeps its access within the array. */
+  /** A thread may not leave before a barrier, so after a failed check it goes on, and must stay within its arrays. */
+  #confined(memory: Memory, index: string): string {
+    const array = this.#arrays.get(memory);
+    if (!array || !this.#hasBarrier || !this.#kernel.faults) return index;
+    const slotBytes = array.isQuads ? 16 : 4;
+    const length =
+      memory.space === "global"
+        ? `arrayLength(&${array.name}) * ${slotBytes}u / ${itemSize(memory.dtype)}u`
+        : `${memory.length}u`;
+    return `i32(min(u32(${index}), ${length} - 1u))`;
+  }
+
   #check({ site }: Check, [index, length]: readonly string[]): void {
     const at = this.#of((this.#kernel.faults as NonNullable<KernelIR["faults"]>).at);
     // The padding word picks the one thread that fills in the record.
