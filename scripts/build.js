@@ -1,4 +1,5 @@
 // Installs and compiles whatever is missing or stale, so that `npm start` and `npm test` work in a fresh clone.
+// The arguments name further packages that the command after it needs.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -32,7 +33,8 @@ function sourceHash() {
 
 const hash = sourceHash();
 const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
-install([...Object.keys(manifest.dependencies), "fast-check", ...(stale ? ["typescript", "@types/node"] : [])]);
+const compilers = stale ? ["typescript", "@types/node"] : [];
+install([...Object.keys(manifest.dependencies), "fast-check", ...compilers, ...process.argv.slice(2)]);
 if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });
   run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc")]);

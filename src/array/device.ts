@@ -1,3 +1,4 @@
+import "../dispose-symbol.js";
 import type { Capabilities, DeviceFeature, DeviceInfo, DeviceKind } from "../backends/contract.js";
 import { bytesOf, type DType, itemSize, type TypedArray, type TypedArrays } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";

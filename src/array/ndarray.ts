@@ -1,3 +1,4 @@
+import "../dispose-symbol.js";
 import { bytesOf, type DType, itemSize, type Scalar, type TypedArray, typedArrayClass } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";

@@ -1,3 +1,4 @@
+import "../dispose-symbol.js";
 import { type DType, isFloat, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sameShape } from "../shape.js";

@@ -1,10 +1,12 @@
 import { bytesOf } from "../dtype.js";
 import { ArgumentError, describeValue, FileError } from "../errors.js";
 import { checkOptionNames, describePath, isPath } from "./arguments.js";
+import { blobSource } from "./blob-source.js";
 import { type ByteSource, memorySource } from "./byte-source.js";
 import { FormatError } from "./format-error.js";
 import { openImage } from "./formats.js";
 import type { HostImage } from "./host-image.js";
+import { loadFiles } from "./platform.js";
 import { readAtIndex, readWhole, type StoredImage } from "./stored-image.js";
 
 export interface ReadImageOptions {
@@ -19,14 +21,14 @@ interface Input {
 }
 
 /**
- * Reads a TIFF or .npy file, from a path or from its bytes. The content decides the format.
+ * Reads a TIFF or .npy file, from a path, a `File` or `Blob`, or its bytes. The content decides the format.
  * Rejects with a `FileError` if the file is missing, damaged or of an unsupported kind.
  *
  * @example
  * const { data, shape, spacing } = await readImage("cells.tif", { channel: 1 });
  */
 export async function readImage(
-  source: string | URL | Uint8Array | ArrayBuffer,
+  source: string | URL | Blob | Uint8Array | ArrayBuffer,
   options: ReadImageOptions = {},
 ): Promise<HostImage> {
   checkOptionNames("readImage", options, ["channel"]);
@@ -54,9 +56,12 @@ export async function readImage(
 
 async function resolveInput(source: unknown): Promise<Input> {
   if (isPath(source)) {
-    const { openFile, toPath } = await import("./node/files.js");
+    const { openFile, toPath } = await loadFiles("readImage", source);
     const path = toPath("readImage", source);
     return { name: path, open: () => openFile(path) };
+  }
+  if (source instanceof Blob) {
+    return { name: (source as Partial<File>).name || "(a Blob)", open: async () => blobSource(source) };
   }
   if (ArrayBuffer.isView(source) || source instanceof ArrayBuffer) {
     const bytes = ArrayBuffer.isView(source) ? bytesOf(source) : new Uint8Array(source);
@@ -64,7 +69,7 @@ async function resolveInput(source: unknown): Promise<Input> {
   }
   throw new ArgumentError("readImage", {
     argument: "source",
-    expected: "a path, a file: URL, a Uint8Array or an ArrayBuffer",
+    expected: "a path, a file: URL, a File, a Blob, a Uint8Array or an ArrayBuffer",
     received: describePath(source),
   });
 }

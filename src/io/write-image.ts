@@ -4,6 +4,7 @@ import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { checkOptionNames, describePath, isPath } from "./arguments.js";
 import { defaultAxes, type HostImage, spatialAxes } from "./host-image.js";
 import { encodeNpy } from "./npy/write.js";
+import { loadAtomicWriting, loadFiles } from "./platform.js";
 import { encodeTiff } from "./tiff/write.js";
 
 /** A `HostImage` of which only the values and the shape are required. */
@@ -47,8 +48,8 @@ export async function writeImage(
   if (!isPath(path)) refuse("path", "a path or a file: URL", describePath(path));
   const complete = completeImage(image);
 
-  const { toPath } = await import("./node/files.js");
-  const { writeAtomically } = await import("./node/write-atomically.js");
+  const { toPath } = await loadFiles("writeImage", path);
+  const { writeAtomically } = await loadAtomicWriting("writeImage", path);
   const target = toPath("writeImage", path);
   const encode = ENCODERS.find(([extension]) => extension.test(target))?.[1];
   if (!encode) refuse("path", "a name that ends in .tif, .tiff, .ome.tif or .npy", describeValue(target));

@@ -4,7 +4,7 @@ import { ceilDivide, roundUp, sizeOf } from "../../shape.js";
 import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid, Probe } from "../contract.js";
 import { LaunchRecord } from "../launch-record.js";
 import { HEAP_BYTES, Heap, type Range } from "./heap.js";
-import { processorCount, processorName } from "./host.js";
+import { CAN_SHARE_MEMORY, processorCount, processorName } from "./host.js";
 import { RECORD_ADDRESS } from "./layout.js";
 import { type Launch, WorkQueue } from "./queue.js";
 import { emitWasm } from "./wasm/emit.js";
@@ -21,8 +21,13 @@ const CHUNKS_PER_THREAD = 32;
 const LEAST_CHUNK = 256;
 const MOST_CHUNK = 2 ** 17;
 
+function usableThreads(wanted = processorCount()): number {
+  return CAN_SHARE_MEMORY ? wanted : 1;
+}
+
 function describeCpu(threads: number): DeviceInfo {
-  const details = `WebAssembly SIMD on ${threads} ${threads === 1 ? "thread" : "threads"}`;
+  const limit = CAN_SHARE_MEMORY ? "" : ", as the page is not cross-origin isolated";
+  const details = `WebAssembly SIMD on ${threads} ${threads === 1 ? "thread" : "threads"}${limit}`;
   return { id: "cpu", kind: "cpu", name: processorName(), memoryBytes: HEAP_BYTES, features: ["float64"], details };
 }
 
@@ -36,7 +41,7 @@ export function probeCpu(): Probe {
       },
     };
   }
-  return { found: [{ info: describeCpu(processorCount()), open: (options) => new CpuBackend(options) }] };
+  return { found: [{ info: describeCpu(usableThreads()), open: (options) => new CpuBackend(options) }] };
 }
 
 class CpuBackend implements Backend<Range, CpuProgram> {
@@ -45,9 +50,10 @@ class CpuBackend implements Backend<Range, CpuProgram> {
   readonly #threads: number;
   readonly #heap = new Heap();
   readonly #queue: WorkQueue;
-  readonly #recordView = new DataView(this.#heap.memory.buffer, RECORD_ADDRESS, LaunchRecord.MOST_BYTES);
+  #recordView: DataView | undefined;
 
-  constructor({ threads = processorCount(), wideGroups = false }: BackendOptions) {
+  constructor({ threads: wanted, wideGroups = false }: BackendOptions) {
+    const threads = usableThreads(wanted);
     this.info = describeCpu(threads);
     this.capabilities = { wideGroups, sharedBytes: wideGroups ? 48 * 1024 : 2 ** 28, residentGroups: threads };
     this.#threads = threads;
@@ -105,9 +111,17 @@ class CpuBackend implements Backend<Range, CpuProgram> {
       scratch: { address: scratch?.address ?? 0, stride: scratchStride },
       total,
       chunkSize,
-      writeRecord: () => record.write(this.#recordView, grid, addresses, scalars),
+      writeRecord: () => record.write(this.#viewRecord(), grid, addresses, scalars),
     });
     if (scratch) this.#heap.free(scratch);
+  }
+
+  #viewRecord(): DataView {
+    // A memory that is not shared empties its old buffer when it grows.
+    if (!this.#recordView?.buffer.byteLength) {
+      this.#recordView = new DataView(this.#heap.memory.buffer, RECORD_ADDRESS, LaunchRecord.MOST_BYTES);
+    }
+    return this.#recordView;
   }
 
   #reserve(kernel: KernelIR, bytes: number): Range {

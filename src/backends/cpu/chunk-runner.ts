@@ -4,15 +4,20 @@ type Entry = (scratch: number, begin: number, end: number) => void;
 
 /** Takes chunks of the running launch from the shared counter and runs them. Every thread has one. */
 export class ChunkRunner {
-  readonly control: Int32Array;
+  #control: Int32Array = new Int32Array(0);
   readonly #memory: WebAssembly.Memory;
   readonly #thread: number;
   readonly #entries = new Map<number, Entry>();
 
   constructor(memory: WebAssembly.Memory, thread: number) {
-    this.control = new Int32Array(memory.buffer, 0, 128);
     this.#memory = memory;
     this.#thread = thread;
+  }
+
+  get control(): Int32Array {
+    // A memory that is not shared empties its views when it grows.
+    if (this.#control.length === 0) this.#control = new Int32Array(this.#memory.buffer, 0, 128);
+    return this.#control;
   }
 
   /** Makes a module the one to run for the code at this address. */

@@ -1,5 +1,6 @@
 import { roundUp } from "../../shape.js";
 import { BUFFER_ALIGNMENT } from "../contract.js";
+import { CAN_SHARE_MEMORY } from "./host.js";
 import { HEAP_START, MOST_PAGES, PAGE_BYTES } from "./layout.js";
 
 export interface Range {
@@ -18,7 +19,11 @@ export const HEAP_BYTES = END - LARGE_START;
 
 /** A best-fit allocator that merges free neighbours, since WebAssembly memory grows but never shrinks. */
 export class Heap {
-  readonly memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MOST_PAGES, shared: true });
+  readonly memory = new WebAssembly.Memory({
+    initial: HEAP_START / PAGE_BYTES,
+    maximum: MOST_PAGES,
+    shared: CAN_SHARE_MEMORY,
+  });
   /** By address. */
   readonly #holes: Range[] = [
     { address: HEAP_START, bytes: SMALL_REGION_BYTES },

@@ -1,7 +1,7 @@
 import { DeviceError } from "../../errors.js";
 import { ceilDivide } from "../../shape.js";
 import { ChunkRunner } from "./chunk-runner.js";
-import { startWorker, yieldToEventLoop } from "./host.js";
+import { sleepWhile, startWorker, yieldToEventLoop } from "./host.js";
 import { CONTROL } from "./layout.js";
 
 export interface Launch {
@@ -89,7 +89,7 @@ export class WorkQueue {
     while (finished !== published && performance.now() - start < 0.3)
       finished = Atomics.load(control, CONTROL.finished);
     if (finished !== published && !this.#failure) {
-      Atomics.wait(control, CONTROL.finished, finished, SLICE_MILLISECONDS);
+      sleepWhile(control, CONTROL.finished, finished, SLICE_MILLISECONDS);
       return;
     }
     if (Atomics.load(control, CONTROL.failed)) {

@@ -1,4 +1,4 @@
-// Files to read. Loaded on demand, so that the rest of voxkiln/io also runs in a browser.
+// Files to read.
 import { readSync } from "node:fs";
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { fileURLToPath } from "node:url";

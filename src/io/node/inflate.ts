@@ -1,4 +1,3 @@
-// Node's zlib. Loaded on demand, so that the rest of voxkiln/io also runs in a browser.
 import { constants, inflateSync } from "node:zlib";
 import { damaged } from "../format-error.js";
 

@@ -1,9 +1,10 @@
 import { unsupported } from "../format-error.js";
+import { loadInflate } from "../platform.js";
 import { decodeLzw } from "./lzw.js";
 import { UNCOMPRESSED } from "./tags.js";
 
 /** Returns the decoded length. If that is more than `output` holds, it may stop early with any greater number. */
-export type Decoder = (input: Uint8Array, output: Uint8Array) => number;
+export type Decoder = (input: Uint8Array, output: Uint8Array) => number | Promise<number>;
 
 export interface Codec {
   name: string;
@@ -14,11 +15,7 @@ export interface Codec {
 
 export const RAW: Codec = { name: "uncompressed", maxExpansion: 1, load: async () => copy };
 
-const DEFLATE: Codec = {
-  name: "deflate",
-  maxExpansion: 1032,
-  load: async () => (await import("../node/inflate.js")).inflate,
-};
+const DEFLATE: Codec = { name: "deflate", maxExpansion: 1032, load: loadInflate };
 
 const CODECS: Record<number, Codec> = {
   [UNCOMPRESSED]: RAW,

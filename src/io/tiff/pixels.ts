@@ -72,7 +72,7 @@ async function decodePlane(
     const needed = region.rows * rowBytes;
     const storedBytes = codec === RAW ? needed : page.byteCounts[segment];
     const stored = await readBytes(source, page.offsets[segment], storedBytes, `the pixels of page ${number}`);
-    const length = decode(stored, decoded);
+    const length = await decode(stored, decoded);
     if (length > decoded.length)
       throw damaged(`the ${codec.name} data of page ${number} inflates past its declared size`);
     if (length < needed) throw damaged(`the ${codec.name} data of page ${number} ends before its declared size`);

@@ -1,4 +1,5 @@
 import type { ScalarType } from "../../../compiler/ir.js";
+import { CAN_SHARE_MEMORY } from "../host.js";
 import { MOST_PAGES } from "../layout.js";
 import { OP, type Opcode, VALUE_TYPE_CODES, VALUE_TYPES, type ValueType } from "./opcodes.js";
 
@@ -20,7 +21,7 @@ function name(text: string): number[] {
   return sized([...new TextEncoder().encode(text)]);
 }
 
-/** Writes a module of one function, `run`, that takes int32 parameters and works on the imported shared memory. */
+/** Writes a module of one function, `run`, that takes int32 parameters and works on the imported memory. */
 export class Assembler {
   readonly #parameterCount: number;
   readonly #locals: ValueType[] = [];
@@ -126,10 +127,10 @@ export class Assembler {
     const section = (id: number, content: readonly number[]): number[] => [id].concat(sized(content));
     const parameters = new Array<number>(this.#parameterCount).fill(VALUE_TYPE_CODES.i32);
     const locals = unsigned(this.#locals.length).concat(this.#locals.flatMap((type) => [1, VALUE_TYPE_CODES[type]]));
-    const sharedMemory = [0x02, 0x03, 1, ...unsigned(MOST_PAGES)];
+    const memory = [0x02, CAN_SHARE_MEMORY ? 0x03 : 0x01, 1, ...unsigned(MOST_PAGES)];
     const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
     const types = section(1, [1, 0x60, ...sized(parameters), 0]);
-    const imports = section(2, [1, ...name("env"), ...name("memory"), ...sharedMemory]);
+    const imports = section(2, [1, ...name("env"), ...name("memory"), ...memory]);
     const functions = section(3, [1, 0]);
     const exports = section(7, [1, ...name("run"), 0x00, 0]);
     const code = section(10, [1].concat(sized(locals.concat(this.#code, OP.end))));

@@ -1,0 +1,17 @@
+/** The twin of platform.ts for browsers, which have no paths. */
+import { FileError } from "../errors.js";
+import { inflate } from "./browser/inflate.js";
+import type { Decoder } from "./tiff/codecs.js";
+
+async function refusePath(operation: string, path: string | URL): Promise<never> {
+  const problem = operation.startsWith("read")
+    ? "a browser cannot open a path. Pass a File, a Blob or bytes, such as `await (await fetch(url)).blob()`."
+    : "a browser cannot write to a path. This function needs Node.js.";
+  throw new FileError(operation, String(path), problem);
+}
+
+export { refusePath as loadFiles, refusePath as loadAtomicWriting };
+
+export async function loadInflate(): Promise<Decoder> {
+  return inflate;
+}
