@@ -1,0 +1,3 @@
+import { runOperations } from "./operations.js";
+
+addEventListener("message", async ({ data }) => postMessage(await runOperations(data).catch((error) => error)));
