@@ -28,7 +28,15 @@ function usableThreads(wanted = processorCount()): number {
 function describeCpu(threads: number): DeviceInfo {
   const limit = CAN_SHARE_MEMORY ? "" : ", as the page is not cross-origin isolated";
   const details = `WebAssembly SIMD on ${threads} ${threads === 1 ? "thread" : "threads"}${limit}`;
-  return { id: "cpu", kind: "cpu", name: processorName(), memoryBytes: HEAP_BYTES, features: ["float64"], details };
+  return {
+    id: "cpu",
+    kind: "cpu",
+    name: processorName(),
+    memoryBytes: HEAP_BYTES,
+    largestArrayBytes: HEAP_BYTES,
+    features: ["float64"],
+    details,
+  };
 }
 
 export function probeCpu(): Probe {
