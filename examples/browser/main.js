@@ -46,7 +46,7 @@ async function analyse() {
   const device = await opening;
   analysis ??= new Analysis(device);
   try {
-    setResult(await analysis.run(stack.image, page.readSettings()));
+    setResult(await analysis.run(stack.image, page.readSettings(stack)));
   } catch (error) {
     // An earlier result would not be that of the settings shown.
     setResult(undefined);
@@ -58,7 +58,7 @@ async function analyse() {
 
 function setResult(next) {
   result = next;
-  page.showResult(result);
+  page.showResult(stack, result);
   page.showSlice(stack, result);
 }
 
@@ -72,7 +72,7 @@ function loadFile(file) {
 }
 
 function changeSettings() {
-  page.showSettings();
+  page.showSettings(page.readSettings(stack));
   update();
 }
 

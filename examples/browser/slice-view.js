@@ -2,6 +2,8 @@
 const COLOURS = ["#ffb454", "#5ccfe6", "#bae67e", "#f28fad", "#c3a6ff", "#ffe66d", "#7ee0c3"];
 /** Small images are enlarged to about this many pixels, so that outlines are thinner than voxels. */
 const CANVAS_SIZE = 1000;
+/** Lifts dim objects, which one bright voxel would otherwise leave black. */
+const GAMMA = 0.65;
 
 export function drawSlice(canvas, { image, range, labels, slice }) {
   const [height, width] = image.shape.slice(-2);
@@ -25,7 +27,8 @@ export function drawSlice(canvas, { image, range, labels, slice }) {
 function inGrey(values, width, height, [black, white]) {
   const pixels = new ImageData(width, height);
   for (let place = 0; place < values.length; place++) {
-    pixels.data.fill((255 * (Number(values[place]) - black)) / (white - black), 4 * place, 4 * place + 3);
+    const brightness = (Number(values[place]) - black) / (white - black);
+    pixels.data.fill(255 * brightness ** GAMMA, 4 * place, 4 * place + 3);
     pixels.data[4 * place + 3] = 255;
   }
   const picture = new OffscreenCanvas(width, height);
