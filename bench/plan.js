@@ -12,6 +12,8 @@ export function planFor(device, size) {
   const side = size ?? standard.side;
   return {
     isGpu,
+    /** Picks a target by the kind of device. */
+    pick: (targets) => targets[device.kind],
     standardCube: cubeOf(standard.side),
     cube: cubeOf(side),
     // scikit-image would take minutes on a GPU's cube.

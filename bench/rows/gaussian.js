@@ -1,4 +1,5 @@
 import { gaussian } from "voxkiln/image";
+import { withCudaTime } from "../against-cuda.js";
 import { isWithin } from "../checks/arrays.js";
 import { alone, withPeer } from "../compare.js";
 import { costAgainstCube, figure } from "../figures.js";
@@ -20,7 +21,8 @@ function cubeRow({ cube }, sigma, target) {
     inputs: { image: input(uniformNoise, cube) },
     async run(bench, { image }) {
       const ours = await bench.stopwatch.measure(() => blur(image, sigma));
-      return await withPeer(bench, ours, { task: "gaussian", args: { image, sigma }, check, target });
+      const row = await withPeer(bench, ours, { task: "gaussian", args: { image, sigma }, check, target });
+      return await withCudaTime(bench, row, (copy) => blur(copy, sigma), image);
     },
   };
 }
@@ -60,8 +62,8 @@ function newSigmaRow({ cube }) {
 
 export function gaussianRows(plan) {
   return [
-    cubeRow(plan, USUAL_SIGMA, plan.isGpu ? 5 : 6),
-    cubeRow(plan, 10, plan.isGpu ? 12 : 6),
+    cubeRow(plan, USUAL_SIGMA, plan.pick({ cpu: 6, cuda: 5 })),
+    cubeRow(plan, 10, plan.pick({ cpu: 6, cuda: 12, webgpu: 6 })),
     oddShapeRow(plan),
     newSigmaRow(plan),
   ];

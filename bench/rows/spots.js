@@ -1,6 +1,7 @@
 // The whole job from uint16, without files.
 import { openDevice } from "voxkiln";
 import { spots } from "voxkiln/workflows";
+import { withCudaTime } from "../against-cuda.js";
 import { isEqual } from "../checks/arrays.js";
 import { hasSameObjects, isSelfConsistent } from "../checks/objects.js";
 import { alone, withPeer, withPeerPerVoxel } from "../compare.js";
@@ -45,7 +46,7 @@ function cubeRow({ cube, scikitCube, isGpu }) {
       });
       if (isGpu) row.figures.unshift(figure(ours.timing.median, "ms", { atMost: 80 }));
       row.figures.push(memoryFigure(ours, full), figure(ours.result.count, "objects"));
-      return row;
+      return await withCudaTime(bench, row, findSpots, full);
     },
   };
 }

@@ -8,8 +8,8 @@ const TILE = 2048;
 /** Up to this length, one group is done sooner than three launches are queued. */
 const MOST_FOR_ONE_GROUP = 16384;
 
-/** The sum of `value` over the threads before this one in the group. */
-function sumBefore(k: Thread, value: number): number {
+/** Kernel helper: the sum of `value` over the threads before this one in the group. */
+export function sumBefore(k: Thread, value: number): number {
   const sums = k.shared("int32", 2 * k.groupSize);
   let sum = value;
   for (const level of k.unroll(Math.log2(k.groupSize))) {

@@ -5,10 +5,12 @@ import { ceilDivide, roundUp } from "../shape.js";
 import { deviceGroup, libraryKernel } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 import { orderKey } from "./ordering.js";
-import { scanInPlace } from "./scan.js";
+import { scanInPlace, sumBefore } from "./scan.js";
 import { ownShare } from "./shares.js";
 
 const DIGITS = 256;
+/** So few groups add up the counts themselves sooner than a scan is launched. */
+const MOST_GROUPS_UNSCANNED = 128;
 
 /** A pass's shift, and the bits to flip so that its digits ascend in the wanted order. */
 type Pass = readonly Int[];
@@ -17,9 +19,9 @@ function digitOf(k: Thread & Bound<{ orderKey: typeof orderKey }>, keys: In, key
   return (k.int32(k.orderKey(key, keys.dtype) >> shift) & 255) ^ flip;
 }
 
-const shared = { constants: { DIGITS }, helpers: { digitOf, orderKey, ownShare } };
+const shared = { constants: { DIGITS, isScanned: true }, helpers: { digitOf, orderKey, ownShare, sumBefore } };
 
-/** `counts` is by digit and then by group, so that its scan tells each group where each of its digits goes. */
+/** Counts that get scanned are by digit and then by group, so that the scan tells each group where its digits go. */
 const countDigits = libraryKernel(
   function countDigits(k, keys: In, pass: Pass, share: Int, counts: Out<"int32">) {
     const own = k.shared("int32", k.DIGITS);
@@ -27,7 +29,9 @@ const countDigits = libraryKernel(
     k.barrier();
     for (const i of k.spread(...k.ownShare(share, keys.length))) k.atomicAdd(own, k.digitOf(keys, keys[i], pass), 1);
     k.barrier();
-    for (const digit of k.spread(k.DIGITS)) counts[digit * k.groupCount[0] + k.group[0]] = own[digit];
+    for (const digit of k.spread(k.DIGITS)) {
+      counts[k.isScanned ? digit * k.groupCount[0] + k.group[0] : k.group[0] * k.DIGITS + digit] = own[digit];
+    }
   },
   { ...shared, groupSize: deviceGroup },
 );
@@ -73,7 +77,16 @@ const moveSideBySide = libraryKernel(
     const before = k.shared("int32", wordsPerDigit * k.DIGITS);
     const [begin, end] = k.ownShare(share, keys.length);
     // Each thread also keeps the books of the digit that has its number.
-    let next = starts[k.thread * k.groupCount[0] + k.group[0]];
+    let next = k.isScanned ? starts[k.thread * k.groupCount[0] + k.group[0]] : 0;
+    if (!k.isScanned) {
+      let total = 0;
+      for (const cell of k.spread(starts.length)) {
+        const count = starts[cell];
+        total += count;
+        if (cell < k.group[0] * k.DIGITS) next += count;
+      }
+      next += k.sumBefore(total);
+    }
     for (let done = 0; done < end - begin; done += k.groupSize) {
       for (const word of k.unroll(wordsPerDigit)) marks[word * k.DIGITS + k.thread] = 0;
       k.barrier();
@@ -113,23 +126,17 @@ export function sortBy(keys: NDArray, values: NDArray<"int32">, { descending = f
     values: scratch.allocate("sort", [size], "int32"),
   }));
 
+  const isScanned = !wideGroups || groups > MOST_GROUPS_UNSCANNED;
+  const count = countDigits.with({ isScanned });
+  const move = (wideGroups ? moveSideBySide : moveInOrder).with({ isScanned });
   let from = { keys, values };
   for (let byte = 0; byte < passes; byte++) {
     const holdsSign = byte === passes - 1 && (isSigned(keys.dtype) || isFloat(keys.dtype));
     const pass = [8 * byte, (holdsSign ? 0x80 : 0) ^ (descending ? 0xff : 0)];
     const to = buffers[byte % 2];
-    countDigits.launch([groups], from.keys, pass, share, starts);
-    scanInPlace(starts);
-    (wideGroups ? moveSideBySide : moveInOrder).launch(
-      [groups],
-      from.keys,
-      from.values,
-      pass,
-      share,
-      starts,
-      to.keys,
-      to.values,
-    );
+    count.launch([groups], from.keys, pass, share, starts);
+    if (isScanned) scanInPlace(starts);
+    move.launch([groups], from.keys, from.values, pass, share, starts, to.keys, to.values);
     from = to;
   }
   return scratch.keep(from.values);

@@ -8,7 +8,7 @@ import { Rewriter } from "./rewriter.js";
 
 export const INTERLEAVED = 4;
 /** Longer bodies are not bound by the memory's latency, and five copies of them would be slow to compile. */
-const MOST_STATEMENTS = 64;
+const MOST_STATEMENTS = 80;
 
 /** The loads that a body makes before it branches or writes, with the arithmetic among them. */
 function leadingLoads(body: readonly Statement[]): Statement[] {

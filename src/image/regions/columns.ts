@@ -1,10 +1,9 @@
 /** From the device's sums to the table that callers get. */
 import type { NDArray } from "../../array/ndarray.js";
-import { fromOrderKey } from "../../array/ordering.js";
 import { sizeOf } from "../../shape.js";
 import type { LabelRows } from "../label-rows.js";
 import { asVolume, axisNames } from "../volume.js";
-import { toFloat64 } from "./fixed-point.js";
+import { divideAndScale, PresentRows } from "./present-rows.js";
 import { tallyLabels } from "./tally.js";
 
 export const SHAPE_PROPERTIES = ["label", "voxel_count", "volume", "bbox", "centroid"] as const;
@@ -55,59 +54,40 @@ export async function measureRegions(
       centroid: wants("centroid"),
       sum: wants("intensity_sum", "intensity_mean", "weighted_centroid"),
       moments: wants("weighted_centroid"),
-      // A NaN shows in one of the two, depending on its sign bit.
+      // Either extreme needs the other, to notice a NaN.
       least: wants("intensity_min") || (wants("intensity_max") && intensity?.dtype.startsWith("float") === true),
       greatest: wants("intensity_min", "intensity_max"),
     }),
   ]);
 
-  const [coordinateTotals, totals, weightedTotals] = [coordinateSums, sums, moments].map(toFloat64);
-  const present: number[] = [];
-  for (let row = 0; row < counts.length; row++) if (counts[row] > 0) present.push(row);
-  const column = <Column extends Int32Array | Float64Array>(
-    kind: new (length: number) => Column,
-    valueAt: (row: number) => number,
-  ): Column => {
-    const values = new kind(present.length);
-    for (let place = 0; place < present.length; place++) values[place] = valueAt(present[place]);
-    return values;
-  };
+  const present = new PresentRows(counts);
+  const voxelCounts = present.integers(counts);
+  const divisors = new Float64Array(voxelCounts);
+  const totals = sums.length > 0 ? present.floats(sums) : divisors;
   const perAxis = (name: string, make: (axis: number, size: number) => Int32Array | Float64Array): object =>
     Object.fromEntries(
       axisNames(labels.ndim).map((axis, place) => [`${name}_${axis}`, make(3 - labels.ndim + place, spacing[place])]),
     );
-  const extreme = (side: number): Float64Array =>
-    column(Float64Array, (row) => {
-      const dtype = (intensity as NDArray).dtype;
-      const [own, other] = [
-        fromOrderKey(extremes[2 * row + side], dtype),
-        fromOrderKey(extremes[2 * row + 1 - side], dtype),
-      ];
-      return Number.isNaN(other) ? other : own;
-    });
+  const extreme = (side: number): Float64Array => present.extremes(extremes, side, (intensity as NDArray).dtype);
   const voxelVolume = sizeOf(spacing);
 
   const columns: Record<RegionProperty, () => object> = {
-    label: () => ({ label: column(Int32Array, (row) => (ids.length > 0 ? Number(ids[row]) : row + 1)) }),
-    voxel_count: () => ({ voxel_count: column(Int32Array, (row) => counts[row]) }),
-    volume: () => ({ volume: column(Float64Array, (row) => counts[row] * voxelVolume) }),
+    label: () => ({ label: present.rows.map((row) => (ids.length > 0 ? Number(ids[row]) : row + 1)) }),
+    voxel_count: () => ({ voxel_count: voxelCounts }),
+    volume: () => ({ volume: divisors.map((count) => count * voxelVolume) }),
     bbox: () => ({
-      ...perAxis("bbox_min", (axis) => column(Int32Array, (row) => volume.shape[axis] - boxes[6 * row + axis])),
-      ...perAxis("bbox_max", (axis) => column(Int32Array, (row) => boxes[6 * row + 3 + axis])),
+      ...perAxis("bbox_min", (axis) => present.integers(boxes, 6, axis, volume.shape[axis], -1)),
+      ...perAxis("bbox_max", (axis) => present.integers(boxes, 6, 3 + axis)),
     }),
     centroid: () =>
-      perAxis("centroid", (axis, size) =>
-        column(Float64Array, (row) => (coordinateTotals[3 * row + axis] / counts[row]) * size),
-      ),
+      perAxis("centroid", (axis, size) => divideAndScale(present.floats(coordinateSums, 3, axis), divisors, size)),
     weighted_centroid: () =>
-      perAxis("weighted_centroid", (axis, size) =>
-        column(Float64Array, (row) => (weightedTotals[3 * row + axis] / totals[row]) * size),
-      ),
-    intensity_mean: () => ({ intensity_mean: column(Float64Array, (row) => totals[row] / counts[row]) }),
+      perAxis("weighted_centroid", (axis, size) => divideAndScale(present.floats(moments, 3, axis), totals, size)),
+    intensity_mean: () => ({ intensity_mean: divideAndScale(totals.slice(), divisors) }),
     intensity_min: () => ({ intensity_min: extreme(0) }),
     intensity_max: () => ({ intensity_max: extreme(1) }),
     intensity_sum: () => ({
-      intensity_sum: present.length === sums.length ? sums : sums.filter((_: unknown, row: number) => counts[row] > 0),
+      intensity_sum: totals.length === sums.length ? sums : sums.filter((_: unknown, row: number) => counts[row] > 0),
     }),
   };
   return Object.assign(

@@ -5,13 +5,14 @@
 import { fromOrderKey } from "../../array/ordering.js";
 import type { DType, TypedArray } from "../../dtype.js";
 
-/** Through the words, since a bigint for each of millions of sums takes far longer than the device's whole pass. */
-export function toFloat64(sums: BigInt64Array | Float64Array): Float64Array {
-  if (sums instanceof Float64Array) return sums;
+/** Element `place` of a list of int64, given as its words. */
+export function wordsToNumber(words: Int32Array, place: number): number {
+  return words[2 * place + 1] * 2 ** 32 + (words[2 * place] >>> 0);
+}
+
+function toFloat64(sums: BigInt64Array): Float64Array {
   const words = new Int32Array(sums.buffer, sums.byteOffset, 2 * sums.length);
-  const floats = new Float64Array(sums.length);
-  for (let i = 0; i < floats.length; i++) floats[i] = words[2 * i + 1] * 2 ** 32 + (words[2 * i] >>> 0);
-  return floats;
+  return new Float64Array(sums.length).map((_, place) => wordsToNumber(words, place));
 }
 
 export class FixedPoint {

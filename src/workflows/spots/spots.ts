@@ -165,7 +165,7 @@ async function chooseThreshold(
 function peakColumns(places: Int32Array, shape: Shape): Record<string, Int32Array> {
   const columns = axisNames(shape.length).map((name, axis) => {
     const stride = sizeOf(shape.slice(axis + 1));
-    return [`peak_${name}`, places.map((place) => Math.floor(place / stride) % shape[axis])];
+    return [`peak_${name}`, places.map((place) => ((place / stride) | 0) % shape[axis])];
   });
   return Object.fromEntries(columns);
 }
