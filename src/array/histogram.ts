@@ -32,19 +32,10 @@ export function histogramOf<Parameters extends unknown[]>(
         for (const bin of k.spread(counts.length)) own[bin] = 0;
         k.barrier();
       }
-      let [lastBin, streak] = [-1, 0];
       for (const item of k.spread(...k.ownShare(share, length))) {
         const bin = k.binOf(item, ...args);
-        if (bin < 0) continue;
-        if (k.groupSize === 1) {
-          k.atomicAdd(own, bin, 1);
-          continue;
-        }
-        // Threads queue up at a bin that nearly everything falls into, unless each adds a streak at a time.
-        if (bin !== lastBin && streak > 0) k.atomicAdd(own, lastBin, streak);
-        [lastBin, streak] = [bin, bin === lastBin ? streak + 1 : 1];
+        if (bin >= 0) k.atomicAdd(own, bin, 1);
       }
-      if (streak > 0) k.atomicAdd(own, lastBin, streak);
       if (k.sharedBins > 0) {
         k.barrier();
         for (const bin of k.spread(counts.length)) if (own[bin] > 0) k.atomicAdd(counts, bin, own[bin]);

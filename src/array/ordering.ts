@@ -12,6 +12,12 @@ export function orderKey(k: Thread, value: number, dtype: DType): number {
 
 const scratch = new DataView(new ArrayBuffer(8));
 
+/** On the host: the key of a float32. */
+export function float32Key(value: number): number {
+  scratch.setFloat32(0, Math.abs(value));
+  return value < 0 ? -scratch.getInt32(0) : scratch.getInt32(0);
+}
+
 /** On the host: the element that has this key. */
 export function fromOrderKey(key: number | bigint, dtype: DType): number {
   if (dtype !== "float32" && dtype !== "float64") return Number(key);

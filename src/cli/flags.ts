@@ -9,7 +9,7 @@ export interface CommonFlags {
 }
 
 export function deviceOption(): Option {
-  const description = "cpu, cuda, cuda:1 or part of a name (default: VOXKILN_DEVICE, else the best one)";
+  const description = "cpu, cuda, webgpu, cuda:1 or part of a name (default: VOXKILN_DEVICE, else the best one)";
   return new Option("--device <name>", description).argParser(parseName);
 }
 

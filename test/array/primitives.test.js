@@ -4,6 +4,7 @@ import { compress, flatNonzero } from "../../dist/array/compact.js";
 import { extrema } from "../../dist/array/extrema.js";
 import { histogramOf } from "../../dist/array/histogram.js";
 import { medianOf } from "../../dist/array/median.js";
+import { float32Key, orderKey } from "../../dist/array/ordering.js";
 import { scanInPlace } from "../../dist/array/scan.js";
 import { sortBy } from "../../dist/array/sort.js";
 import { DTYPES, edgeValues } from "../compiler/numbers.js";
@@ -40,7 +41,7 @@ async function assertSorts(device, keys, descending) {
 }
 
 const countValues = histogramOf((_, item, values, offset) => values[item] + offset);
-const medianOfValues = medianOf((_, item, values) => values[item]);
+const medianOfValues = medianOf((k, item, values) => k.orderKey(values[item], "float32"), { orderKey });
 
 onEveryDevice("primitives", (test) => {
   test("a scan sums what comes before", async (device) => {
@@ -110,7 +111,7 @@ onEveryDevice("primitives", (test) => {
     }
   });
 
-  test("a median is the lower middle of all that is not NaN", (device) => {
+  test("a median is the lower middle of all that is within a range", (device) => {
     const arbitraries = { seed: seeds, length: fc.constantFrom(2, 9, ...around(4096)), hasTies: fc.boolean() };
     return forAll(
       arbitraries,
@@ -119,11 +120,16 @@ onEveryDevice("primitives", (test) => {
           ? drawn("float32", length)
           : uniformNoise([length], { seed, low: -2, high: 1 + (seed % 3) });
         const host = withScattered(values, NaN, { share: 0.2, seed: seed + 1 });
-        const sorted = host.data.filter((value) => !Number.isNaN(value)).sort();
+        const [least, greatest] = seed % 2 ? [-Infinity, Infinity] : [-1.5, 0.25];
+        const sorted = host.data.filter((value) => value >= least && value <= greatest).sort();
         const value = sorted[(sorted.length - 1) >> 1] + 0;
         const [below, equal] = [sorted.indexOf(value), sorted.filter((sample) => sample === value).length];
-        const expected = sorted.length === 0 ? undefined : { value, count: sorted.length, below, equal };
-        assert.deepEqual(await medianOfValues(device, length, device.array(host)), expected);
+        const expected =
+          sorted.length === 0 ? undefined : { key: float32Key(value), count: sorted.length, below, equal };
+        assert.deepEqual(
+          await medianOfValues(device, length, [least, greatest].map(float32Key), device.array(host)),
+          expected,
+        );
       },
       { runs: 25 },
     );

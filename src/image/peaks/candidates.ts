@@ -17,7 +17,7 @@ export interface CandidateSearch {
   readonly spacing: readonly number[];
   readonly border: readonly number[];
   /** Replaces the box that `minDistance` gives. */
-  readonly footprint?: { readonly offsets: number[][]; readonly size: number };
+  readonly footprint?: { readonly offsets: Int32Array; readonly size: number };
   readonly labels?: NDArray;
   /** Flags the candidates that may stay, beyond what the threshold says. */
   readonly admit?: (places: Places) => NDArray<"bool">;
@@ -46,7 +46,7 @@ export async function findCandidates(volume: NDArray, search: CandidateSearch): 
     if (cutoff === undefined) return volume.device.allocate("peakLocalMax", [0], "int32");
     if (isBox) return nearMaxima(volume, cutoff, border);
     const box = radii.map((radius) => 2 * radius + 1);
-    const offsets = isPointwise ? [[0, 0, 0]] : (footprint?.offsets ?? windowOffsets(box, () => true));
+    const offsets = isPointwise ? new Int32Array(3) : (footprint?.offsets ?? windowOffsets(box, () => true));
     return windowMaxima(volume, { offsets, labels, cutoff, border, dropsFlat: !isPointwise });
   };
 

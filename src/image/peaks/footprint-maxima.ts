@@ -5,7 +5,7 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { type Shape, sizeOf } from "../../shape.js";
+import type { Shape } from "../../shape.js";
 import { consecutiveRows, findLabelRows, ROW_HELPERS } from "../label-rows.js";
 import { passes } from "./cutoff.js";
 
@@ -67,23 +67,23 @@ const flagMeaningful = libraryKernel(function flagMeaningful(
   flags[candidate] = k.int32(tallies.get(row, k.UNEVEN) !== 0 || tallies.get(row, k.MAXIMA) === 1);
 }, options);
 
-/** The steps from a window's centre to its voxels, nearest first since those most often end the search. */
-export function windowOffsets(shape: Shape, isInside: (flatIndex: number) => boolean): number[][] {
-  const [depth, height, width] = shape;
-  const offsets: number[][] = [];
-  for (let i = 0; i < sizeOf(shape); i++) {
-    if (isInside(i))
-      offsets.push([
-        Math.floor(i / (height * width)) - (depth >> 1),
-        (Math.floor(i / width) % height) - (height >> 1),
-        (i % width) - (width >> 1),
-      ]);
+/** The z, y and x steps from a window's centre to its voxels, nearest first since those most often end the search. */
+export function windowOffsets([depth, height, width]: Shape, isInside: (flatIndex: number) => boolean): Int32Array {
+  const byDistance: number[][] = [];
+  for (let i = 0; i < depth * height * width; i++) {
+    if (!isInside(i)) continue;
+    const z = Math.floor(i / (height * width)) - (depth >> 1);
+    const y = (Math.floor(i / width) % height) - (height >> 1);
+    const x = (i % width) - (width >> 1);
+    const distance = Math.abs(z) + Math.abs(y) + Math.abs(x);
+    byDistance[distance] ??= [];
+    byDistance[distance].push(z, y, x);
   }
-  return offsets.sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+  return Int32Array.from(byDistance.flat());
 }
 
 export interface WindowSearch {
-  readonly offsets: number[][];
+  readonly offsets: Int32Array;
   readonly labels: NDArray | undefined;
   readonly cutoff: number | bigint;
   readonly border: readonly number[];
@@ -102,7 +102,7 @@ export async function windowMaxima(
     ? await findLabelRows(labels, (await extrema(labels))?.greatest ?? 0)
     : consecutiveRows(volume, 1);
   using ids = rows.ids;
-  using steps = device.array(offsets, { dtype: "int32", shape: [offsets.length, 3] });
+  using steps = device.array(offsets, { shape: [offsets.length / 3, 3] });
   using tallies = device.zeros([rows.count, 2], { dtype: "int32" });
   using flags = device.zeros(shape, { dtype: "bool" });
   flagMaxima.with(variant).launch(shape, volume, labels ?? volume, ids, steps, cutoff, border, tallies, flags);

@@ -2,8 +2,9 @@
 import { libraryKernel } from "../../array/kernel.js";
 import { medianOf } from "../../array/median.js";
 import type { NDArray } from "../../array/ndarray.js";
-import type { Float, In, Out, Thread } from "../../compiler/language.js";
-import { isFloat } from "../../dtype.js";
+import { float32Key, fromOrderKey, orderKey } from "../../array/ordering.js";
+import type { Bound, In, Out, Thread } from "../../compiler/language.js";
+import { isFloat, itemSize } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
 
 export interface NoiseFloor {
@@ -17,16 +18,38 @@ export const NOISE_DEVIATIONS = 6;
 /** The median of |a - b| for two independent normal samples of deviation 1. */
 const MEDIAN_DIFFERENCE = 0.6744897501960817 * Math.SQRT2;
 
-const medianUpTo = medianOf(function valueUpTo(_k: Thread, i: number, image: In<"float32">, limit: Float): number {
-  const value = image[i];
-  return value <= limit && value > -Infinity ? value : NaN;
+type OrderingThread = Thread & Bound<{ orderKey: typeof orderKey }>;
+
+const medianValue = medianOf(
+  function valueKey(k: OrderingThread, i: number, image: In<"float32">): number {
+    return k.orderKey(image[i], "float32");
+  },
+  { orderKey },
+);
+
+const medianIntegerGap = medianOf(function integerGap(_k: Thread, i: number, image: In): number {
+  return Math.abs(image[i + 1] - image[i]);
 });
 
-/** Neighbours in C order. The few pairs that span two rows do not move a median. */
-const medianDifference = medianOf(function difference(k: Thread, i: number, image: In): number {
-  const gap = Math.abs(k.float32(image[i + 1]) - k.float32(image[i]));
-  return gap < Infinity ? gap : NaN;
-});
+const medianFloatGap = medianOf(
+  function floatGapKey(k: OrderingThread, i: number, image: In): number {
+    return k.orderKey(Math.abs(k.float32(image[i + 1]) - k.float32(image[i])), "float32");
+  },
+  { orderKey },
+);
+
+/** The median of the finite differences between neighbours in C order. The few that span two rows do not move it. */
+async function typicalDifference(image: NDArray): Promise<number> {
+  const { device, dtype, size } = image;
+  const isNarrow = itemSize(dtype) <= 2;
+  const greatest = isNarrow ? 2 ** (8 * itemSize(dtype)) - 1 : float32Key(Infinity) - 1;
+  const median = await (isNarrow ? medianIntegerGap : medianFloatGap)(device, size - 1, [0, greatest], image);
+  if (!median) return 0;
+  const value = isNarrow ? median.key : fromOrderKey(median.key, "float32");
+  if (value === 0 || isFloat(dtype)) return value;
+  // A whole number stands for all that round to it. Without this, faint noise could come out a third too low.
+  return value + (median.count / 2 - median.below) / median.equal - 0.5;
+}
 
 /** Voxels per thread. */
 const RUN = 256;
@@ -56,18 +79,19 @@ async function sparseNoise(image: NDArray): Promise<number> {
   return total > 0 ? Math.sqrt(total / triples) : 0;
 }
 
-export async function measureNoiseFloor(image: NDArray, smooth: NDArray<"float32">, otsu: number): Promise<NoiseFloor> {
-  const { device, size } = smooth;
-  const [background, difference] = await Promise.all([
-    medianUpTo(device, size, smooth, otsu),
-    medianDifference(device, size - 1, image),
+/** `least` is the least finite value of `smooth`. */
+export async function measureNoiseFloor(
+  image: NDArray,
+  smooth: NDArray<"float32">,
+  least: number,
+  otsu: number,
+): Promise<NoiseFloor> {
+  const [background, typical] = await Promise.all([
+    medianValue(smooth.device, smooth.size, [float32Key(least), float32Key(Math.max(otsu, least))], smooth),
+    typicalDifference(image),
   ]);
-  let typical = difference?.value ?? 0;
-  // A whole number stands for all that round to it. Without this, faint noise could come out a third too low.
-  if (difference && typical > 0 && !isFloat(image.dtype))
-    typical += (difference.count / 2 - difference.below) / difference.equal - 0.5;
   const noise = typical > 0 ? typical / MEDIAN_DIFFERENCE : await sparseNoise(image);
-  return { background: background?.value ?? otsu, noise };
+  return { background: background ? fromOrderKey(background.key, "float32") : otsu, noise };
 }
 
 /**

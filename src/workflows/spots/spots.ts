@@ -159,7 +159,10 @@ async function chooseThreshold(
   const range = await extrema(smooth, { finiteOnly: true });
   if (!range) return { threshold: Number.NaN, noiseFloor: undefined };
   const threshold = await otsuWithin(smooth, range, DEFAULT_BINS);
-  return { threshold, noiseFloor: rule === "auto" ? await measureNoiseFloor(raw, smooth, threshold) : undefined };
+  return {
+    threshold,
+    noiseFloor: rule === "auto" ? await measureNoiseFloor(raw, smooth, range.least, threshold) : undefined,
+  };
 }
 
 function peakColumns(places: Int32Array, shape: Shape): Record<string, Int32Array> {
