@@ -22,7 +22,7 @@ function shifted(source, by) {
 }
 
 onEveryDevice("bounds faults", (register) => {
-  const test = (name, body) => register(name, { large: true }, body);
+  const test = (name, body) => register(name, { once: true }, body);
 
   test("include a wide load that is not aligned", async (device) => {
     const sumOfFour = kernel((k, source, target, first) => {

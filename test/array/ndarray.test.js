@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { kernel } from "voxkiln";
-import { converted, DTYPES, edgeValues } from "../compiler/numbers.js";
-import { assertArraysEqual } from "../support/assertions.js";
+import { DTYPES, edgeValues } from "../compiler/numbers.js";
+import { assertConverted } from "../compiler/support.js";
 import { assertRefuses } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
-import { download, fromIndices, fromList, mapped } from "../support/host-arrays.js";
+import { supported, supports } from "../support/features.js";
+import { download, fromIndices, fromList } from "../support/host-arrays.js";
 import { increment, keepBusy } from "./support.js";
 
 onEveryDevice("arrays", (test) => {
   test("hold the edge values of every dtype", async (device) => {
-    for (const dtype of DTYPES) {
+    for (const dtype of supported(device, DTYPES)) {
       const host = fromList(edgeValues(dtype), dtype);
       assert.deepEqual(await download(device.array(host)), host);
       assert.deepEqual(await download(device.array(edgeValues(dtype), { dtype })), host);
@@ -30,6 +31,7 @@ onEveryDevice("arrays", (test) => {
       [fromList([1, 2], "uint16"), { dtype: "float64", shape: [1, 2] }, [1, 2], Float64Array.of(1, 2)],
     ];
     for (const [source, options, shape, data] of sources) {
+      if (!supports(device, options.dtype)) continue;
       const array = device.array(source, options);
       assert.deepEqual([array.shape, array.ndim, array.size], [shape, shape.length, data.length]);
       assert.deepEqual(await array.read(), data);
@@ -80,7 +82,7 @@ onEveryDevice("arrays", (test) => {
     assert.deepEqual(await Promise.all(reads), [Float32Array.of(1, 2), Float32Array.of(2, 3), Float32Array.of(8, 9)]);
   });
 
-  test("survive transfers of odd and of large sizes", { large: true }, async (device) => {
+  test("survive transfers of odd and of large sizes", { once: true }, async (device) => {
     for (const length of [1, 63, 65537, 2 ** 22 + 1, 21 * 2 ** 20 + 3]) {
       const data = Buffer.alloc(length, fromIndices([251], "uint8", (index) => index).data);
       const array = device.array(data);
@@ -126,11 +128,10 @@ onEveryDevice("arrays", (test) => {
   test("convert to a copy in another dtype", async (device) => {
     const host = fromList(edgeValues("float32"));
     const array = device.array(host);
-    const copies = DTYPES.map((dtype) => array.astype(dtype));
+    const copies = supported(device, DTYPES).map((dtype) => array.astype(dtype));
     increment.launch(array.shape, array);
     for (const copy of copies) {
-      const expected = mapped(host, copy.dtype, (value) => converted("float32", copy.dtype, value));
-      assertArraysEqual(await download(copy), expected, { subject: copy.dtype });
+      assertConverted(device, await download(copy), host, copy.dtype, copy.dtype);
     }
     await assertRefuses(() => array.astype("double"), "astype", "`dtype`");
   });

@@ -3,21 +3,22 @@ import { test } from "node:test";
 import { DeviceError, kernel, listDevices, openDevice } from "voxkiln";
 import { surveyDevices } from "../../dist/array/open.js";
 import { assertRefuses } from "../support/bad-input.js";
+import { isSoftwareAdapter } from "../support/devices.js";
 import { runAlone } from "./support.js";
 
 const { devices, missing } = await surveyDevices();
 const idOf = async (...args) => (await openDevice(...args)).id;
 const noDevice = (pattern) => (error) => error instanceof DeviceError && pattern.test(error.message);
 
-test("the list of devices ends with the CPU, and its first is the best", async () => {
+test("the list of devices starts with the best, and has only software adapters after the CPU", async () => {
   assert.deepEqual(await listDevices(), devices);
-  assert.equal(devices.at(-1).id, "cpu");
+  assert.deepEqual(devices.slice(devices.findIndex(({ id }) => id === "cpu") + 1), devices.filter(isSoftwareAdapter));
   assert.equal(await idOf("auto"), devices[0].id);
 });
 
 for (const info of devices) {
   test(`${info.id} opens by id, kind and part of its name`, async () => {
-    const device = await openDevice(info.id, { needs: ["float64"] });
+    const device = await openDevice(info.id, { needs: info.features });
     for (const [key, value] of Object.entries(info)) assert.deepEqual(device[key], value);
     assert.equal((await openDevice(` ${info.kind.toUpperCase()} `)).kind, info.kind);
     assert.equal((await openDevice(info.name.slice(1).toUpperCase())).name, info.name);

@@ -9,6 +9,7 @@ import { sortBy } from "../../dist/array/sort.js";
 import { DTYPES, edgeValues } from "../compiler/numbers.js";
 import { assertArraysEqual } from "../support/assertions.js";
 import { onEveryDevice } from "../support/devices.js";
+import { supported } from "../support/features.js";
 import { randomFraction, uniformNoise, withScattered } from "../support/generators.js";
 import { download, filled, fromIndices, fromList, mapped } from "../support/host-arrays.js";
 import { forAll, seeds } from "../support/properties.js";
@@ -47,7 +48,7 @@ onEveryDevice("primitives", (test) => {
     for (const length of around(8, 2048, 4096)) await assertScans(device, length);
   });
 
-  test("a scan of three levels", { large: true }, (device) => assertScans(device, 2048 ** 2 + 1));
+  test("a scan of three levels", { once: true }, (device) => assertScans(device, 2048 ** 2 + 1));
 
   test("flags become places, and select items", async (device) => {
     for (const length of around(32, 64, 64 * 2047)) {
@@ -64,7 +65,7 @@ onEveryDevice("primitives", (test) => {
   });
 
   test("a sort is stable for every dtype in both directions, with the two zeros equal", async (device) => {
-    for (const dtype of DTYPES) {
+    for (const dtype of supported(device, DTYPES)) {
       const keys = drawn(dtype, 1100, (value) => !Number.isNaN(value));
       for (const descending of [false, true]) await assertSorts(device, keys, descending);
     }
@@ -75,7 +76,7 @@ onEveryDevice("primitives", (test) => {
   });
 
   test("extrema are found in every dtype", async (device) => {
-    for (const dtype of DTYPES) {
+    for (const dtype of supported(device, DTYPES)) {
       const host = drawn(dtype, 4099);
       const sorted = host.data.filter((value) => !Number.isNaN(value)).sort();
       assert.deepEqual(await extrema(device.array(host)), { least: sorted[0], greatest: sorted.at(-1) }, dtype);

@@ -6,7 +6,7 @@ import { filled } from "../support/host-arrays.js";
 import { increment, keepBusy, runAlone } from "./support.js";
 
 onEveryDevice("queued work", (register) => {
-  const test = (name, body) => register(name, { large: true }, body);
+  const test = (name, body) => register(name, { once: true }, body);
 
   test("of concurrent tasks stays apart", async (device) => {
     const task = async (start) => {

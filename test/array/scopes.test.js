@@ -9,7 +9,7 @@ const PROFILE = [0, 1, 5, 1, 0, 2, 0];
 
 onEveryDevice("scopes and memory", (register) => {
   const test = (name, body) =>
-    register(name, { large: true }, async (device) => {
+    register(name, { once: true }, async (device) => {
       await body(device);
       device.dispose();
       assert.equal(device.memory().liveBytes, 0, "memory is left behind");

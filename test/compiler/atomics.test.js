@@ -23,12 +23,20 @@ function contend(k, operands, cells, seen) {
   }
   for (const cell of k.unroll(k.names.length)) {
     const expected = k.names[cell] === "atomicCompareExchange" ? [k.start] : [];
-    seen.set(cell, i, k[k.names[cell]](target, cell, ...expected, operands[i]));
+    const before = k[k.names[cell]](target, cell, ...expected, operands[i]);
+    if (k.keepsResults) seen.set(cell, i, before);
   }
   if (k.isShared) {
     k.barrier();
     for (const cell of k.spread(cells.length)) cells[cell] = target[cell];
   }
+}
+
+/** They vary in their sign bits, and share some bits, so that `and` and `or` leave neither 0 nor -1. */
+function scatteredIntegers(dtype) {
+  return fromIndices([THREADS], dtype, (index) =>
+    wrap(dtype, ((BigInt(index + 1) * 0x9e3779b97f4a7c15n) | 0x30n) & ~0x42n),
+  );
 }
 
 const ascending = (values) => [...values].sort((a, b) => (a < b ? -1 : 1));
@@ -42,15 +50,19 @@ function assertChained(name, { start, end, seen, operands }, change) {
 inEveryMode("atomics", (test) => {
   for (const isShared of [false, true]) {
     for (const dtype of [...INTEGER_TYPES, ...FLOAT_TYPES]) {
-      test(`on ${isShared ? "shared" : "global"} ${dtype}`, async (run) => {
+      test(`on ${isShared ? "shared" : "global"} ${dtype}`, {
+        dtypes: [dtype],
+        wideAtomics: dtype.endsWith("int64"),
+      }, async (run) => {
         const isFloat = FLOAT_TYPES.includes(dtype);
         const own = (value) => fromList([value], dtype).data[0];
-        // The integers vary in their sign bits, and share some bits, so that `and` and `or` leave neither 0 nor -1.
-        const scattered = (index) => wrap(dtype, ((BigInt(index + 1) * 0x9e3779b97f4a7c15n) | 0x30n) & ~0x42n);
-        const values = fromIndices([THREADS], dtype, isFloat ? (index) => index / 4 - 9 : scattered);
+        const values = isFloat ? fromIndices([THREADS], dtype, (index) => index / 4 - 9) : scatteredIntegers(dtype);
         const [names, start] = [isFloat ? ["atomicAdd"] : NAMES, own(21)];
         const args = [values, filled([names.length], dtype, start), filled([names.length, THREADS], dtype, 0)];
-        const options = { constants: { names, isShared, start: 21 }, groupSize: isShared ? THREADS : undefined };
+        const options = {
+          constants: { names, isShared, start: 21, keepsResults: true },
+          groupSize: isShared ? THREADS : undefined,
+        };
         const [, cells, seen] = await run(contend, [THREADS], args, options);
 
         const changes = {
@@ -65,6 +77,30 @@ inEveryMode("atomics", (test) => {
           assertChained(name, { start, end, seen: row, operands }, change);
           if (name in FOLDS) assert.equal(end, operands.reduce(change, start), name);
         }
+      });
+    }
+  }
+
+  for (const isShared of [false, true]) {
+    for (const dtype of ["int64", "uint64"]) {
+      test(`add, and, or on ${isShared ? "shared" : "global"} ${dtype}, with unused results`, async (run) => {
+        const names = ["atomicAdd", "atomicAnd", "atomicOr"];
+        const values = scatteredIntegers(dtype);
+        const start = wrap(dtype, 0x1500000015n);
+        const options = {
+          constants: { names, isShared, keepsResults: false },
+          groupSize: isShared ? THREADS : undefined,
+        };
+        const [, cells] = await run(
+          contend,
+          [THREADS],
+          [values, filled([3], dtype, start), filled([1], dtype, 0)],
+          options,
+        );
+        assert.deepEqual(
+          [...cells.data],
+          names.map((name) => wrap(dtype, values.data.reduce(FOLDS[name], start))),
+        );
       });
     }
   }

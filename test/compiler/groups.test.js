@@ -1,4 +1,5 @@
 import { assertArraysEqual } from "../support/assertions.js";
+import { widestFloat } from "../support/features.js";
 import { uniformNoise } from "../support/generators.js";
 import { filled, fromIndices, fromPoints } from "../support/host-arrays.js";
 import { assertMatchesJavaScript, inEveryMode } from "./support.js";
@@ -18,13 +19,13 @@ const KERNELS = {
   },
   "values, variables and local arrays that cross barriers in branches": (k, a, out) => {
     const [i] = k.index;
-    const [tile, own] = [k.shared("float64", k.groupSize), k.local("int32", 3)];
+    const [tile, own] = [k.shared(k.float, k.groupSize), k.local("int32", 3)];
     const isOdd = a[i] % 2 === 1;
     let total = a[i];
     own[a[i] % 3] = i;
     if (k.group[0] % 3 === 0) return;
     if (a[k.group[0]] > 20) {
-      tile[k.thread] = total / 2;
+      tile[k.thread] = total * 0.5;
       k.barrier();
       total += tile[k.groupSize - 1 - k.thread] * 2;
     } else {
@@ -57,8 +58,12 @@ const KERNELS = {
 inEveryMode("groups", (test) => {
   for (const [title, source] of Object.entries(KERNELS)) {
     test(title, async (run) => {
+      const constants = { float: widestFloat(run.device) };
       for (const groupSize of [1, 6, 256]) {
-        await assertMatchesJavaScript(run, source, [THREADS], [input, filled([THREADS], "int32", 0)], { groupSize });
+        await assertMatchesJavaScript(run, source, [THREADS], [input, filled([THREADS], "int32", 0)], {
+          groupSize,
+          constants,
+        });
       }
     });
   }

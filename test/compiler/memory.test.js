@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertArraysEqual } from "../support/assertions.js";
+import { supported } from "../support/features.js";
 import { uniformNoise } from "../support/generators.js";
 import { filled, fromIndices } from "../support/host-arrays.js";
 import { assertMatchesJavaScript, inEveryMode } from "./support.js";
@@ -44,7 +45,7 @@ inEveryMode("grids and arrays", (test) => {
       const neighbours = a.get(y, Math.max(x - 1, 0)) + 2 * a.get(y, Math.min(x + 2, last));
       out.set(y, last - x, neighbours + 3 * a.get(y, last - x) + a[2 * x] + a[a.get(y, x) | 0] + a[y] + a[x + 5]);
     };
-    for (const dtype of ["int8", "uint16", "int32", "float64"]) {
+    for (const dtype of supported(run.device, ["int8", "uint16", "int32", "float64"])) {
       const a = fromIndices([3, 57], dtype, (index) => (index * 37) % 100);
       await assertMatchesJavaScript(run, mix, a.shape, [a, filled(a.shape, "int32", 0)]);
     }
@@ -97,7 +98,7 @@ inEveryMode("grids and arrays", (test) => {
       const [, second, third, fourth] = k.load4(a, 4 * k.index[0] + 4);
       k.store4(out, 4 * k.index[0], [second, third, fourth, 9]);
     };
-    for (const dtype of ["uint8", "int32", "float32", "float64"]) {
+    for (const dtype of supported(run.device, ["uint8", "int32", "float32", "float64"])) {
       await assertMatchesJavaScript(run, rotate, [11], [noise([48], dtype), filled([48], dtype, 0)]);
     }
   });
@@ -118,7 +119,7 @@ inEveryMode("grids and arrays", (test) => {
         out.set(end, column, value);
       }
     };
-    for (const dtype of ["int32", "float32", "float64"]) {
+    for (const dtype of supported(run.device, ["int32", "float32", "float64"])) {
       const a = fromIndices([19], dtype, (index) => (index * 37) % 100);
       await assertMatchesJavaScript(run, fold, [20], [a, filled([20, 5], dtype, 0)]);
     }

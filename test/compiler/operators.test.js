@@ -1,3 +1,4 @@
+import { DIVISION_ULPS, ROOT_ULPS } from "./loose-floats.js";
 import { bitsOf, edgeValues, FLOAT_TYPES, INTEGER_TYPES, quotient, saturate, wrap } from "./numbers.js";
 import { assertComputes, inEveryMode, pairsOf } from "./support.js";
 
@@ -80,14 +81,12 @@ function floatCases(dtype) {
     ...COMPARISONS,
     ...LOGIC,
     ...asInJavaScript([
-      (_, a, b) => a / b,
       (_, a) => +a,
       (_, a) => a ** 2,
       (_, a) => a + 0,
       (_, a) => a * 0,
       (_, a) => Math.abs(a),
       (_, a) => Math.sign(a),
-      (_, a) => Math.sqrt(a),
       (_, a) => Math.floor(a),
       (_, a) => Math.ceil(a),
       (_, a) => Math.trunc(a),
@@ -98,6 +97,8 @@ function floatCases(dtype) {
       (_, a, b) => Math.max(a, b, 1.5),
       (_, a) => Math.max(a, NaN),
     ]),
+    [(_, a, b) => a / b, (a, b) => a / b, DIVISION_ULPS],
+    [(_, a) => Math.sqrt(a), Math.sqrt, ROOT_ULPS],
     [(_, a, b) => a * b + a, (a, b) => round(a * b) + a],
     [(_, a) => a * 0.1, (a) => a * round(0.1)],
     [(_, a) => a | 0, (a) => saturate("int32", a)],
@@ -107,7 +108,9 @@ function floatCases(dtype) {
 
 inEveryMode("operators", (test) => {
   const testCases = (title, from, to, cases) =>
-    test(title, (run) => assertComputes(run, { from, to, cases, rows: pairsOf(...from.map(edgeValues)) }));
+    test(title, { dtypes: from }, (run) =>
+      assertComputes(run, { from, to, cases, rows: pairsOf(...from.map(edgeValues)) }),
+    );
 
   for (const dtype of INTEGER_TYPES) testCases(dtype, [dtype, dtype], dtype, wrapping(dtype, integerCases(dtype)));
   for (const dtype of FLOAT_TYPES) testCases(dtype, [dtype, dtype], dtype, floatCases(dtype));
@@ -138,12 +141,13 @@ inEveryMode("operators", (test) => {
 
   for (const dtype of FLOAT_TYPES) {
     // The products are exact, so one rounding and two give the same.
-    test(`fma on ${dtype}`, (run) =>
+    test(`fma on ${dtype}`, { dtypes: [dtype] }, (run) =>
       assertComputes(run, {
         from: [dtype, dtype],
         to: dtype,
         rows: pairsOf([0, -1.5, 3, 1000.25, Infinity, NaN]),
         cases: [[(k, a, b) => k.fma(a, b, 0.5), (a, b) => a * b + 0.5]],
-      }));
+      }),
+    );
   }
 });

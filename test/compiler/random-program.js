@@ -16,9 +16,11 @@ class ProgramWriter {
   #draws = 0;
   #names = 0;
 
-  constructor(seed, hasGroups) {
+  constructor(seed, { hasGroups, wideType, isExact }) {
     this.seed = seed;
     this.hasGroups = hasGroups;
+    this.wideType = wideType;
+    this.isExact = isExact;
   }
 
   below(count) {
@@ -70,8 +72,9 @@ class ProgramWriter {
     if (depth <= 0) return this.pick([...context.floats, "scale", 0.5, "(-2.25)"]);
     const float = () => this.float(context, depth - 1 - this.below(2));
     return this.pick([
-      () => `Math.fround(${float()} ${this.pick(["+", "-", "*", "/"])} ${float()})`,
-      () => `Math.fround(${this.pick(["-", "Math.abs", "Math.floor", "Math.round", "Math.sqrt"])}(${float()}))`,
+      () => `Math.fround(${float()} ${this.pick(["+", "-", "*", this.isExact ? "/" : "*"])} ${float()})`,
+      () =>
+        `Math.fround(${this.pick(["-", "Math.abs", "Math.floor", "Math.round", this.isExact ? "Math.sqrt" : "Math.ceil"])}(${float()}))`,
       () => `k.float32(${this.int(context, depth - 1)})`,
       () => `(${this.truth(context, depth - 1)} ? ${float()} : ${float()})`,
       () => `floats[${this.index(context, depth)}]`,
@@ -104,7 +107,7 @@ class ProgramWriter {
       () => `${this.pick(context.floats)} = ${this.float(context)}`,
       () => `${this.pick(context.truths)} = ${this.truth(context)}`,
       () => `intsOut[${row} * intsOut.shape[1] + i] ^= ${this.int(context)}`,
-      () => `wide = wide * 0.5 + k.float64(${this.int(context, 1)})`,
+      () => `wide = k.${this.wideType}(wide * 0.5 + k.${this.wideType}(${this.int(context, 1)}))`,
       () => `floatsOut.set(${row}, i, ${this.float(context)})`,
       () => `k.atomicAdd(tally, ${this.int(context, 0)} & 3, ${this.int(context, 1)})`,
       () => `${this.truth(context, 1)} ${this.pick(["&&", "||"])} (${this.effect(context)}, ${this.effect(context)})`,
@@ -198,7 +201,7 @@ class ProgramWriter {
       const [i] = k.index, next = i + 1, n = count | 0, scale = k.float32(factor);
       ${this.hasGroups ? 'const shared = k.shared("int32", k.groupSize);' : ""}
       ${context.local ? 'const local = k.local("int32", 4);' : ""}
-      let a = ints[i], b = i, c = n, x = floats[i], y = scale, p = a > 0, wide = k.float64(i);
+      let a = ints[i], b = i, c = n, x = floats[i], y = scale, p = a > 0, wide = k.${this.wideType}(i);
       ${this.block(context, 3)}
       ${this.block({ ...context, together: false }, 3)}
       intsOut.set(0, i, intsOut.get(0, i) ^ a ^ (b << 8) ^ (c << 16) ^ (p ? 1 : 0) ^ k.int32(wide));
@@ -207,6 +210,7 @@ class ProgramWriter {
   }
 }
 
-export function randomProgram(seed, { hasGroups }) {
-  return new Function(`return ${new ProgramWriter(seed, hasGroups).program()}`)();
+/** Floats steer branches here, so no tolerance would do: quotients and roots are drawn only if the device `isExact`. */
+export function randomProgram(seed, options) {
+  return new Function(`return ${new ProgramWriter(seed, options).program()}`)();
 }

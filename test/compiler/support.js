@@ -2,22 +2,29 @@ import assert from "node:assert/strict";
 import { KernelError, kernel } from "voxkiln";
 import { assertArraysEqual } from "../support/assertions.js";
 import { onEveryDevice } from "../support/devices.js";
-import { download, filled, fromList } from "../support/host-arrays.js";
+import { hasLooseFloats } from "../support/features.js";
+import { download, filled, fromList, mapped } from "../support/host-arrays.js";
 import { runOnHost } from "./host-kernel.js";
+import { isAllowedInWgsl } from "./loose-floats.js";
+import { converted } from "./numbers.js";
 
 /**
- * Registers tests per device, with bounds checks and without. A test's body gets a device, and a function
- * `run(source, grid, args, options)` that launches a kernel on host arrays and gives back what they became.
+ * Registers tests per device, with bounds checks and without. A test's body gets a function
+ * `run(source, grid, args, options)` that launches a kernel on host arrays on `run.device`, and gives back what they
+ * became.
  */
 export function inEveryMode(title, register) {
   onEveryDevice(title, (test) => {
     for (const checked of [true, false]) {
-      // The slow set-ups differ only for the library's own kernels, so all of these count as large.
-      register((name, body) =>
-        test(`${name}, ${checked ? "checked" : "unchecked"}`, { large: true }, (device) =>
-          body((source, grid, args, options) => launch(device, kernel(source, { ...options, checked }), grid, args)),
-        ),
-      );
+      register((name, ...rest) => {
+        const [needs, body] = rest.length === 1 ? [{}, ...rest] : rest;
+        // The set-ups of one device differ only for the library's own kernels.
+        test(`${name}, ${checked ? "checked" : "unchecked"}`, { ...needs, once: true }, (device) => {
+          const run = (source, grid, args, options) =>
+            launch(device, kernel(source, { ...options, checked }), grid, args);
+          return body(Object.assign(run, { device }));
+        });
+      });
     }
   });
 }
@@ -37,6 +44,17 @@ export async function assertMatchesJavaScript(run, source, grid, args, options) 
   }
 }
 
+/** `actual` holds the elements of `source` converted to the dtype `to`, in an array that may be wider than that. */
+export function assertConverted(device, actual, source, to, subject) {
+  const model = (value) => fromList([converted(source.dtype, to, value)], actual.dtype).data[0];
+  // A change of dtype may flush a subnormal, but a copy keeps it.
+  const isLoose = hasLooseFloats(device) && source.dtype === "float32" && to !== "float32";
+  const expected = mapped(source, actual.dtype, (value, i) =>
+    isLoose && isAllowedInWgsl(actual.data[i], model, [value]) ? actual.data[i] : model(value),
+  );
+  assertArraysEqual(actual, expected, { subject });
+}
+
 /** Repeats the rows until each has been in a SIMD lane, and the last three are left to the scalar tail. */
 function padded(rows) {
   return Array.from({ length: 4 * Math.ceil(rows.length / 4) + 3 }, (_, place) => rows[place % rows.length]);
@@ -52,6 +70,7 @@ function applyEach(k, results, ...operands) {
 /**
  * Each case is `[(k, ...operands) => result, (...operands) => expected]`. It is tried on every row of operands, both
  * along one row of the grid, which the CPU runs in lanes, and down one column, which it runs one by one.
+ * A third entry is the error that WGSL allows the operation, in units in the last place.
  */
 export async function assertComputes(run, { from, to, rows, cases }) {
   const table = padded(rows);
@@ -62,17 +81,20 @@ export async function assertComputes(run, { from, to, rows, cases }) {
     ),
   );
   const args = [filled([cases.length, table.length], to, 0), ...operands];
+  const isLoose = hasLooseFloats(run.device) && to === "float32";
   const constants = { functions: cases.map(([source]) => source) };
   for (const grid of [[table.length], [table.length, 1]]) {
     const [{ data }] = await run(applyEach, grid, args, { constants });
-    for (const [place, [source, model]] of cases.entries()) {
+    for (const [place, [source, model, ulps]] of cases.entries()) {
       const inputsAt = (i) => operands.map((operand) => operand.data[i]);
       const expected = fromList(
         table.map((_, i) => model(...inputsAt(i))),
         to,
       ).data;
       const actual = data.subarray(place * table.length);
-      const i = expected.findIndex((value, at) => !Object.is(value, actual[at]));
+      const isAllowed = (at) =>
+        isLoose && isAllowedInWgsl(actual[at], (...inputs) => Number(model(...inputs)), inputsAt(at), ulps);
+      const i = expected.findIndex((value, at) => !Object.is(value, actual[at]) && !isAllowed(at));
       if (i >= 0) assert.equal(actual[i], expected[i], describeCase(source, from, inputsAt(i), actual[i], expected[i]));
     }
   }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { assertRefuses } from "../support/bad-input.js";
+import { supports } from "../support/features.js";
 import { filled, fromList } from "../support/host-arrays.js";
 import { assertComputes, inEveryMode } from "./support.js";
 
@@ -8,7 +9,9 @@ const ODD = 16777217;
 
 inEveryMode("types", (test) => {
   const testCases = (title, from, to, values, cases) =>
-    test(title, (run) => assertComputes(run, { from: [from], to, rows: values.map((value) => [value]), cases }));
+    test(title, { dtypes: [from, to] }, (run) =>
+      assertComputes(run, { from: [from], to, rows: values.map((value) => [value]), cases }),
+    );
 
   testCases(
     "literals take the type that they meet",
@@ -94,7 +97,7 @@ inEveryMode("types", (test) => {
     assert.equal(await resultOf(run, add, "int64", -(2n ** 60n)), 1n - 2n ** 60n);
     assert.equal(await resultOf(run, add, "uint64", 2n ** 63n), 1n + 2n ** 63n);
     assert.equal(await resultOf(run, add, "float32", 0.1), Math.fround(1 + Math.fround(0.1)));
-    assert.equal(await resultOf(run, add, "float64", 0.1), 1.1);
+    if (supports(run.device, "float64")) assert.equal(await resultOf(run, add, "float64", 0.1), 1.1);
     const mask = (_, out, n) => (out[0] |= n);
     assert.equal(await resultOf(run, mask, "uint32", 2 ** 31), 2 ** 31 + 1);
     assert.equal(await resultOf(run, mask, "int64", 2 ** 40), 2n ** 40n + 1n);

@@ -4,6 +4,7 @@ import { gaussian } from "voxkiln/image";
 import { assertArraysEqual, assertBlurClose } from "../support/assertions.js";
 import { FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
+import { widestFloat } from "../support/features.js";
 import { loadCases } from "../support/fixtures.js";
 import { uniformNoise } from "../support/generators.js";
 import { download, filled, fromIndices } from "../support/host-arrays.js";
@@ -24,7 +25,9 @@ async function assertEqualsModel(device, image, options) {
 
 onEveryDevice("gaussian equals SciPy", (test) => {
   for (const { name, image, options, expected } of loadCases("gaussian")) {
-    test(name, async (device) => assertBlurClose(await blur(device, image, options), expected));
+    test(name, { dtypes: [image.dtype, expected.dtype] }, async (device) =>
+      assertBlurClose(await blur(device, image, options), expected),
+    );
   }
 });
 
@@ -41,7 +44,7 @@ onEveryDevice("gaussian equals its model", (test) => {
 
   for (const axis of [0, 1, 2]) {
     for (const dtype of ["float32", "float64", "uint16"]) {
-      test(`in ${dtype} with axis ${axis} longer than any tile`, async (device) => {
+      test(`in ${dtype} with axis ${axis} longer than any tile`, { dtypes: [dtype] }, async (device) => {
         const image = uniformNoise([2, 3, 5].with(axis, 2101), { seed: axis, dtype, high: 1000 });
         for (const radius of RADIUS_OF_EACH_KERNEL) {
           await assertEqualsModel(device, image, { sigma: onlyAlong(axis, sigmaFor(radius)), mode: "reflect" });
@@ -70,13 +73,13 @@ onEveryDevice("gaussian equals its model", (test) => {
   });
 
   test("at a radius of thousands", async (device) => {
-    await assertEqualsModel(device, uniformNoise([5, 57], { seed: 1, dtype: "float64" }), { sigma: 1500 });
+    await assertEqualsModel(device, uniformNoise([5, 57], { seed: 1, dtype: widestFloat(device) }), { sigma: 1500 });
   });
 });
 
 onEveryDevice("gaussian", (test) => {
   for (const [dtype, value] of Object.entries({ uint16: 65535, float32: 0.1, float64: 0.1 })) {
-    test(`keeps a constant ${dtype} image exactly flat`, async (device) => {
+    test(`keeps a constant ${dtype} image exactly flat`, { dtypes: [dtype] }, async (device) => {
       for (const radius of RADIUS_OF_EACH_KERNEL) {
         const blurred = await blur(device, filled([5, 35, 57], dtype, value), { sigma: sigmaFor(radius) });
         assertBlurClose(blurred, filled(blurred.shape, blurred.dtype, value));

@@ -42,7 +42,7 @@ const dots = (shape, points) => mapped(numbered(shape, points), "float32", Math.
 
 onEveryDevice("peakLocalMax equals scikit-image", (test) => {
   for (const { name, image, blur, options, expected } of loadCases("peak-local-max")) {
-    test(name, { large: blur !== undefined }, async (device) => {
+    test(name, { large: blur !== undefined, dtypes: [image.dtype] }, async (device) => {
       const array = blur ? gaussian(device.array(image), blur) : device.array(image);
       assertArraysEqual(await download(await peakLocalMax(array, uploadOptions(device, options))), expected);
     });

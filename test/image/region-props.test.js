@@ -35,7 +35,9 @@ async function assertMeasures(device, labels, options, expected = modelRegionPro
 
 onEveryDevice("regionProps equals scikit-image", (test) => {
   for (const { name, labels, options, expected } of loadCases("region-props")) {
-    test(name, (device) => assertMeasures(device, labels, options, columnsOf(expected)));
+    test(name, { dtypes: [options?.intensity?.dtype] }, (device) =>
+      assertMeasures(device, labels, options, columnsOf(expected)),
+    );
   }
 });
 
@@ -91,7 +93,7 @@ onEveryDevice("regionProps", (test) => {
   const shape = [101, 161, 199];
 
   for (const [dtype, value] of Object.entries({ uint16: 65535, uint32: 2 ** 32 - 1, int32: -(2 ** 31) })) {
-    test(`sums a label that fills the volume at ${value} exactly`, { large: true }, async (device) => {
+    test(`sums a label that fills the volume at ${value} exactly`, { once: true }, async (device) => {
       const columns = await measure(device, filled(shape, "int32", 1), { intensity: filled(shape, dtype, value) });
       assert.deepEqual(columns.intensity_sum, BigInt64Array.of(BigInt(value) * BigInt(sizeOf(shape))));
       const centre = [columns.weighted_centroid_z, columns.weighted_centroid_y, columns.weighted_centroid_x];
@@ -102,7 +104,7 @@ onEveryDevice("regionProps", (test) => {
     });
   }
 
-  test("does not drift when it sums millions of float32 values", { large: true }, async (device) => {
+  test("does not drift when it sums millions of float32 values", { once: true }, async (device) => {
     const options = { intensity: filled(shape, "float32", 0.1), properties: ["intensity_mean"] };
     const expected = { label: Int32Array.of(1), intensity_mean: Float64Array.of(0.1) };
     await assertMeasures(device, filled(shape, "int32", 1), options, expected);

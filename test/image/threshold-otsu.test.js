@@ -9,7 +9,9 @@ import { assertLeavesNoTrace } from "../support/side-effects.js";
 
 onEveryDevice("thresholdOtsu equals scikit-image", (test) => {
   for (const { name, image, options, expected, large = false } of loadCases("threshold-otsu")) {
-    test(name, { large }, async (device) => assert.equal(await thresholdOtsu(device.array(image), options), expected));
+    test(name, { large, dtypes: [image.dtype] }, async (device) =>
+      assert.equal(await thresholdOtsu(device.array(image), options), expected),
+    );
   }
 });
 

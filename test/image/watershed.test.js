@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { watershed } from "voxkiln/image";
+import { INTEGER_TYPES, rangeOf } from "../compiler/numbers.js";
 import { assertArraysEqual } from "../support/assertions.js";
 import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
@@ -54,7 +55,7 @@ function serpentine(side) {
 
 onEveryDevice("watershed agrees with scikit-image and equals its model", (test) => {
   for (const { name, image, markers, options, expected, tolerance } of loadCases("watershed")) {
-    test(name, async (device) => {
+    test(name, { dtypes: [image.dtype] }, async (device) => {
       const labels = await assertEqualsModel(device, image, markers, options);
       assertArraysEqual(labels, expected, { allowed: tolerance * sizeOf(image.shape) });
     });
@@ -114,9 +115,21 @@ onEveryDevice("watershed equals its model", (test) => {
     bool: [0, 2],
   };
   for (const [dtype, [low, high]] of Object.entries(ranges)) {
-    test(`on a ${dtype} image`, async (device) => {
+    test(`on a ${dtype} image`, { dtypes: [dtype] }, async (device) => {
       await assertEqualsModel(device, uniformNoise(shape, { seed: 3, dtype, low, high }), markers);
     });
+  }
+
+  // Levels are offsets from the minimum while those stay below the ceiling, and ranks from there on.
+  for (const dtype of INTEGER_TYPES) {
+    const [least, greatest] = rangeOf(dtype);
+    for (const span of new Set([2n ** 32n - 2n, 2n ** 32n - 1n, greatest - least])) {
+      test(`on a ${dtype} image that spans ${span}`, async (device) => {
+        const offsets = [0n, 1n, 2n, span / 2n, span / 2n + 1n, span - 2n, span - 1n, span];
+        const valueAt = (fraction) => greatest - span + offsets[Math.floor(fraction * offsets.length)];
+        await assertEqualsModel(device, mapped(rough, dtype, valueAt), markers);
+      });
+    }
   }
 
   for (const [dtype, highest] of Object.entries({ uint8: 255, int8: 127, uint32: 2 ** 32 - 1 })) {

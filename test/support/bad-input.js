@@ -26,8 +26,8 @@ function describeValue(value) {
  * unless it is the only one, on another device.
  */
 export function testBadInput(test, { operation, call, valid, invalid }) {
-  const testRefusal = (title, name, makeValue, ...patterns) =>
-    test(`refuses ${title}`, async (device, t) => {
+  const testRefusal = ({ title, dtype }, name, makeValue, ...patterns) =>
+    test(`refuses ${title}`, { dtypes: [dtype] }, async (device, t) => {
       const values = { ...uploadOptions(device, valid), [name]: await makeValue(device, t) };
       const { liveBytes } = device.memory();
       await assertRefuses(() => call(values), operation, ...patterns);
@@ -41,21 +41,22 @@ export function testBadInput(test, { operation, call, valid, invalid }) {
   for (const [name, values] of Object.entries(invalid)) {
     for (const value of values) {
       const upload = (device) => uploadOptions(device, { value }).value;
-      testRefusal(`${describeValue(value)} as ${name}`, name, upload, `\`${name}\``);
+      testRefusal({ title: `${describeValue(value)} as ${name}`, dtype: value?.dtype }, name, upload, `\`${name}\``);
     }
   }
 
   const arrays = Object.entries(valid).filter(([, value]) => value.data);
   for (const [position, [name, array]] of arrays.entries()) {
-    testRefusal(`a typed array as ${name}`, name, () => array.data, `\`${name}\``);
+    testRefusal({ title: `a typed array as ${name}` }, name, () => array.data, `\`${name}\``);
     testRefusal(
-      `a disposed array as ${name}`,
+      { title: `a disposed array as ${name}` },
       name,
       (device) => disposedCopy(device, array),
       `\`${name}\``,
       "disposed",
     );
-    if (position > 0) testRefusal(`${name} on another device`, name, (_, t) => foreignCopy(t, array), "device");
+    if (position > 0)
+      testRefusal({ title: `${name} on another device` }, name, (_, t) => foreignCopy(t, array), "device");
   }
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { openWith, surveyDevices } from "../../dist/array/open.js";
 import { emitPtx } from "../../dist/backends/cuda/ptx.js";
+import { unmetNeed } from "./features.js";
 
 /**
  * The CPU also runs the GPU shapes, with bounds checks, so that a machine without a GPU tests them. Fast and checked
@@ -11,13 +12,13 @@ import { emitPtx } from "../../dist/backends/cuda/ptx.js";
  */
 const SETUPS = [
   { title: "cpu", kind: "cpu", options: {} },
-  { title: "cpu, checked", kind: "cpu", options: { checksAll: true }, isSlow: true },
-  { title: "cpu, GPU shapes", kind: "cpu", options: { checksAll: true, wideGroups: true }, isSlow: true },
+  { title: "cpu, checked", kind: "cpu", options: { checksAll: true }, isRepeat: true },
+  { title: "cpu, GPU shapes", kind: "cpu", options: { checksAll: true, wideGroups: true }, isRepeat: true },
   { title: "cuda", kind: "cuda", options: {} },
   { title: "webgpu", kind: "webgpu", options: {} },
 ];
 
-const { missing } = await surveyDevices();
+const { devices, missing } = await surveyDevices();
 const chosen = process.env.VOXKILN_TEST_DEVICES?.split(";");
 
 /** With VOXKILN_PTX_DIR set, each kernel that a test compiles is left there for `ptxas` to check. */
@@ -29,23 +30,34 @@ function savePtx(kernel) {
   writeFileSync(join(folder, `${kernel.name}-${createHash("sha1").update(ptx).digest("hex").slice(0, 10)}.ptx`), ptx);
 }
 
+export const isSoftwareAdapter = ({ details }) => details.startsWith("software adapter");
+
+/** Why the tests of a set-up do not run here, if they do not. */
+export function reasonToSkip(title) {
+  if (chosen && !chosen.includes(title)) return "left out by VOXKILN_TEST_DEVICES";
+  const { kind } = SETUPS.find((setup) => setup.title === title);
+  return missing.find((absent) => absent.kind === kind)?.cause;
+}
+
 /**
- * Registers tests once per device. `test(name, [{ large }], body)` gives `body` a scope that ends with the test.
- * Large tests leave out the slow set-ups.
+ * Registers tests once per device. `test(name, [options], body)` gives `body` a scope that ends with the test.
+ * With `once`, a test leaves out the set-ups that repeat a device; with `large`, software adapters as well. It is
+ * skipped on a device that lacks its `dtypes` or `wideAtomics`.
  */
 export function onEveryDevice(title, register) {
   for (const setup of SETUPS) {
-    const leftOut = chosen && !chosen.includes(setup.title) && "left out by VOXKILN_TEST_DEVICES";
-    const skip = leftOut || missing.find(({ kind }) => kind === setup.kind)?.cause;
+    const skip = reasonToSkip(setup.title);
     if (skip) {
       test(`${title} on ${setup.title}`, { skip });
       continue;
     }
+    const info = devices.find(({ kind }) => kind === setup.kind);
     describe(`${title} on ${setup.title}`, () => {
       register((name, ...rest) => {
-        const [{ large }, body] = rest.length === 1 ? [{}, ...rest] : rest;
-        if (large && setup.isSlow) return;
-        test(name, async (t) => {
+        const [{ large, once, ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
+        if ((large || once) && setup.isRepeat) return;
+        const isTooSlow = large && isSoftwareAdapter(info) && "too large for a software adapter";
+        test(name, { skip: unmetNeed(info, needs) ?? isTooSlow }, async (t) => {
           const scope = (await openWith(setup.kind, [], setup.options)).scope();
           scope.engine.observer.compiled = savePtx;
           try {

@@ -35,7 +35,7 @@ onEveryDevice("project", (test) => {
     [[5, 7, 1], "float64"],
     [[5, 6, 7], "int64"],
   ]) {
-    test(`gives the maxima and the brightest labels of ${dtype} [${shape}]`, async (device) => {
+    test(`gives the maxima and the brightest labels of ${dtype} [${shape}]`, { dtypes: [dtype] }, async (device) => {
       const low = dtype.startsWith("uint") ? 0 : -200;
       const noise = uniformNoise(shape, { seed: 1, dtype, low, high: low + 250 });
       const image = dtype.startsWith("float") ? withScattered(noise, Number.NaN, { share: 0.3, seed: 2 }) : noise;

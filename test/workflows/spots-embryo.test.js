@@ -12,7 +12,7 @@ function intersectionOverUnion(a, b) {
 }
 
 onEveryDevice("spots on a real embryo", (test) => {
-  test("finds its 16 nuclei, each at an IoU of 0.5 or more", { large: true }, async (device, t) => {
+  test("finds its 16 nuclei, each at an IoU of 0.5 or more", { once: true }, async (device, t) => {
     const paths = ["embryo-16-nuclei.tif", "embryo-16-nuclei-truth-mask.tif"].map(sampleVolume);
     if (paths.includes(undefined)) return t.skip("no sample data; VOXKILN_SAMPLE_DATA names its folder");
     const [stack, truth] = await Promise.all(paths.map((path) => readImage(path)));
