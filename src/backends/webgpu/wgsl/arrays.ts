@@ -83,7 +83,8 @@ export class WordArray {
     const [ones, zeros] = ["", "~"].map((flip) => `((${flip}u32(${value}) & ${2 ** bits - 1}u) << ${shift})`);
     // Neither step touches a bit that is to stay, so threads that store the same value cannot get in each other's way.
     const [clear, set] = [change("atomicAnd", `~${zeros}`), change("atomicOr", ones)];
-    return dtype === "bool" ? `if (${value}) { ${set} } else { ${clear} }` : `${clear} ${set}`;
+    // Even a bool needs both, since a new array holds whatever its buffer held before.
+    return `${clear} ${set}`;
   }
 
   /** Statements that declare `result`, or undefined for the 64-bit atomics that two 32-bit ones cannot make. */
