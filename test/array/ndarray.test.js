@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { kernel } from "voxkiln";
+import { kernel, OutOfMemoryError } from "voxkiln";
 import { DTYPES, edgeValues } from "../compiler/numbers.js";
 import { assertConverted } from "../compiler/support.js";
 import { assertRefuses } from "../support/bad-input.js";
@@ -50,12 +50,9 @@ onEveryDevice("arrays", (test) => {
     await assertRefuses(() => device.array([1], { dtype: "float" }), "array", "`dtype`");
     for (const shape of [3, [-1], [1.5], new Array(2)])
       await assertRefuses(() => device.zeros(shape), "zeros", "`shape`");
-    await assertRefuses(
-      () => device.zeros([2 ** 16, 2 ** 15], { dtype: "uint8" }),
-      "zeros",
-      "2147483647",
-      "2147483648",
-    );
+    const tooLong = () => device.zeros([2 ** 16, 2 ** 15], { dtype: "uint8" });
+    if (device.largestArrayBytes < 2 ** 31) assert.throws(tooLong, OutOfMemoryError);
+    else await assertRefuses(tooLong, "zeros", "2147483647", "2147483648");
     assert.equal(device.memory().liveBytes, liveBytes);
   });
 

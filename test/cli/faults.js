@@ -1,6 +1,6 @@
 // Loaded before a command, with the name of a fault as its URL's query, so that the fault strikes at a known moment.
 import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
+import { register, syncBuiltinESMExports } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Device, NDArray, OutOfMemoryError } from "voxkiln";
 
@@ -25,6 +25,11 @@ function atPreview(strike) {
   wrap(fs.promises, "writeFile", (proceed, path) => (path.endsWith("preview.png") ? strike() : proceed()));
 }
 
+/** A module hook, which looks for the package under a name that is not installed. */
+function resolve(specifier, context, next) {
+  return next(specifier === "webgpu" ? "webgpu-not-installed" : specifier, context);
+}
+
 const FAULTS = {
   interruptComputing: () => wrap(Device.prototype, "synchronize", () => interrupt("SIGINT")),
   interruptWriting: () => atPreview(() => interrupt("SIGINT")),
@@ -40,6 +45,7 @@ const FAULTS = {
       source.data?.fill(0);
       return proceed();
     }),
+  noWebGpuPackage: () => register(`data:text/javascript,export ${encodeURIComponent(resolve)}`),
   wrongReads: () => wrap(NDArray.prototype, "read", async (proceed) => (await proceed()).fill(-1, 0, 1)),
 };
 

@@ -11,7 +11,7 @@ import { processImage } from "../../dist/cli/spots/process-image.js";
 import { subfolderNames } from "../../dist/cli/subfolders.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
-import { filled, fromPoints } from "../support/host-arrays.js";
+import { filled, fromPoints, mapped } from "../support/host-arrays.js";
 import { sum } from "../support/reductions.js";
 import { sampleVolume } from "../support/sample-data.js";
 import { RESULT_FILES, sandbox, twoSpots, withoutProgress } from "./support.js";
@@ -185,4 +185,16 @@ test("keeps the calibration of a real hyperstack", { skip: hyperstack.skip }, as
   assertSpacing(labels.spacing, stack.spacing);
   const [{ volume, voxel_count }] = box.rows("out/objects.csv");
   assertNear(volume / voxel_count, stack.spacing[0] * stack.spacing[1] * stack.spacing[2], 1e-12);
+});
+
+test("NaN voxels get one warning, and the spots away from them are found", async (t) => {
+  const box = sandbox(t);
+  const image = mapped(twoSpots(), "float32");
+  await box.save("clean.tif", image);
+  image.data[image.data.length - 40] = Number.NaN;
+  await box.save("holed.tif", image);
+  const { status, stderr } = box.run("spots clean.tif holed.tif -o out --sigma 1");
+  assert.equal(status, 0, stderr);
+  assert.match(withoutProgress(stderr).join("\n"), /^voxkiln: warning: holed\.tif has NaN voxels\.[^\n]*$/);
+  assert.equal(box.rows("out/holed/objects.csv").length, 2);
 });

@@ -3,6 +3,7 @@ import { assertArraysEqual } from "../support/assertions.js";
 import { supported } from "../support/features.js";
 import { uniformNoise } from "../support/generators.js";
 import { filled, fromIndices } from "../support/host-arrays.js";
+import { rangeOf } from "./numbers.js";
 import { assertMatchesJavaScript, inEveryMode } from "./support.js";
 
 const noise = (shape, dtype = "int32") => uniformNoise(shape, { seed: 2, dtype, high: 100 });
@@ -38,6 +39,34 @@ inEveryMode("grids and arrays", (test) => {
     }
   });
 
+  test("each axis may have more than 65,535 groups", async (run) => {
+    const mark = (k, out) => {
+      out[k.group[k.axis]] += k.group[k.axis] + k.groupCount[k.axis];
+    };
+    const count = 65535 + 4;
+    for (const axis of [0, 1, 2]) {
+      const options = { groupSize: 1, constants: { axis } };
+      const [out] = await run(mark, [1, 1, 1].with(axis, count), [filled([count], "int32", 0)], options);
+      assertArraysEqual(
+        out,
+        fromIndices([count], "int32", (group) => group + count),
+      );
+    }
+  });
+
+  test("neighbouring threads store narrow elements without undoing each other", async (run) => {
+    // The elements of one word go to threads of one group, or of groups far apart. Every fifth is left alone.
+    const scatter = (k, a, out, stride) => {
+      const place = (k.index[0] * stride) % out.length;
+      if (place % 5 !== 0) out[place] = a[place];
+    };
+    for (const dtype of ["bool", "int8", "uint8", "int16", "uint16"]) {
+      const [low, high] = dtype === "bool" ? [0, 1] : rangeOf(dtype).map(Number);
+      const [a, before] = [1, 2].map((seed) => uniformNoise([10007], { seed, dtype, low, high: high + 1 }));
+      for (const stride of [1, 2503]) await assertMatchesJavaScript(run, scatter, a.shape, [a, before, stride]);
+    }
+  });
+
   test("loads may be shifted, clamped, strided, reversed or gathered", async (run) => {
     const mix = (k, a, out) => {
       const [y, x] = k.index;
@@ -59,15 +88,36 @@ inEveryMode("grids and arrays", (test) => {
     return assertMatchesJavaScript(run, copySome, [23], [noise([24]), filled([24], "int32", 0)]);
   });
 
-  test("an array that is passed twice shows its own writes", (run) => {
+  test("an array that is passed twice shows its own writes", async (run) => {
     const overwrite = (k, before, after, seen) => {
       const [i] = k.index;
       const old = before[i];
       after[i] = old + 1;
       seen[i] = before[i] * 1000 + old;
     };
-    const both = noise([23]);
-    return assertMatchesJavaScript(run, overwrite, [23], [both, both, filled([23], "int32", 0)]);
+    for (const dtype of ["uint8", "int16", "int32", "float32"]) {
+      const both = noise([23], dtype);
+      await assertMatchesJavaScript(run, overwrite, [23], [both, both, filled([23], "int32", 0)]);
+    }
+  });
+
+  test("a kernel may get its arrays apart, or the same in any two places", async (run) => {
+    const combine = (k, first, second, third) => {
+      const [i] = k.index;
+      second[i] += first[i];
+      third[i] += 2 * first[i] + second[i];
+    };
+    const [a, b, c] = [1, 2, 3].map((seed) => uniformNoise([23], { seed, dtype: "int32", high: 100 }));
+    for (const args of [
+      [a, b, c],
+      [a, a, c],
+      [a, b, a],
+      [a, b, b],
+      [a, a, a],
+      [a, b, c],
+    ]) {
+      await assertMatchesJavaScript(run, combine, [23], args);
+    }
   });
 
   test("local arrays start as zeros and narrow what they store, in registers and in memory", (run) => {

@@ -16,5 +16,7 @@ export async function assertLeavesNoTrace(device, inputs, call) {
   assert.equal(device.memory().liveBytes, liveBytes, "the call left memory behind");
   for (const [subject, array] of Object.entries(arrays)) {
     assertArraysEqual(await download(array), inputs[subject], { subject });
+    // Left to the garbage collector, it would change the count during a later call.
+    array.dispose();
   }
 }
