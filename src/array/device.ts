@@ -1,3 +1,4 @@
+import "../dispose-symbol.js";
 import {
   type Capabilities,
   type DeviceFeature,
