@@ -15,8 +15,8 @@ export function literal({ type, value }: Pick<Constant, "type" | "value">): stri
   if (type === "bool") return String(Boolean(value));
   if (isFloat(type)) {
     const [bits] = new Uint32Array(Float32Array.of(Number(value)).buffer);
-    // An infinite or NaN constant is a compile error.
-    return `bitcast<f32>(${bits}u${Number.isFinite(value) ? "" : ` | ${OPAQUE_ZERO}`})`;
+    // An infinite or NaN constant is a compile error, and drivers fold `a + 0` and `a * 0` as if there were no -0 or NaN.
+    return `bitcast<f32>(${bits}u${Number.isFinite(value) && value !== 0 ? "" : ` | ${OPAQUE_ZERO}`})`;
   }
   const word = (shift: bigint): string => `${BigInt.asUintN(32, BigInt(value) >> shift)}u`;
   if (isWide(type)) return `vec2u(${word(0n)}, ${word(32n)})`;
@@ -69,6 +69,10 @@ function floatExpression({ op, args }: Pure, operands: readonly string[]): strin
   );
   const holds = (left: string, operator: string, right: string): string =>
     `((${left} ${operator} ${right})${guards.join("")})`;
+  const zero = args.findIndex((value) => value.op === "constant" && value.value === 0);
+  // A comparison may flush a subnormal, which would make it false as a flag or in a mask.
+  if ((op === "eq" || op === "ne") && zero >= 0)
+    return `((bitcast<u32>(${operands[1 - zero]}) << 1u) ${OPERATORS[op]} 0u)`;
   switch (op) {
     case "eq":
     case "lt":
