@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { kernel, OutOfMemoryError } from "voxkiln";
-import { DTYPES, edgeValues } from "../compiler/numbers.js";
-import { assertConverted } from "../compiler/support.js";
+import { converted, DTYPES, edgeValues } from "../compiler/numbers.js";
+import { assertArraysEqual } from "../support/assertions.js";
 import { assertRefuses } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { supported, supports } from "../support/features.js";
-import { download, fromIndices, fromList } from "../support/host-arrays.js";
+import { download, fromIndices, fromList, mapped } from "../support/host-arrays.js";
 import { increment, keepBusy } from "./support.js";
 
 onEveryDevice("arrays", (test) => {
@@ -128,7 +128,8 @@ onEveryDevice("arrays", (test) => {
     const copies = supported(device, DTYPES).map((dtype) => array.astype(dtype));
     increment.launch(array.shape, array);
     for (const copy of copies) {
-      assertConverted(device, await download(copy), host, copy.dtype, copy.dtype);
+      const expected = mapped(host, copy.dtype, (value) => converted("float32", copy.dtype, value));
+      assertArraysEqual(await download(copy), expected, { subject: copy.dtype });
     }
     await assertRefuses(() => array.astype("double"), "astype", "`dtype`");
   });

@@ -2,7 +2,7 @@ import { assertArraysEqual } from "../support/assertions.js";
 import { supported, widestFloat } from "../support/features.js";
 import { filled, fromList, mapped, TYPED_ARRAYS } from "../support/host-arrays.js";
 import { bitsOf, converted, DTYPES, edgeValues, FLOAT_TYPES, INTEGER_TYPES } from "./numbers.js";
-import { assertComputes, assertConverted, inEveryMode } from "./support.js";
+import { assertComputes, inEveryMode } from "./support.js";
 
 const REGISTER_TYPES = [...INTEGER_TYPES, ...FLOAT_TYPES];
 
@@ -36,7 +36,8 @@ inEveryMode("conversions", (test) => {
         const targets = targetTypes.map((dtype) => filled(source.shape, dtype, 1));
         const [, ...results] = await run(kernel, source.shape, [source, ...targets], { constants: { dtypes } });
         for (const [place, to] of dtypes.entries()) {
-          assertConverted(run.device, results[place], source, to, `${kernel.name} to ${to}`);
+          const expected = mapped(source, targetTypes[place], (value) => converted(from, to, value));
+          assertArraysEqual(results[place], expected, { subject: `${kernel.name} to ${to}` });
         }
       }
     });

@@ -17,7 +17,6 @@ export function isAllowedInWgsl(actual, model, inputs, ulps = 0) {
   );
   return readings.some((reading) => {
     const exact = model(...reading);
-    if (typeof exact === "bigint") return actual === exact;
     // A comparison may flush an input that is then chosen as it was.
     if (exact === 0 && isSubnormal(actual) && inputs.includes(actual)) return true;
     if (keptOrFlushed(Math.fround(exact)).some((value) => Object.is(value, actual))) return true;

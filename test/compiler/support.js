@@ -3,10 +3,9 @@ import { KernelError, kernel } from "voxkiln";
 import { assertArraysEqual } from "../support/assertions.js";
 import { onEveryDevice } from "../support/devices.js";
 import { hasLooseFloats } from "../support/features.js";
-import { download, filled, fromList, mapped } from "../support/host-arrays.js";
+import { download, filled, fromList } from "../support/host-arrays.js";
 import { runOnHost } from "./host-kernel.js";
 import { isAllowedInWgsl } from "./loose-floats.js";
-import { converted } from "./numbers.js";
 
 /**
  * Registers tests per device, with bounds checks and without. A test's body gets a function
@@ -42,17 +41,6 @@ export async function assertMatchesJavaScript(run, source, grid, args, options) 
   for (const [place, expected] of runOnHost(source, grid, args, options).entries()) {
     if (expected?.data) assertArraysEqual(actual[place], expected, { subject: `argument ${place + 1} of ${source}\n` });
   }
-}
-
-/** `actual` holds the elements of `source` converted to the dtype `to`, in an array that may be wider than that. */
-export function assertConverted(device, actual, source, to, subject) {
-  const model = (value) => fromList([converted(source.dtype, to, value)], actual.dtype).data[0];
-  // A change of dtype may flush a subnormal, but a copy keeps it.
-  const isLoose = hasLooseFloats(device) && source.dtype === "float32" && to !== "float32";
-  const expected = mapped(source, actual.dtype, (value, i) =>
-    isLoose && isAllowedInWgsl(actual.data[i], model, [value]) ? actual.data[i] : model(value),
-  );
-  assertArraysEqual(actual, expected, { subject });
 }
 
 /** Repeats the rows until each has been in a SIMD lane, and the last three are left to the scalar tail. */
