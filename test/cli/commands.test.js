@@ -72,7 +72,7 @@ test("doctor accounts for every kind of device", async (t) => {
   assert.equal(versions.node, process.versions.node);
   assert.deepEqual(
     devices,
-    present.map((info) => ({ ...info, works: true, problem: null })),
+    present.map((info) => JSON.parse(JSON.stringify({ ...info, works: true, problem: null }))),
   );
   assert.equal(defaultDevice, present[0].id);
   assert.ok([...devices, ...missing].some(({ kind }) => kind === "cuda"));

@@ -47,7 +47,7 @@ export function modelWatershed({ data, shape }, markers, { mask, connectivity = 
   const claim = (index, label, waterLevel) => {
     if (labels.data[index] !== 0 || Number.isNaN(data[index]) || (mask && !mask.data[index])) return;
     labels.data[index] = label;
-    queue.push(index, Math.max(Number(data[index]), waterLevel));
+    queue.push(index, data[index] > waterLevel ? data[index] : waterLevel);
   };
 
   for (const [index, marker] of markers.data.entries()) {
