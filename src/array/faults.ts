@@ -68,7 +68,7 @@ export class FaultLog {
   }
 
   reserve(kernel: CompiledKernel): FaultRecord {
-    if (this.#page?.usedWords === PAGE_WORDS) {
+    if (this.#page && (this.#page.usedWords === PAGE_WORDS || this.#backend.isSpoilt?.(this.#page.buffer))) {
       this.#page.close();
       this.#page = undefined;
     }

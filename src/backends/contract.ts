@@ -62,6 +62,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   /** The caller may change `data` as soon as this returns. */
   upload(buffer: Buffer, data: Uint8Array): void;
   download(buffer: Buffer, byteOffset: number, target: Uint8Array): Promise<void>;
+  /** Whether the work that last wrote the buffer is known to have been dropped. */
+  isSpoilt?(buffer: Buffer): boolean;
   compile(kernel: KernelIR): Program;
   launch(program: Program, grid: Grid, buffers: readonly Buffer[], scalars: readonly (number | bigint)[]): void;
   /**

@@ -87,10 +87,17 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
     return this.#read(handle, byteOffset, target);
   }
 
+  isSpoilt({ handle }: PooledBuffer): boolean {
+    return knownFault(handle) !== undefined;
+  }
+
   async finish(isPrecise = false): Promise<number> {
     if (!isPrecise || !this.#clock) {
+      const { batch } = this.#recorder;
       this.#recorder.submit();
       await this.#unlessLost(this.#device.queue.onSubmittedWorkDone());
+      const outcome = await batch.outcome();
+      if (outcome) throw outcome;
       return performance.now();
     }
     const { queries, result } = this.#clock;

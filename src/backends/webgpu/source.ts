@@ -2,8 +2,14 @@
 import type { GpuSource } from "./probe.js";
 import { captureNativeErrors } from "./quiet.js";
 
-/** Our kernels never read shared memory before writing it, and clearing it costs a tiled filter a tenth of its time. */
-const DAWN_OPTIONS = ["enable-dawn-features=disable_workgroup_init", "disable-dawn-features=timestamp_quantization"];
+/**
+ * Checked kernels guard their own indices, the IR never divides by zero, and shared memory promises no contents. Dawn's
+ * own safeguards for these would cost the Gaussian a quarter of its speed.
+ */
+const DAWN_OPTIONS = [
+  "enable-dawn-features=disable_robustness,disable_polyfills_on_integer_div_and_mod,disable_workgroup_init",
+  "disable-dawn-features=timestamp_quantization",
+];
 
 export async function loadGpu(): Promise<GpuSource> {
   let gpu: GPU;

@@ -10,6 +10,9 @@ import { passes } from "./cutoff.js";
 
 type Volume = In<DType, 3>;
 
+/** Voxels per thread. */
+const COLUMN = 4;
+
 /**
  * A thread tests a column of voxels against their six face neighbours without branching. Few get further. If `metLevel`
  * has an element, a maximum on level ground sets that instead of its flag.
@@ -24,14 +27,14 @@ const flagNearMaxima = libraryKernel(
     metLevel: Out<"int32">,
   ) {
     const [depth, height, width] = image.shape;
-    const [top, y, x] = [border[0] + k.index[0] * k.column, border[1] + k.index[1], border[2] + k.index[2]];
+    const [top, y, x] = [border[0] + k.index[0] * k.COLUMN, border[1] + k.index[1], border[2] + k.index[2]];
     const at = (z: number): number => k.ravelIndex([Math.min(Math.max(z, 0), depth - 1), y, x], image.shape);
     const rows = [y > 0 ? -width : 0, 0, y < height - 1 ? width : 0];
     const columns = [x > 0 ? -1 : 0, 0, x < width - 1 ? 1 : 0];
 
-    const column = k.unroll(-1, k.column + 1).map((step) => image[at(top + step)]);
+    const column = k.unroll(-1, k.COLUMN + 1).map((step) => image[at(top + step)]);
     let survivors = 0;
-    for (const step of k.unroll(k.column)) {
+    for (const step of k.unroll(k.COLUMN)) {
       const [i, value] = [at(top + step), column[step + 1]];
       const neighbours = [
         column[step],
@@ -70,7 +73,7 @@ const flagNearMaxima = libraryKernel(
       flags[at(z)] = 1;
     }
   },
-  { constants: { column: 8 }, helpers: { passes, ravelIndex } },
+  { constants: { COLUMN }, helpers: { passes, ravelIndex } },
 );
 
 /** One thread per candidate and row of its box. */
@@ -158,11 +161,8 @@ async function listNearMaxima(
   using image = volume.reshape(order.map((axis) => shape[axis]));
   const margins = order.map((axis) => border[axis]);
   const [depth, height, width] = image.shape.map((length, axis) => Math.max(length - 2 * margins[axis], 0));
-  const column = device.capabilities.wideGroups ? 8 : 4;
   using flags = device.zeros([volume.size], { dtype: "bool" });
-  flagNearMaxima
-    .with({ column })
-    .launch([ceilDivide(depth, column), height, width], image, cutoff, margins, flags, metLevel);
+  flagNearMaxima.launch([ceilDivide(depth, COLUMN), height, width], image, cutoff, margins, flags, metLevel);
   return await flatNonzero(flags);
 }
 

@@ -68,6 +68,7 @@ const tallyRuns = libraryKernel(
     let label = k.cast(labels.dtype, 0) + 0;
     let [count, stepSum, firstStep, lastStep] = [0, 0, 0, 0];
     let [sum, moment] = [k.cast(k.partial, 0), k.cast(k.partial, 0)];
+    let scale = k.float32(1);
     let [least, greatest] = [k.cast(extremes.dtype, 0), k.cast(extremes.dtype, 0)];
 
     const flush = (): void => {
@@ -76,8 +77,6 @@ const tallyRuns = libraryKernel(
       const raise = (table: Out, place: number, value: number): void => {
         if (value > table[place]) k.atomicMax(table, place, value);
       };
-      const inUnitOf = (table: Out, part: number): number =>
-        k.cast(table.dtype, k.isScaled ? k.float32(part) * scales[row] * scales[row] : part);
       if (wanted.count) k.atomicAdd(counts, row, count);
       for (const along of k.unroll(3)) {
         const ifAlong = (value: number): number => (along === axis ? value : 0);
@@ -89,10 +88,10 @@ const tallyRuns = libraryKernel(
           k.atomicAdd(
             moments,
             3 * row + along,
-            inUnitOf(moments, sum) * origin[along] + ifAlong(inUnitOf(moments, moment)),
+            k.cast(moments.dtype, sum) * origin[along] + ifAlong(k.cast(moments.dtype, moment)),
           );
       }
-      if (wanted.sum) k.atomicAdd(sums, row, inUnitOf(sums, sum));
+      if (wanted.sum) k.atomicAdd(sums, row, sum);
       if (wanted.least && least < extremes[2 * row]) k.atomicMin(extremes, 2 * row, least);
       if (wanted.greatest) raise(extremes, 2 * row + 1, greatest);
     };
@@ -110,12 +109,14 @@ const tallyRuns = libraryKernel(
       if (here !== label) {
         if (count > 0) flush();
         [label, count, stepSum, firstStep, sum, moment, least, greatest] = [here, 0, 0, step, 0, 0, key, key];
+        if (k.isScaled) scale = scales[k.rowOf(ids, label)];
       }
       count++;
       stepSum += step;
       lastStep = step;
-      sum += k.cast(k.partial, value);
-      moment += k.cast(k.partial, value) * step;
+      const term = k.isScaled ? value * scale * scale : k.cast(k.partial, value);
+      sum += term;
+      moment += term * step;
       least = Math.min(least, key);
       greatest = Math.max(greatest, key);
     }
@@ -205,7 +206,12 @@ async function tallyOnce(
   const axis = scratch.capabilities.wideGroups ? ([0, 1, 2].find((along) => labels.shape[along] >= RUN / 4) ?? 2) : 2;
   const grid = labels.shape.map((length, along) => (along === axis ? ceilDivide(length, RUN) : length));
   tallyRuns
-    .with({ axis, wanted, partial: intensity ? types.partial : "int32", isScaled: scales !== undefined })
+    .with({
+      axis,
+      wanted,
+      partial: scales ? "float32" : intensity ? types.partial : "int32",
+      isScaled: scales !== undefined,
+    })
     .launch(grid, labels, rows.ids, intensity ?? labels, scales ?? labels, ...tables);
   const [counts, boxes, coordinateSums, sums, moments, extremes] = await Promise.all(
     tables.map((array) => array.read()),

@@ -69,9 +69,9 @@ const reviewTies = libraryKernel(function reviewTies(
   if (steps[voxel] !== 0) return;
   const current = links[voxel];
   let best = current;
-  for (const neighbour of k.neighboursOf(voxel, levels)) {
+  k.forEachNeighbour(voxel, levels, (neighbour) => {
     if (levels[neighbour] === levels[current] && k.precedes(levels, steps, links, neighbour, best)) best = neighbour;
-  }
+  });
   if (best === current) return;
   links[voxel] = best;
   changed[0] = 1;

@@ -53,11 +53,11 @@ function reach(
 function review(k: PlateauThread, voxel: number, ...[levels, steps, links, , changed]: Crossing): void {
   const step = steps[voxel];
   let best = k.NOWHERE;
-  for (const neighbour of k.neighboursOf(voxel, levels)) {
-    if (steps[neighbour] !== step - 1 || levels[neighbour] !== levels[voxel]) continue;
+  k.forEachNeighbour(voxel, levels, (neighbour) => {
+    if (steps[neighbour] !== step - 1 || levels[neighbour] !== levels[voxel]) return;
     const offered = step === 1 ? neighbour : links[neighbour];
     if (best === k.NOWHERE || k.precedes(levels, steps, links, offered, best)) best = offered;
-  }
+  });
   if (best === links[voxel]) return;
   links[voxel] = best;
   changed[0] = 1;

@@ -46,9 +46,26 @@ function neighboursOf(
   return k.neighboursAt(i, k.unravel(i, levels.shape), levels.shape);
 }
 
+/** For a long `visit`. Many neighbours get a real loop, since 26 copies of it take a shader compiler minutes. */
+function forEachNeighbour(
+  k: TerrainBase & Bound<{ neighboursOf: typeof neighboursOf }>,
+  i: number,
+  levels: Levels,
+  visit: (neighbour: number) => void,
+): void {
+  const neighbours = k.neighboursOf(i, levels);
+  if (neighbours.length <= 6) {
+    for (const neighbour of neighbours) visit(neighbour);
+    return;
+  }
+  const list = k.local("int32", neighbours.length);
+  for (const side of k.unroll(neighbours.length)) list[side] = neighbours[side];
+  for (let side = 0; side < list.length; side++) visit(list[side]);
+}
+
 export const TERRAIN = {
   constants: { ...LINKS, offsets: [] as Offsets },
-  helpers: { ceilingOf, neighboursAt, neighboursOf, unravel, ravelIndex },
+  helpers: { ceilingOf, neighboursAt, neighboursOf, forEachNeighbour, unravel, ravelIndex },
 };
 
 export type TerrainThread = TerrainBase & Bound<typeof TERRAIN.helpers>;
