@@ -21,7 +21,8 @@ for (const info of devices) {
     const device = await openDevice(info.id, { needs: info.features });
     for (const [key, value] of Object.entries(info)) assert.deepEqual(device[key], value);
     assert.equal((await openDevice(` ${info.kind.toUpperCase()} `)).kind, info.kind);
-    assert.equal((await openDevice(info.name.slice(1).toUpperCase())).name, info.name);
+    // CUDA and WebGPU may both offer a card, under names that differ in case.
+    assert.equal((await openDevice(info.name.slice(1).toUpperCase())).name.toLowerCase(), info.name.toLowerCase());
   });
 }
 

@@ -105,6 +105,13 @@ export class WordArray {
     }
     if (operation !== "compareExchange" && !isFloat(type)) return `let ${result} = ${builtin}(${at(index)}, ${first});`;
 
+    if (isFloat(type) && !isUsed) {
+      // Threads take the total out, add to it and put it back, and carry on with whatever they displace. They thus
+      // merge their parts, where with compare-and-swap all but one would start again each time.
+      const total = `bitcast<f32>(atomicExchange(${at(index)}, 0u)) + bitcast<f32>(${result})`;
+      const step = `let total = bitcast<u32>(${total}); ${result} = atomicExchange(${at(index)}, total);`;
+      return `var ${result} = bitcast<u32>(${first}); loop { ${step} if (${result} == 0u) { break; } }`;
+    }
     // The exchange may fail for no reason, and is then tried again.
     const attempt = (expected: string, wanted: string): string =>
       `let attempt = atomicCompareExchangeWeak(${at(index)}, ${expected}, ${wanted});`;
