@@ -28,7 +28,6 @@ const OPERATORS: Partial<Record<Pure["op"], string>> = {
   sub: "-",
   mul: "*",
   div: "/",
-  rem: "%",
   and: "&",
   or: "|",
   xor: "^",
@@ -53,6 +52,8 @@ export function expression(pure: Pure, operands: readonly string[]): string {
       : undefined;
   if (special) return special;
   if (op === "not") return `${type === "bool" ? "!" : "~"}${a}`;
+  // Vulkan leaves the remainder of negative numbers undefined.
+  if (op === "rem") return `${a} - ${a} / ${b} * ${b}`;
   if (op === "neg") return `${typeName(type)}() - ${a}`;
   if (op === "shl" || op === "shr") return `${a} ${op === "shl" ? "<<" : ">>"} u32(${b})`;
   return op in OPERATORS ? `(${a} ${OPERATORS[op]} ${b})` : `${CALLS[op] ?? op}(${operands.join(", ")})`;
@@ -86,6 +87,8 @@ function floatExpression({ op, args }: Pure, operands: readonly string[]): strin
       return `select(${a}, ${b}, ${holds(a, "<", b)})`;
     case "neg":
       return `bitcast<f32>(bitcast<u32>(${a}) ^ 0x80000000u)`;
+    case "div":
+      return `divideFloats(${a}, ${b})`;
     case "mul":
       // Hiding the product keeps it from being fused with an add, which would round differently from other devices.
       return `bitcast<f32>(bitcast<u32>(${a} * ${b}) ^ ${OPAQUE_ZERO})`;

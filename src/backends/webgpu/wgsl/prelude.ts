@@ -2,6 +2,9 @@
 const FUNCTIONS: Record<string, string> = {
   // Compilers may assume that there is no NaN, so its bits are tested.
   isNumber: "(a: f32) -> bool { return (bitcast<u32>(a) & 0x7fffffffu) <= 0x7f800000u; }",
+  // GPUs multiply by the reciprocal, which is flushed to zero for a divisor above 2^126.
+  divideFloats:
+    "(a: f32, b: f32) -> f32 { let shrink = select(1.0, 0.25, abs(b) > 8.5e37); return (a * shrink) / (b * shrink); }",
   floatToInt32: "(a: f32) -> i32 { return select(0i, select(i32(a), 0x7fffffffi, a >= 2147483648.0), isNumber(a)); }",
   floatToUint32:
     "(a: f32) -> u32 { return select(0u, select(u32(max(a, 0.0)), 0xffffffffu, a >= 4294967296.0), isNumber(a)); }",
