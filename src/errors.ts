@@ -37,6 +37,9 @@ export class OutOfMemoryError extends DeviceError {
   override name = "OutOfMemoryError";
 }
 
+export const MEMORY_ADVICE =
+  "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
+
 /** A kernel could not be compiled, or indexed outside an array while it ran. */
 export class KernelError extends VoxkilnError {
   override name = "KernelError";

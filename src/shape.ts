@@ -18,7 +18,12 @@ export function describeShape(shape: Shape): string {
 
 /** Per-axis values of a 1D or 2D array as those of a volume, with `filler` for the leading axes that it lacks. */
 export function padTo3D<T>(values: readonly T[], filler: T): [T, T, T] {
-  return [filler, filler, filler, ...values].slice(-3) as [T, T, T];
+  const missing = 3 - values.length;
+  return [
+    missing > 0 ? filler : values[0],
+    missing > 1 ? filler : values[1 - missing],
+    missing > 2 ? filler : values[2 - missing],
+  ];
 }
 
 export function ceilDivide(count: number, size: number): number {

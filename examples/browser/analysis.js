@@ -2,12 +2,11 @@
 import { spots } from "voxkiln/workflows";
 
 export class Analysis {
-  #device;
   /** The image stays on the device while only the settings change. */
   #uploaded;
 
   constructor(device) {
-    this.#device = device;
+    this.device = device;
   }
 
   /** Finds the objects in a host image and gives them as host data. */
@@ -15,7 +14,7 @@ export class Analysis {
     if (this.#uploaded?.image !== image) {
       this.#uploaded?.array.dispose();
       this.#uploaded = undefined;
-      this.#uploaded = { image, array: this.#device.array(image) };
+      this.#uploaded = { image, array: this.device.array(image) };
     }
     const start = performance.now();
     const result = await spots(this.#uploaded.array, { sigma, threshold, spacing: image.spacing });

@@ -7,8 +7,8 @@ import { openStack, readChannel, valueRange } from "./stack.js";
 import { downloadTable } from "./table.js";
 
 const { element } = page;
-const opening = openDevice(new URLSearchParams(location.search).get("device") || "auto");
-opening.then(page.showDevice, (error) => {
+const open = () => openDevice(new URLSearchParams(location.search).get("device") || "auto");
+open().then(page.showDevice, (error) => {
   page.showDevice(undefined);
   page.showError(error);
 });
@@ -43,13 +43,16 @@ async function replaceStack() {
 }
 
 async function analyse() {
-  const device = await opening;
-  analysis ??= new Analysis(device);
+  analysis ??= new Analysis(await open());
+  const { device } = analysis;
   try {
     setResult(await analysis.run(stack.image, page.readSettings(stack)));
   } catch (error) {
     // An earlier result would not be that of the settings shown.
     setResult(undefined);
+    // The upload may be spoilt or the device lost, so the next try starts afresh.
+    device.dispose();
+    analysis = undefined;
     throw error;
   } finally {
     page.showMemory(device.memory());

@@ -40,12 +40,14 @@ export class Device implements DeviceInfo, Disposable {
   readonly leases = new Set<Lease>();
   /** @internal How many scopes enclose this one. */
   readonly depth: number;
+  /** @internal Whether it ends with the operation that made it. */
+  readonly isScratch: boolean;
   readonly #parent: Device | undefined;
   readonly #children = new Set<Device>();
   #disposed = false;
 
   /** @internal */
-  constructor(engine: Engine, parent?: Device) {
+  constructor(engine: Engine, parent?: Device, isScratch = parent?.isScratch ?? false) {
     const { info } = engine.backend;
     this.id = info.id;
     this.kind = info.kind;
@@ -56,6 +58,7 @@ export class Device implements DeviceInfo, Disposable {
     this.details = info.details;
     this.engine = engine;
     this.depth = parent ? parent.depth + 1 : 0;
+    this.isScratch = isScratch;
     this.#parent = parent;
   }
 

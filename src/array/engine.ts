@@ -1,6 +1,6 @@
 import type { Backend } from "../backends/contract.js";
 import type { KernelIR } from "../compiler/ir.js";
-import { describeBytes, OutOfMemoryError } from "../errors.js";
+import { describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../errors.js";
 import { FaultLog, type Suspicion } from "./faults.js";
 
 /** One allocation, shared by an array and its views. */
@@ -62,10 +62,9 @@ export class Engine {
       memoryBytes === undefined
         ? `Its arrays hold at most ${describeBytes(largestArrayBytes)} each`
         : `It holds at most ${describeBytes(memoryBytes)}, of which this program's arrays take ${describeBytes(this.liveBytes)}`;
-    const remedy = "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
     return new OutOfMemoryError(
       operation,
-      `There is no room for ${describeBytes(bytes)} of memory on ${id}. ${state}. ${remedy}`,
+      `There is no room for ${describeBytes(bytes)} of memory on ${id}. ${state}. ${MEMORY_ADVICE}`,
     );
   }
 }

@@ -108,5 +108,10 @@ export function libraryKernel<
     return variants.get(key) as Kernel<Parameters>;
   };
   // Nothing is built yet, since kernels are defined while the modules that launch them may still be loading.
-  return { launch: (grid, ...args) => variant({}).launch(grid, ...args), with: variant };
+  let plain: Kernel<Parameters> | undefined;
+  const launch: Kernel<Parameters>["launch"] = (grid, ...args) => {
+    plain ??= variant({});
+    plain.launch(grid, ...args);
+  };
+  return { launch, with: variant };
 }

@@ -25,6 +25,7 @@ export class Launcher {
   readonly #groupShape: (capabilities: Capabilities) => readonly number[] | undefined;
   readonly #checked: boolean;
   readonly #cache = new WeakMap<Engine, Map<string, Specialisation>>();
+  #latest: { engine: Engine; gridRank: number; types: ArgumentType[]; specialisation: Specialisation } | undefined;
 
   constructor(
     source: AnyFunction,
@@ -86,17 +87,19 @@ export class Launcher {
     args: readonly unknown[],
     storages: readonly (Storage | undefined)[],
   ): Specialisation {
+    // Most launches repeat the one before, which is quicker to see than a key is to build.
+    const latest = this.#latest;
+    const isRepeat = latest?.engine === engine && latest.gridRank === gridRank && latest.types.length === args.length;
+    if (isRepeat && latest.types.every((type, place) => hasType(args[place], type, storages, place)))
+      return latest.specialisation;
+
     const types = args.map((argument, place) => this.#typeOf(argument, place, storages));
-    let key = String(gridRank);
-    for (const type of types)
-      key +=
-        type.kind === "array"
-          ? ` ${type.dtype}/${type.rank}/${type.buffer}`
-          : ` ${type.kind === "numbers" ? type.length : type.kind}`;
+    const key = JSON.stringify([gridRank, types]);
     if (!this.#cache.has(engine)) this.#cache.set(engine, new Map());
     const cache = this.#cache.get(engine) as Map<string, Specialisation>;
     if (!cache.has(key)) cache.set(key, this.#compile(engine, gridRank, types));
-    return cache.get(key) as Specialisation;
+    this.#latest = { engine, gridRank, types, specialisation: cache.get(key) as Specialisation };
+    return this.#latest.specialisation;
   }
 
   #typeOf(argument: unknown, place: number, storages: readonly (Storage | undefined)[]): ArgumentType {
@@ -142,6 +145,22 @@ export class Launcher {
     engine.observer.compiled?.(compiled.ir);
     return { compiled, program: backend.compile(compiled.ir), groupShape: padTo3D(groupShape ?? [], 1) };
   }
+}
+
+function hasType(
+  argument: unknown,
+  type: ArgumentType,
+  storages: readonly (Storage | undefined)[],
+  place: number,
+): boolean {
+  if (type.kind === "numbers") return isListOf(argument, ANY_NUMBER.holds) && argument.length === type.length;
+  if (type.kind !== "array") return typeof argument === type.kind;
+  return (
+    argument instanceof NDArray &&
+    argument.dtype === type.dtype &&
+    argument.ndim === type.rank &&
+    storages.indexOf(storages[place]) === type.buffer
+  );
 }
 
 export function onAnotherDevice(operation: string, argument: string, expected: Engine, actual: Engine): ArgumentError {

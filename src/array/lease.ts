@@ -9,25 +9,29 @@ export class Lease {
   /** Undefined once the array is disposed of. */
   storage: Storage | undefined;
   owner: Device;
+  #isWatched = false;
 
   constructor(array: object, storage: Storage, owner: Device) {
     storage.retain();
     this.storage = storage;
     this.owner = owner;
-    owner.leases.add(this);
-    abandoned.register(array, this, this);
+    this.moveTo(array, owner);
   }
 
-  moveTo(owner: Device): void {
+  moveTo(array: object, owner: Device): void {
     this.owner.leases.delete(this);
     this.owner = owner;
     owner.leases.add(this);
+    // Watching slows the garbage collector, and an operation's own arrays cannot be lost.
+    if (this.#isWatched || owner.isScratch) return;
+    this.#isWatched = true;
+    abandoned.register(array, this, this);
   }
 
   end(): void {
     this.storage?.release();
     this.storage = undefined;
     this.owner.leases.delete(this);
-    abandoned.unregister(this);
+    if (this.#isWatched) abandoned.unregister(this);
   }
 }

@@ -19,7 +19,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
 
   /** @internal */
   constructor(storage: Storage, owner: Device, shape: Shape, dtype: D) {
-    this.shape = Object.freeze([...shape]);
+    this.shape = Object.isFrozen(shape) ? shape : Object.freeze(shape.slice());
     this.dtype = dtype;
     this.size = sizeOf(shape);
     this.#lease = new Lease(this, storage, owner);
@@ -100,7 +100,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
 
   /** @internal */
   moveTo(owner: Device): void {
-    this.#lease.moveTo(owner);
+    this.#lease.moveTo(this, owner);
   }
 
   /** @internal The same bytes as other elements. They may reach into the buffer's padding. */

@@ -11,6 +11,7 @@ import { ownShare } from "./shares.js";
 const DIGITS = 256;
 /** So few groups add up the counts themselves sooner than a scan is launched. */
 const MOST_GROUPS_UNSCANNED = 128;
+const SHARED_BYTES_UNSCANNED = 18 * 1024;
 
 /** A pass's shift, and the bits to flip so that its digits ascend in the wanted order. */
 type Pass = readonly Int[];
@@ -115,7 +116,7 @@ const moveSideBySide = libraryKernel(
 /** The values in the order of their keys. Equal keys keep their order. Keys must not be NaN. */
 export function sortBy(keys: NDArray, values: NDArray<"int32">, { descending = false } = {}): NDArray<"int32"> {
   const { device, size } = values;
-  const { wideGroups, residentGroups } = device.capabilities;
+  const { wideGroups, residentGroups, sharedBytes } = device.capabilities;
   const share = roundUp(ceilDivide(size, 4 * residentGroups) || 1, wideGroups ? 4 * DIGITS : 16384);
   const groups = ceilDivide(size, share);
   using scratch = device.scope();
@@ -126,7 +127,7 @@ export function sortBy(keys: NDArray, values: NDArray<"int32">, { descending = f
     values: scratch.allocate("sort", [size], "int32"),
   }));
 
-  const isScanned = !wideGroups || groups > MOST_GROUPS_UNSCANNED;
+  const isScanned = !wideGroups || groups > MOST_GROUPS_UNSCANNED || sharedBytes < SHARED_BYTES_UNSCANNED;
   const count = countDigits.with({ isScanned });
   const move = (wideGroups ? moveSideBySide : moveInOrder).with({ isScanned });
   let from = { keys, values };

@@ -40,7 +40,7 @@ export class Workspace implements Disposable {
     if (!(array instanceof NDArray))
       throw refuse("a device array", describeValue(array), "Copy host data to the device with device.array().");
     const storage = array.storageFor(this.operation, argument);
-    this.#scratch ??= new Device(storage.engine);
+    this.#scratch ??= new Device(storage.engine, undefined, true);
     if (storage.engine !== this.#scratch.engine)
       throw onAnotherDevice(this.operation, argument, this.#scratch.engine, storage.engine);
 

@@ -39,6 +39,24 @@ onEveryDevice("bounds faults", (register) => {
     await assertHolds(aligned, [26]);
   });
 
+  test("end a search that runs off its array in a kernel with a barrier", async (device) => {
+    for (const isUniform of [false, true]) {
+      const search = (k, haystack, found) => {
+        let place = k.isUniform ? 0 : k.thread;
+        while (haystack[place] === 0) place++;
+        k.barrier();
+        found[k.thread] = place;
+      };
+      const found = device.zeros([4], { dtype: "int32" });
+      kernel(search, { groupSize: 4, constants: { isUniform } }).launch(
+        [4],
+        device.zeros([16], { dtype: "int32" }),
+        found,
+      );
+      await assert.rejects(found.read(), kernelError(/Index 16 is outside `haystack`/));
+    }
+  });
+
   test("name the array and the index", async (device) => {
     const source = device.array(VALUES);
     await assert.rejects(shifted(source, 1).read(), PAST_THE_END);

@@ -9,6 +9,13 @@ import { download, fromIndices, fromList, mapped } from "../support/host-arrays.
 import { increment, keepBusy } from "./support.js";
 
 onEveryDevice("arrays", (test) => {
+  test("can be made from shared memory", async (device) => {
+    const values = Float32Array.from({ length: 20_000 }, (_, index) => index);
+    const shared = new Float32Array(new SharedArrayBuffer(values.byteLength));
+    shared.set(values);
+    assert.deepEqual(await device.array(shared).read(), values);
+  });
+
   test("hold the edge values of every dtype", async (device) => {
     for (const dtype of supported(device, DTYPES)) {
       const host = fromList(edgeValues(dtype), dtype);

@@ -130,3 +130,14 @@ test("openDevice replaces a lost device with a working one", NEEDS_ADAPTER, asyn
   await assert.rejects(array.read(), LOST);
   await assertWorks(await openDevice("webgpu"));
 });
+
+testOnOwnDevice("a failure spares the results that were finished before it", async (device, gpu, t) => {
+  const earlier = device.array([1, 2, 3]);
+  double.launch([3], earlier);
+  await device.synchronize();
+  failNextAllocation(t, gpu);
+  const spoilt = device.zeros([100_000]);
+  double.launch(spoilt.shape, spoilt);
+  await assert.rejects(spoilt.read(), NO_ROOM);
+  assert.deepEqual(await earlier.read(), Float32Array.of(2, 4, 6));
+});

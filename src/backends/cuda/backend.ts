@@ -70,8 +70,8 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     return this.#transfers.download(address + byteOffset, target);
   }
 
-  async finish(): Promise<number> {
-    return this.#stream.wait(this.#stream.mark());
+  async finish(isPrecise = false): Promise<number> {
+    return this.#stream.wait(this.#stream.mark(), isPrecise);
   }
 
   compile(kernel: KernelIR): CudaProgram {

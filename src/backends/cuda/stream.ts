@@ -40,8 +40,8 @@ export class Stream {
     this.#idleEvents.push(event);
   }
 
-  /** Resolves with the time at which the GPU reached the event. */
-  async wait(event: number): Promise<number> {
+  /** Resolves with the present time, or with `isPrecise` with that at which the GPU reached the event. */
+  async wait(event: number, isPrecise = false): Promise<number> {
     const start = performance.now();
     // Let the caller queue the rest of its work first.
     await undefined;
@@ -49,7 +49,9 @@ export class Stream {
       const status = this.driver.raw.cuEventQuery(event);
       if (status !== STATUS.notReady) {
         this.#driver.check("cuEventQuery", status);
-        return this.#timeOf(event);
+        if (isPrecise) return this.#timeOf(event);
+        this.#idleEvents.push(event);
+        return performance.now();
       }
       const waited = performance.now() - start;
       if (waited > SPIN_MILLISECONDS)

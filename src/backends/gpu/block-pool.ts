@@ -1,6 +1,8 @@
 const SMALLEST_BLOCK = 512;
 /** Sizes per doubling. With eight, a block is at most an eighth larger than asked for. */
 const STEPS = 8;
+/** Idle blocks may come to twice the most that was ever in use, and this much more. */
+const IDLE_ALLOWANCE = 64 * 2 ** 20;
 
 export interface Block<Handle = number> {
   readonly handle: Handle;
@@ -17,6 +19,9 @@ export interface BlockSource<Handle> {
 export class BlockPool<Handle = number> {
   readonly #source: BlockSource<Handle>;
   readonly #idle = new Map<number, Block<Handle>[]>();
+  #idleBytes = 0;
+  #usedBytes = 0;
+  #peakBytes = 0;
 
   constructor(source: BlockSource<Handle>) {
     this.#source = source;
@@ -25,17 +30,34 @@ export class BlockPool<Handle = number> {
   take(wanted: number): Block<Handle> | undefined {
     const step = Math.max(2 ** Math.floor(Math.log2(wanted || 1)) / STEPS, SMALLEST_BLOCK);
     const bytes = Math.max(Math.ceil(wanted / step), 1) * step;
-    const block = this.#idle.get(bytes)?.pop() ?? this.#acquire(bytes);
-    if (block) return block;
-    this.releaseIdle();
-    // The last of the memory should not be lost to rounding.
-    return this.#acquire(bytes) ?? this.#acquire(Math.ceil(wanted / SMALLEST_BLOCK) * SMALLEST_BLOCK);
+    const idle = this.#idle.get(bytes)?.pop();
+    if (idle) this.#idleBytes -= bytes;
+    // Arrays of ever new sizes would otherwise fill the device, and WebGPU tells too late when it is full.
+    else if (this.#idleBytes > 2 * this.#peakBytes + IDLE_ALLOWANCE) this.releaseIdle();
+    const block = idle ?? this.#acquire(bytes) ?? this.#acquireTightly(bytes, wanted);
+    this.#usedBytes += block?.bytes ?? 0;
+    this.#peakBytes = Math.max(this.#peakBytes, this.#usedBytes);
+    return block;
   }
 
   give(block: Block<Handle>): void {
+    this.#usedBytes -= block.bytes;
+    this.#idleBytes += block.bytes;
     const idle = this.#idle.get(block.bytes);
     if (idle) idle.push(block);
     else this.#idle.set(block.bytes, [block]);
+  }
+
+  /** For a block that turned out to be no memory at all. */
+  forget(block: Block<Handle>): void {
+    this.#usedBytes -= block.bytes;
+    this.#peakBytes = this.#usedBytes;
+  }
+
+  #acquireTightly(bytes: number, wanted: number): Block<Handle> | undefined {
+    this.releaseIdle();
+    // The last of the memory should not be lost to rounding.
+    return this.#acquire(bytes) ?? this.#acquire(Math.ceil(wanted / SMALLEST_BLOCK) * SMALLEST_BLOCK);
   }
 
   #acquire(bytes: number): Block<Handle> | undefined {
@@ -46,5 +68,6 @@ export class BlockPool<Handle = number> {
   releaseIdle(): void {
     for (const { handle } of [...this.#idle.values()].flat()) this.#source.release(handle);
     this.#idle.clear();
+    this.#idleBytes = 0;
   }
 }

@@ -7,7 +7,7 @@ import { BLOCK_THREADS, cutIntoBlocks, forEachDispatch } from "../gpu/blocks.js"
 import { LaunchRecord } from "../launch-record.js";
 import { Recorder, refusal, trapErrors } from "./batches.js";
 import { Buffers, knownFault, type PooledBuffer, type TrackedBuffer } from "./buffers.js";
-import { MAP_READ, USAGE } from "./flags.js";
+import { MAP_MODE_READ, USAGE } from "./flags.js";
 import { Program } from "./program.js";
 
 /** Up to this size, an upload travels with its batch instead of ending it. */
@@ -71,7 +71,13 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
       recorder.submit();
       const [, trouble] = trapErrors(this.#device, ["validation", "out-of-memory"], () => {
         for (let done = 0; done < bulk; done += PIECE_BYTES) {
-          this.#device.queue.writeBuffer(handle.buffer, done, data.subarray(done, Math.min(done + PIECE_BYTES, bulk)));
+          const piece = data.subarray(done, Math.min(done + PIECE_BYTES, bulk));
+          // Dawn crashes on a view of shared memory.
+          this.#device.queue.writeBuffer(
+            handle.buffer,
+            done,
+            piece.buffer instanceof ArrayBuffer ? piece : piece.slice(),
+          );
         }
       });
       recorder.batch.watch(trouble.then(refusal));
@@ -130,7 +136,10 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
       pass.setBindGroup(0, program.bindGroup(bound), [offset]);
       pass.dispatchWorkgroups(x, y, z);
     });
-    for (const [place, { written }] of program.bindings.entries()) if (written) bound[place].writtenIn = recorder.batch;
+    for (const [place, { written, holdsFaults }] of program.bindings.entries()) {
+      // A launch that is dropped leaves the fault records of earlier ones as they were.
+      if (written && !holdsFaults) bound[place].writtenIn = recorder.batch;
+    }
   }
 
   /** Every piece is queued before the first `await`, or later work could change the buffer under the copy. */
@@ -154,7 +163,7 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
 
     const copies = pieces.map(async ({ piece, bytes, block }) => {
       const { buffer } = block.handle;
-      await buffer.mapAsync(MAP_READ, 0, bytes);
+      await buffer.mapAsync(MAP_MODE_READ, 0, bytes);
       piece.set(new Uint8Array(buffer.getMappedRange(0, bytes), lead, piece.length));
       buffer.unmap();
       this.#readable.give(block);

@@ -1,4 +1,4 @@
-import { describeBytes, OutOfMemoryError } from "../../errors.js";
+import { describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../../errors.js";
 import { type Block, BlockPool } from "../gpu/block-pool.js";
 import { type Batch, type Recorder, trapErrors } from "./batches.js";
 
@@ -28,10 +28,9 @@ export class Buffers {
       const explain = (error: GPUError | undefined): Error | undefined => {
         if (!error) return undefined;
         this.#pool.releaseIdle();
-        const remedy = "Dispose of arrays that are no longer needed, crop the data, or use a device with more memory.";
         tracked.failure = new OutOfMemoryError(
           "webgpu",
-          `There is no room for ${describeBytes(size)} of memory. ${remedy}`,
+          `There is no room for ${describeBytes(size)} of memory. ${MEMORY_ADVICE}`,
           { cause: error },
         );
         return tracked.failure;
@@ -54,7 +53,8 @@ export class Buffers {
   }
 
   give(block: PooledBuffer): void {
-    if (!block.handle.failure) this.#pool.give(block);
+    if (block.handle.failure) this.#pool.forget(block);
+    else this.#pool.give(block);
   }
 }
 

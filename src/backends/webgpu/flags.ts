@@ -7,5 +7,5 @@ export const USAGE = {
   STORAGE: 0x80,
   QUERY_RESOLVE: 0x200,
 } as const;
-export const MAP_READ = 0x1;
+export const MAP_MODE_READ = 0x1;
 export const COMPUTE_STAGE = 0x4;

@@ -2,13 +2,19 @@ import type { Barrier, Statement } from "../ir.js";
 import { allStatements } from "../walk.js";
 import { VarianceAnalysis } from "./variance.js";
 
-/** The first barrier that only some threads of a group may reach. WGSL refuses such a kernel, and CUDA hangs on it. */
-export function findDivergentBarrier(body: readonly Statement[]): Barrier | undefined {
-  if (!allStatements(body).some(({ op }) => op === "barrier")) return undefined;
+/** The statements that the threads of a group do not all run alike: some skip them, or have other operands. */
+export function divergentStatements(body: readonly Statement[]): Set<Statement> {
   const variance = new VarianceAnalysis(body, {
     ofInput: ({ op }) => (op === "thread" ? "varying" : "uniform"),
     agreesOn: ({ memory, uniform }) => uniform === true || (memory.space === "global" && !memory.written),
   });
-  const divergent = allStatements(body).filter((statement) => variance.diverges(statement));
-  return allStatements(divergent).find((statement) => statement.op === "barrier");
+  const differs = (statement: Statement): boolean =>
+    variance.diverges(statement) || statement.args.some((value) => variance.of(value) !== "uniform");
+  return new Set(allStatements(allStatements(body).filter(differs)));
+}
+
+/** The first barrier that only some threads of a group may reach. WGSL refuses such a kernel, and CUDA hangs on it. */
+export function findDivergentBarrier(body: readonly Statement[]): Barrier | undefined {
+  if (!allStatements(body).some(({ op }) => op === "barrier")) return undefined;
+  return [...divergentStatements(body)].find((statement) => statement.op === "barrier");
 }

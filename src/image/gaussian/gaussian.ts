@@ -16,7 +16,7 @@ import { BORDER_MODES, type BorderMode, foldWeights } from "../border.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { cacheBlockPass } from "./cache-blocks.js";
 import { fusedPass, fusesPlanes, MOST_DEPTH_RADIUS } from "./fused.js";
-import type { Border, Pass } from "./pass.js";
+import { type Border, hasRoomForTiles, type Pass } from "./pass.js";
 import { tilePass } from "./tiles.js";
 import { gaussianRadius, gaussianWeights } from "./weights.js";
 
@@ -127,7 +127,8 @@ function planPasses(
       .map((axis) => axisPass(work, shape, dtype, axis, weights[axis], border));
 
   const [alongZ, alongY, alongX] = weights;
-  if (!capabilities.wideGroups || dtype !== "float32" || !fusesPlanes(alongY, alongX)) return along([2, 1, 0]);
+  const canFuse = capabilities.wideGroups && hasRoomForTiles(capabilities) && dtype === "float32";
+  if (!canFuse || !fusesPlanes(alongY, alongX)) return along([2, 1, 0]);
   if (alongZ.length - 1 <= MOST_DEPTH_RADIUS) return [fusedPass(capabilities, shape, weights, border)];
   return [fusedPass(capabilities, shape, [Float64Array.of(1), alongY, alongX], border), ...along([0])];
 }

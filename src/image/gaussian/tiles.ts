@@ -8,7 +8,7 @@ import type { Bound, Float, In, Int, Out, Thread } from "../../compiler/language
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
-import { type Border, linesAlong, type Pass } from "./pass.js";
+import { type Border, hasRoomForTiles, linesAlong, type Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 /** 256 threads are 32 lines by 8 runs. A tile has the rows for those runs, and `halo` more for the taps. */
@@ -174,7 +174,7 @@ export function tilePass(
   { mode, cval }: Border,
 ): Pass {
   const [outer, length, inner] = linesAlong(shape, axis);
-  const run = dtype === "float32" ? 16 : 8;
+  const run = !hasRoomForTiles(work.device.capabilities) ? 4 : dtype === "float32" ? 16 : 8;
   const isShort = dtype === "float32" && 2 * reachOf(weights) <= MOST_HALO_RUNS * run;
   const variant = { mode, run, halo: isShort ? 2 * reachOf(weights) : MOST_HALO_RUNS * run };
   const segments = ceilDivide(length, constants.RUNS * run);

@@ -33,6 +33,13 @@ export class WordArray {
     return this.memory.length * Math.max(itemSize(this.memory.dtype) / 4, 1);
   }
 
+  /** An expression for the number of elements, a buffer's padding included. */
+  get length(): string {
+    const { space, dtype, length } = this.memory;
+    if (space !== "global") return `${length}u`;
+    return `arrayLength(&${this.name}) * ${this.isQuads ? 16 : 4}u / ${itemSize(dtype)}u`;
+  }
+
   get type(): string {
     const element = this.#isAtomic ? `atomic<${this.#word}>` : this.isQuads ? `vec4<${this.#word}>` : this.#word;
     return this.memory.space === "global" ? `array<${element}>` : `array<${element}, ${this.wordCount}>`;

@@ -1,8 +1,7 @@
 /** IR to WGSL. */
-import type { Block, Check, KernelIR, Load, Memory, Statement, Store, Value, Variable } from "../../../compiler/ir.js";
+import type { Block, KernelIR, Load, Memory, Statement, Store, Value, Variable } from "../../../compiler/ir.js";
 import { isWide } from "../../../compiler/scalar-types.js";
 import { allStatements, exitTargets } from "../../../compiler/walk.js";
-import { itemSize } from "../../../dtype.js";
 import { DeviceError } from "../../../errors.js";
 import { ceilDivide } from "../../../shape.js";
 import { lacksFloat64 } from "../../contract.js";
@@ -10,6 +9,7 @@ import { BLOCK_THREADS } from "../../gpu/blocks.js";
 import { type Schedule, scheduleThreads } from "../../gpu/schedule.js";
 import { LaunchRecord } from "../../launch-record.js";
 import { layOutArrays, type WordArray } from "./arrays.js";
+import { Checks } from "./checks.js";
 import { expression, literal, OPAQUE_ZERO, typeName } from "./expressions.js";
 import { preludeFor } from "./prelude.js";
 
@@ -17,7 +17,7 @@ export interface Shader {
   /** Its entry point is `main`. Binding 0 is the launch record, and the buffers follow. */
   readonly code: string;
   /** For each further binding: its place among the launch's buffers, and whether it may be written. */
-  readonly bindings: readonly { readonly position: number; readonly written: boolean }[];
+  readonly bindings: readonly { readonly position: number; readonly written: boolean; readonly holdsFaults: boolean }[];
   readonly sharedBytes: number;
 }
 
@@ -38,7 +38,7 @@ class WgslEmitter {
   readonly #statements: Statement[];
   readonly #arrays: Map<Memory, WordArray>;
   readonly #used: Set<Value>;
-  readonly #hasBarrier: boolean;
+  readonly #checks: Checks;
   readonly #names = new Map<object | string, string>();
   /** What stands at the top of the function: constants, parameters and variables. */
   readonly #head: string[] = [];
@@ -53,7 +53,7 @@ class WgslEmitter {
     this.#statements = allStatements(this.#schedule.body);
     this.#arrays = layOutArrays(kernel, this.#schedule.body);
     this.#used = new Set(this.#statements.flatMap(({ args }) => args));
-    this.#hasBarrier = this.#statements.some(({ op }) => op === "barrier");
+    this.#checks = new Checks(this.#schedule.body);
   }
 
   shader(): Shader {
@@ -73,6 +73,7 @@ class WgslEmitter {
       "fn main(@builtin(workgroup_id) block: vec3u, @builtin(local_invocation_index) thread: u32) {",
       `let ${OPAQUE_ZERO} = ${recordWord(LaunchRecord.BLOCK_SHAPE)} >> 31u;`,
       ...inSpace("local").map((array) => `var ${array.name}: ${array.type};`),
+      ...this.#checks.declarations,
       ...this.#head,
       ...this.#lines,
       "}",
@@ -89,7 +90,11 @@ class WgslEmitter {
     ].join("\n");
     return {
       code,
-      bindings: bound.map(({ memory }) => ({ position: buffers.indexOf(memory), written: memory.written })),
+      bindings: bound.map(({ memory }) => ({
+        position: buffers.indexOf(memory),
+        written: memory.written,
+        holdsFaults: memory === faults?.memory,
+      })),
       sharedBytes: inSpace("shared").reduce((bytes, { wordCount }) => bytes + 16 * ceilDivide(wordCount, 4), 0),
     };
   }
@@ -127,7 +132,8 @@ class WgslEmitter {
   #statement(statement: Statement): void {
     const lines = this.#lines;
     const operands = statement.args.map((value) => this.#of(value));
-    if ("memory" in statement && statement.args.length > 0) operands[0] = this.#confined(statement.memory, operands[0]);
+    if ("memory" in statement && statement.args.length > 0)
+      operands[0] = this.#checks.confine(this.#arrays.get(statement.memory), operands[0]);
     switch (statement.op) {
       case "declare":
       case "assign":
@@ -149,7 +155,7 @@ class WgslEmitter {
         break;
       }
       case "check":
-        this.#check(statement, operands);
+        lines.push(this.#checks.check(statement, operands, this.#of(this.#kernel.faults?.at as Value)));
         break;
       case "if":
         lines.push(`if (${operands[0]}) {`);
@@ -184,6 +190,7 @@ class WgslEmitter {
   #block(block: Block): void {
     const lines = this.#lines;
     const start = lines.push("loop {") - 1;
+    lines.push(...this.#checks.escape(block));
     this.#open.push(block);
     this.#body(block.body);
     this.#open.pop();
@@ -213,28 +220,6 @@ class WgslEmitter {
     const values = [...(this.#quadStores.get(store.wide.quad) ?? []), value];
     this.#quadStores.set(store.wide.quad, values);
     if (values.length === 4) this.#lines.push(array.storeQuad(index, values));
-  }
-
-  /** A thread may not leave before a barrier, so after a failed check it goes on, and must stay within its arrays. */
-  #confined(memory: Memory, index: string): string {
-    const array = this.#arrays.get(memory);
-    if (!array || !this.#hasBarrier || !this.#kernel.faults) return index;
-    const slotBytes = array.isQuads ? 16 : 4;
-    const length =
-      memory.space === "global"
-        ? `arrayLength(&${array.name}) * ${slotBytes}u / ${itemSize(memory.dtype)}u`
-        : `${memory.length}u`;
-    return `i32(min(u32(${index}), ${length} - 1u))`;
-  }
-
-  #check({ site }: Check, [index, length]: readonly string[]): void {
-    const at = this.#of((this.#kernel.faults as NonNullable<KernelIR["faults"]>).at);
-    // The padding word picks the one thread that fills in the record.
-    const words = [`${site + 1}i`, index, length].map(
-      (word, place) => `atomicStore(&faults[${at} + ${place}], ${word});`,
-    );
-    const report = `if (atomicExchange(&faults[${at} + 3], 1i) == 0i) { ${words.join(" ")} }`;
-    this.#lines.push(`if (u32(${index}) >= u32(${length})) { ${report}${this.#hasBarrier ? "" : " return;"} }`);
   }
 
   #readsWhatItWrites(): boolean {
