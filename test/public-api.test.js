@@ -18,6 +18,7 @@ const EXPORTS = {
   ],
   "voxkiln/image": ["gaussian", "peakLocalMax", "regionProps", "thresholdOtsu", "watershed"],
   "voxkiln/io": ["readImage", "writeImage"],
+  "voxkiln/workflows": ["demo", "spots"],
 };
 
 for (const [entry, names] of Object.entries(EXPORTS)) {

@@ -88,13 +88,19 @@ onEveryDevice("scopes and memory", (register) => {
   });
 
   test("freed memory is used again", (device) => {
-    const addresses = Array.from({ length: 5 }, () => {
+    const placeOf = (array) => {
+      const { address, handle } = array.storageFor("test").buffer;
+      return address ?? handle;
+    };
+    const held = placeOf(device.zeros([300_000]));
+    const places = Array.from({ length: 5 }, () => {
       const array = device.zeros([300_000]);
-      const { address } = array.storageFor("test").buffer;
+      const place = placeOf(array);
       array.dispose();
-      return address;
+      return place;
     });
-    assert.equal(new Set(addresses).size, 1);
+    assert.equal(new Set(places).size, 1);
+    assert.notEqual(places[0], held);
   });
 
   test("a request beyond the device's memory states the need and the limit", async (device) => {
