@@ -1,6 +1,5 @@
 // What a user waits for: the whole process, from its start to the files, with no compiled kernels to reuse.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,6 +42,5 @@ async function run({ device, plan }) {
 }
 
 export function commandRows() {
-  const skipped = existsSync(PROGRAM) ? WHY_NO_EMBRYO : "dist/cli/main.js is absent";
-  return [{ name: "command, spots on the embryo", skipped, run }];
+  return [{ name: "command, spots on the embryo", skipped: WHY_NO_EMBRYO, run }];
 }

@@ -2,8 +2,7 @@
 
 import { FormatError } from "../io/format-error.js";
 import { openImage } from "../io/formats.js";
-import type { HostImage } from "../io/host-image.js";
-import { axisLength } from "../io/host-image.js";
+import { axisLength, type HostImage } from "../io/host-image.js";
 import { openFile } from "../io/node/files.js";
 import { readImage } from "../io/read-image.js";
 import { describeShape, sizeOf } from "../shape.js";
