@@ -6,7 +6,7 @@ import {
   type DeviceKind,
   lacksFloat64,
 } from "../backends/contract.js";
-import { bytesOf, type DType, itemSize, type TypedArray, type TypedArrays } from "../dtype.js";
+import { bytesOf, type DType, itemSize, type RealType, type TypedArray, type TypedArrays } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, MAX_ELEMENTS, type Shape, sizeOf } from "../shape.js";
 import { requireDType, requireOptions, requireShape } from "./arguments.js";
@@ -23,7 +23,8 @@ export interface MemoryUse {
   readonly peakBytes: number;
 }
 
-type DTypeOf<Data> = { [D in Exclude<DType, "bool">]: Data extends TypedArrays[D] ? D : never }[Exclude<DType, "bool">];
+type OwnType = Exclude<RealType, "bool">;
+type DTypeOf<Data> = { [D in OwnType]: Data extends TypedArrays[D] ? D : never }[OwnType];
 
 /** A processor with its memory, or a scope on one. Either owns the arrays that are made on it. */
 export class Device implements DeviceInfo, Disposable {

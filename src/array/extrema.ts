@@ -1,5 +1,5 @@
 import type { In, Int, Out } from "../compiler/language.js";
-import { type DType, isFloat, type Scalar } from "../dtype.js";
+import { type DType, isFloat, type TypedArray } from "../dtype.js";
 import { deviceGroup, libraryKernel } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 import { ownShare, shareOut } from "./shares.js";
@@ -40,8 +40,8 @@ const findExtrema = libraryKernel(
 );
 
 export interface Extrema<D extends DType = DType> {
-  readonly least: Scalar<D>;
-  readonly greatest: Scalar<D>;
+  readonly least: TypedArray<D>[number];
+  readonly greatest: TypedArray<D>[number];
 }
 
 /** The least and greatest element, passing over NaN and on request infinities. Undefined if none is left. */

@@ -104,7 +104,13 @@ export class Launcher {
 
   #typeOf(argument: unknown, place: number, storages: readonly (Storage | undefined)[]): ArgumentType {
     if (argument instanceof NDArray)
-      return { kind: "array", dtype: argument.dtype, rank: argument.ndim, buffer: storages.indexOf(storages[place]) };
+      return {
+        kind: "array",
+        dtype: argument.dtype,
+        rank: argument.ndim,
+        layout: "plain",
+        buffer: storages.indexOf(storages[place]),
+      };
     if (typeof argument === "number" || typeof argument === "bigint") return { kind: "number" };
     if (typeof argument === "boolean") return { kind: "boolean" };
     if (isListOf(argument, ANY_NUMBER.holds)) return { kind: "numbers", length: argument.length };

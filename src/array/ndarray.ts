@@ -1,5 +1,5 @@
 import "../dispose-symbol.js";
-import { bytesOf, type DType, itemSize, type Scalar, type TypedArray, typedArrayClass } from "../dtype.js";
+import { bytesOf, type DType, elementAt, itemSize, type Scalar, type TypedArray, typedArrayClass } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { COUNT, isListOf } from "./arguments.js";
@@ -54,7 +54,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
         remedy: "Use read().",
       });
     }
-    return (await this.readRange("item", 0, 1))[0];
+    return elementAt(await this.readRange("item", 0, 1), this.dtype, 0);
   }
 
   /** A view of the same elements in another shape. One length may be -1, and is then worked out. */

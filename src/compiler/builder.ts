@@ -70,6 +70,14 @@ export class Builder {
     return instruction;
   }
 
+  /** False if the same check was made before, on every way to this point. */
+  isNewCheck(index: Value, length: Value): boolean {
+    const key = `check ${this.#id(index)} ${this.#id(length)}`;
+    if (this.#computed.some((table) => table.has(key))) return false;
+    this.#computed[this.#computed.length - 1].set(key, index);
+    return true;
+  }
+
   declare(initial: Value, variable: Variable = { type: initial.type }): Variable {
     this.append({ op: "declare", variable, args: [initial] });
     this.#held.set(variable, initial);

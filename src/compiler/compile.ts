@@ -1,16 +1,18 @@
 import { KernelError } from "../errors.js";
+import { argumentTerms } from "./frontend/arguments.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
 import { mathObject } from "./frontend/math.js";
 import { type ParsedFunction, parseFunction } from "./frontend/parse.js";
 import { callClosure } from "./frontend/statements.js";
-import { ArrayTerm, Closure, type Term, Typed, Weak } from "./frontend/terms.js";
+import { Closure } from "./frontend/terms.js";
 import type { Memory, Statement } from "./ir.js";
+import { findCounterRaces } from "./passes/counter-races.js";
 import { removeDeadCode } from "./passes/dead-code.js";
 import { findDivergentBarrier } from "./passes/divergent-barriers.js";
 import { convertBranchesToSelects } from "./passes/if-conversion.js";
 import { structureExits } from "./passes/structure-exits.js";
-import type { ArgumentType, CompiledKernel, KernelDefinition, ParameterSource, Signature } from "./signature.js";
+import type { CompiledKernel, KernelDefinition, Signature } from "./signature.js";
 
 interface Lowered {
   lowering: Lowering;
@@ -36,9 +38,14 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
   if (barrier) {
     const problem =
       "Only some threads of a group may reach this barrier. Move it out of the branch, and do not return before it.";
-    throw new KernelError(definition.name, `${problem}\n${lowering.barrierQuotes.get(barrier)}`);
+    throw new KernelError(definition.name, `${problem}\n${lowering.quotes.get(barrier)?.()}`);
   }
 
+  const warnings = findCounterRaces(structured).map((load) => {
+    const [argument] = [...memories].find(([, memory]) => memory === load.memory) ?? [];
+    const counter = argument === undefined ? "a shared counter" : `\`${argumentNames[argument]}\``;
+    return `${definition.name}: ${describeRace(counter)}\n${lowering.quotes.get(load)?.()}`;
+  });
   const faults =
     lowering.checkSites.length === 0
       ? undefined
@@ -59,7 +66,13 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
     argumentNames,
     bufferArguments: [...memories.keys()],
     checkSites: lowering.checkSites,
+    warnings,
   };
+}
+
+function describeRace(counter: string): string {
+  const race = `Reading ${counter} apart from the atomic add on it is a race: other threads add in between, so several get the same index and overwrite each other.`;
+  return `${race} Use the value that k.atomicAdd returns, or an append list.`;
 }
 
 function nameArguments({ name }: KernelDefinition, { node }: ParsedFunction, signature: Signature): string[] {
@@ -67,7 +80,7 @@ function nameArguments({ name }: KernelDefinition, { node }: ParsedFunction, sig
   const names = parameters.map((parameter, place) =>
     parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`,
   );
-  const given = signature.arguments.length;
+  const given = signature.arguments.length - signature.arguments.filter((type) => "counter" in type).length;
   const needed = parameters.findLastIndex(({ type }) => type !== "AssignmentPattern" && type !== "RestElement") + 1;
   // Extra arguments are allowed, since minifiers drop unused parameters.
   if (given < needed) {
@@ -99,47 +112,17 @@ function lowerUntilTyped(
 }
 
 function lower(lowering: Lowering, names: readonly string[]): Lowered {
-  const { globals, frame, signature } = lowering;
+  const { globals, frame } = lowering;
   const free = { Math: mathObject(lowering), Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
   lowering.k = threadObject(lowering);
 
   const memories = new Map<number, Memory>();
   const body = lowering.ir.capture(() => {
-    const args = signature.arguments.map((type, position) =>
-      argumentTerm(lowering, type, position, names[position], memories),
-    );
+    const args = argumentTerms(lowering, names, memories);
     callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args], true);
   });
   return { lowering, body, memories };
-}
-
-function argumentTerm(
-  lowering: Lowering,
-  type: ArgumentType,
-  argument: number,
-  name: string,
-  memories: Map<number, Memory>,
-): Term {
-  const integer = (kind: ParameterSource["kind"], item = 0): Typed =>
-    new Typed(lowering.parameter({ kind, argument, item, type: "int32" }));
-  const number = (kind: ParameterSource["kind"], item = 0): Weak =>
-    new Weak("open", (met) => lowering.parameter({ kind, argument, item, type: met }));
-  switch (type.kind) {
-    case "number":
-      return number("value");
-    case "numbers":
-      return Array.from({ length: type.length }, (_, item) => number("item", item));
-    case "boolean":
-      return new Typed(lowering.ir.convert(integer("value").value, "bool"));
-    case "array": {
-      const memory: Memory = { space: "global", dtype: type.dtype, length: 0, written: false };
-      memories.set(argument, memory);
-      return new ArrayTerm(name, type.dtype, memory, type.rank, (axis) =>
-        axis === undefined ? integer("length") : integer("shape", axis),
-      );
-    }
-  }
 }
 
 function linkAliases(signature: Signature, memories: ReadonlyMap<number, Memory>): void {

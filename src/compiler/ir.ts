@@ -5,7 +5,7 @@
  * must leave a body goes through a variable. Control flow is only `if`, `block`, `loop` and `exit`, which maps onto
  * WebAssembly and WGSL as well as PTX.
  */
-import type { DType } from "../dtype.js";
+import type { RealType } from "../dtype.js";
 
 /** What a register holds. Narrow integers exist only in memory and load as int32. */
 export type ScalarType = "bool" | "int32" | "uint32" | "int64" | "uint64" | "float32" | "float64";
@@ -54,7 +54,8 @@ export interface Variable {
 
 export interface Memory {
   readonly space: "global" | "shared" | "local";
-  readonly dtype: DType;
+  /** A complex array is one of floats here. */
+  readonly dtype: RealType;
   /** Elements of a shared or local array; 0 for a global one, whose size comes with each launch. */
   readonly length: number;
   /** Whether a launch may change it, through this array or another on the same buffer. */

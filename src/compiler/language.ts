@@ -1,5 +1,5 @@
 /** The types that kernels are written against. They serve the editor; the compiler never sees them. */
-import type { DType } from "../dtype.js";
+import type { Complex, ComplexType, DType } from "../dtype.js";
 
 type Coordinates<Rank extends number> = Rank extends 0
   ? []
@@ -11,19 +11,51 @@ type Coordinates<Rank extends number> = Rank extends 0
         ? [z: number, y: number, x: number]
         : number[];
 
+/** What a kernel gets from an array of this dtype. */
+export type Element<D extends DType> = [D] extends [ComplexType] ? Complex : number;
+
+export type Vec3 = [number, number, number];
+/** Three rows. */
+export type Mat3 = [Vec3, Vec3, Vec3];
+
+type Stored<D extends DType> = Element<D> | number | boolean;
+/** The coordinates of a row, which are one fewer than those of an element. */
+type Leading<Index extends number[]> = Index extends [...infer Rest extends number[], number]
+  ? Rest
+  : Index extends []
+    ? never
+    : number[];
+
 /** An array that a kernel reads. `a[i]` counts elements in C order. */
 export interface In<D extends DType = DType, Rank extends number = number> {
-  readonly [flatIndex: number]: number;
+  readonly [flatIndex: number]: Element<D>;
   readonly dtype: D;
   readonly shape: Readonly<Coordinates<Rank>>;
   readonly length: number;
-  get(...index: Coordinates<Rank>): number;
+  get(...index: Coordinates<Rank>): Element<D>;
+  /** What the last axis holds, whose length must be 3. */
+  vec3(...index: Leading<Coordinates<Rank>>): Vec3;
+  /** What the last two axes hold, whose lengths must be 3. */
+  mat3(...index: Leading<Leading<Coordinates<Rank>>>): Mat3;
 }
 
 /** An array that a kernel writes, and may read. Stored values are converted to its dtype. */
 export interface Out<D extends DType = DType, Rank extends number = number> extends In<D, Rank> {
-  [flatIndex: number]: number;
-  set(...indexAndValue: [...Coordinates<Rank>, value: number | boolean]): void;
+  [flatIndex: number]: Element<D>;
+  set(...indexAndValue: [...Coordinates<Rank>, value: Stored<D>]): void;
+  /** A list fills the last axis, and a list of lists the last two. */
+  set(...indexAndRow: [...Leading<Coordinates<Rank>>, row: readonly Stored<D>[]]): void;
+  set(...indexAndRows: [...Leading<Leading<Coordinates<Rank>>>, rows: readonly (readonly Stored<D>[])[]]): void;
+}
+
+/** An append list as a kernel sees it. */
+export interface Append<D extends DType = DType> {
+  readonly capacity: number;
+  /** Adds a value or a row, converted to the list's dtype. False if the list is full. */
+  push(row: readonly Stored<D>[]): boolean;
+  push(...row: [Stored<D>, ...Stored<D>[]]): boolean;
+  /** Only the editor knows this member. It tells lists of different dtypes apart. */
+  readonly listOf?: D;
 }
 
 export type Float = number;
@@ -51,6 +83,9 @@ export interface Thread {
    */
   spread(begin: number, end?: number): Iterable<number>;
 
+  /** @internal Whether a value is an array, which is known at compile time. */
+  isArray(value: unknown): value is In;
+
   /** An array of zeros for this thread alone. It stays in registers while all its indices are known at compile time. */
   local<D extends DType>(dtype: D, length: number): Out<D, 1>;
   /** An array for the group. It starts out with arbitrary contents. */
@@ -66,7 +101,7 @@ export interface Thread {
   /** Asks the cache for an element that will be loaded soon. Devices that cannot be asked do nothing. */
   prefetch(array: In, flatIndex: number): void;
 
-  /** Atomics give the value before the change. They take 32- and 64-bit integer arrays; `atomicAdd` floats too. */
+  /** Atomics give the value before the change. They take 32- and 64-bit arrays; the bitwise ones no floats. */
   readonly atomicAdd: Atomic;
   readonly atomicMin: Atomic;
   readonly atomicMax: Atomic;
@@ -80,7 +115,7 @@ export interface Thread {
   popcount(value: number): number;
   isNaN(value: number): boolean;
   /** The value that an array of this dtype would hold after storing `value`. */
-  cast(dtype: DType, value: number | boolean): number;
+  cast<D extends DType>(dtype: D, value: Stored<D>): Element<D>;
   /** The same bits as another type of the same width. */
   bitcast(dtype: DType, value: number): number;
   readonly int32: Cast;

@@ -1,4 +1,4 @@
-import { type DType, isFloat, isSigned, itemSize } from "../dtype.js";
+import { isFloat, isSigned, itemSize, type RealType } from "../dtype.js";
 import type { ScalarType } from "./ir.js";
 
 export function isInteger(type: ScalarType): boolean {
@@ -14,7 +14,7 @@ export function bitWidth(type: ScalarType): number {
 }
 
 /** The type that an element has once loaded. */
-export function registerType(dtype: DType): ScalarType {
+export function registerType(dtype: RealType): ScalarType {
   return dtype === "bool" || itemSize(dtype) >= 4 ? (dtype as ScalarType) : "int32";
 }
 

@@ -11,24 +11,44 @@ export interface KernelDefinition {
   readonly members: Readonly<Record<string, unknown>>;
   /** Threads per group along each of the grid's last axes. */
   readonly groupShape: readonly number[] | undefined;
+  /** Set for a map over elements, whose own indices are right by construction and whose helpers see no arrays. */
+  readonly isElementwise?: boolean;
+}
+
+/**
+ * How an array's elements lie in its buffer, from the most regular way to the least. "plain" is C order from the
+ * buffer's start, and "shifted" from anywhere. The others have a stride per axis, of which the last is 1 for "rows"
+ * and 0 for "repeated".
+ */
+export type Layout = "plain" | "shifted" | "rows" | "repeated" | "strided";
+
+export interface ArrayType {
+  readonly kind: "array";
+  readonly dtype: DType;
+  readonly rank: number;
+  readonly layout: Layout;
+  /** The position of the first argument that shares this one's memory. */
+  readonly buffer: number;
+  /** For the rows of an append list: the position of its counter, which comes after the caller's arguments. */
+  readonly counter?: number;
 }
 
 export type ArgumentType =
-  /** `buffer` is the position of the first argument that shares this one's memory. */
-  | { readonly kind: "array"; readonly dtype: DType; readonly rank: number; readonly buffer: number }
-  | { readonly kind: "number" | "boolean" }
+  | ArrayType
+  | { readonly kind: "number" | "boolean" | "complex" }
   | { readonly kind: "numbers"; readonly length: number };
 
 /** All that a kernel is specialised for. */
 export interface Signature {
   readonly gridRank: number;
   readonly arguments: readonly ArgumentType[];
-  readonly checked: boolean;
+  /** "helpers" leaves out the array arguments. */
+  readonly checked: boolean | "helpers";
 }
 
-/** Where a launch finds one of its scalars. `item` is the axis of a shape, or the place in a list of numbers. */
+/** Where a launch finds one of its scalars. `item` is an axis, or the place in a list of numbers or a complex one. */
 export interface ParameterSource {
-  readonly kind: "value" | "item" | "shape" | "length" | "fault";
+  readonly kind: "value" | "item" | "part" | "shape" | "length" | "stride" | "offset" | "fault" | "seed";
   readonly argument: number;
   readonly item: number;
   readonly type: ScalarType;
@@ -42,4 +62,6 @@ export interface CompiledKernel {
   readonly bufferArguments: readonly number[];
   /** Per check: what to say if it fails, from the fault record's index and length. */
   readonly checkSites: readonly ((index: number, length: number) => string)[];
+  /** Races that the compiler noticed. */
+  readonly warnings: readonly string[];
 }

@@ -25,6 +25,10 @@ export function allStatements(body: readonly Statement[], found: Statement[] = [
   return found;
 }
 
+export function hasOp(body: readonly Statement[], wanted: Statement["op"]): boolean {
+  return allStatements(body).some(({ op }) => op === wanted);
+}
+
 export function isInstruction(node: Statement | Value): node is Instruction {
   return "type" in node && (node.args.length > 0 || node.op === "read");
 }

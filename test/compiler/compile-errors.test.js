@@ -36,7 +36,7 @@ const MISTAKES = [
   ["k.local('int32', a.length);", /length must be.*known at compile time/, "k.local"],
   ["k.local('float', 2);", /name of a dtype/, "'float'"],
   ["k.bitcast('int64', a[0]);", /float32 into int64/, "k.bitcast"],
-  ["k.atomicMin(a, 0, 1);", /integer arrays.*`a` is float32/, "k.atomicMin"],
+  ["k.atomicOr(a, 0, 1);", /integer arrays.*`a` is float32/, "k.atomicOr"],
   ["for (const i of k.unroll(1e6)) a[0]++;", /can be unrolled/, "k.unroll(1e6)"],
   ["for (const i of k.spread(4)) if (a[i]) break;", /k\.spread\(\) have no order/, "break"],
   ["k.barrier();", /`groupSize`/, "k.barrier()"],

@@ -1,110 +1,77 @@
-/** Reading, writing and declaring arrays inside a kernel. */
-import { type DType, isFloat, isSigned, itemSize } from "../../dtype.js";
+/** Finding, reading and writing the elements of arrays inside a kernel. */
+import { isComplex, isFloat, itemSize, partType } from "../../dtype.js";
+import type { Builder } from "../builder.js";
 import type { AtomicOp, Memory, Value, Variable, WideAccess } from "../ir.js";
-import { registerType } from "../scalar-types.js";
+import { isWide, registerType } from "../scalar-types.js";
+import { cast, complexTerm, storedParts, toRegister } from "./casts.js";
 import type { Lowering } from "./lowering.js";
 import { binary } from "./operators.js";
-import { ArrayTerm, Fields, Getter, Intrinsic, type Registers, type Term, Typed } from "./terms.js";
-import { toIndex, toOwnValue, toValue } from "./typing.js";
+import { type ArrayTerm, type Registers, type Term, Typed } from "./terms.js";
+import { toIndex, toValue } from "./typing.js";
 
-/** Longer local arrays would only spill out of the registers. */
-const MOST_REGISTERS = 256;
-
-/** The properties that a kernel sees on an array. */
-export function arrayMembers(lowering: Lowering, array: ArrayTerm): Fields {
-  return new Fields(`the array \`${array.name}\``, {
-    dtype: array.dtype,
-    length: new Getter(() => array.extent()),
-    shape: new Getter(() => Array.from({ length: array.rank }, (_, axis) => array.extent(axis))),
-    get: new Intrinsic((...coordinates) => load(lowering, array, locate(lowering, array, coordinates))),
-    set: new Intrinsic((...args) => store(lowering, array, locate(lowering, array, args.slice(0, -1)), args.at(-1))),
-  });
-}
-
-function check(lowering: Lowering, array: ArrayTerm, index: Value, axis?: number): void {
-  const length = toValue(lowering, array.extent(axis), "int32");
-  const subject = axis === undefined || array.rank === 1 ? `\`${array.name}\`` : `axis ${axis} of \`${array.name}\``;
-  requireBelow(lowering, index, length, (at, limit) => `Index ${at} is outside ${subject}, which has length ${limit}.`);
-}
+type Complaint = (value: number, limit: number) => string;
 
 /** Checks that `value` is from 0 to below `limit`: now if both are known, else in a checked kernel when it runs. */
-function requireBelow(
-  lowering: Lowering,
-  value: Value,
-  limit: Value,
-  describe: (value: number, limit: number) => string,
-): void {
+export function requireBelow(lowering: Lowering, value: Value, limit: Value, describe: Complaint): void {
   if (value.op === "constant" && limit.op === "constant") {
     if (value.value >= 0 && value.value < limit.value) return;
     throw lowering.error(describe(Number(value.value), Number(limit.value)));
   }
-  if (!lowering.signature.checked) return;
-  const quote = lowering.quote();
-  const site = lowering.checkSites.push((...found) => `${describe(...found)}\n${quote}`) - 1;
+  if (!lowering.signature.checked || !lowering.ir.isNewCheck(value, limit)) return;
+  const quote = lowering.quoteLater();
+  const site = lowering.checkSites.push((...found) => `${describe(...found)}\n${quote()}`) - 1;
   lowering.ir.append({ op: "check", site, args: [value, limit] });
 }
 
-export function locateFlat(lowering: Lowering, array: ArrayTerm, flatIndex: Term): Value {
-  const index = toIndex(lowering, flatIndex);
-  check(lowering, array, index);
+export function extentOf(lowering: Lowering, array: ArrayTerm, axis?: number): Value {
+  return toValue(lowering, array.extent(axis), "int32");
+}
+
+function checkedIndex(lowering: Lowering, array: ArrayTerm, term: Term, axis?: number): Value {
+  const index = toIndex(lowering, term);
+  if (lowering.signature.checked === "helpers" && array.storage.space === "global") return index;
+  const subject = axis === undefined || array.rank === 1 ? `\`${array.name}\`` : `axis ${axis} of \`${array.name}\``;
+  const length = extentOf(lowering, array, axis);
+  requireBelow(lowering, index, length, (at, limit) => `Index ${at} is outside ${subject}, which has length ${limit}.`);
   return index;
 }
 
-function locate(lowering: Lowering, array: ArrayTerm, coordinates: readonly Term[]): Value {
+/** The place in memory of the element with these indices, counted in elements. */
+export function placeOfIndices(lowering: Lowering, array: ArrayTerm, indices: readonly Value[]): Value {
   const { ir } = lowering;
+  const { offset, stride } = array.placement ?? {};
+  const start = offset?.() ?? ir.int(0);
+  if (stride) return indices.reduce((sum, index, axis) => ir.op("add", sum, ir.op("mul", index, stride(axis))), start);
+  const flat = indices.reduce(
+    (rows, index, axis) =>
+      axis === 0 ? index : ir.op("add", ir.op("mul", rows, extentOf(lowering, array, axis)), index),
+    ir.int(0),
+  );
+  return ir.op("add", start, flat);
+}
+
+export function locate(lowering: Lowering, array: ArrayTerm, coordinates: readonly Term[]): Value {
   if (coordinates.length !== array.rank) {
     throw lowering.error(`\`${array.name}\` has ${array.rank} axes, but is given ${coordinates.length} indices.`);
   }
-  return coordinates.reduce<Value>((flat, coordinate, axis) => {
-    const index = toIndex(lowering, coordinate);
-    check(lowering, array, index, axis);
-    return axis === 0 ? index : ir.op("add", ir.op("mul", flat, toValue(lowering, array.extent(axis), "int32")), index);
-  }, ir.int(0));
+  const indices = coordinates.map((coordinate, axis) => checkedIndex(lowering, array, coordinate, axis));
+  return placeOfIndices(lowering, array, indices);
 }
 
-function registerAt(lowering: Lowering, { variables, key }: Registers, index: Value): Variable {
-  if (index.op === "constant") return variables[Number(index.value)];
-  lowering.inference.localsInMemory.add(key);
-  lowering.inference.changed = true;
-  return variables[0];
-}
-
-export function load(lowering: Lowering, { dtype, storage }: ArrayTerm, index: Value, wide?: WideAccess): Term {
+export function locateFlat(lowering: Lowering, array: ArrayTerm, flatIndex: Term): Value {
   const { ir } = lowering;
-  if (storage.space === "registers") return new Typed(ir.read(registerAt(lowering, storage, index)));
-  return new Typed(ir.append({ op: "load", type: registerType(dtype), memory: storage, args: [index], wide }));
-}
-
-export function store(
-  lowering: Lowering,
-  { dtype, storage }: ArrayTerm,
-  index: Value,
-  term: Term,
-  wide?: WideAccess,
-): undefined {
-  const { ir } = lowering;
-  if (storage.space === "registers") {
-    ir.assign(registerAt(lowering, storage, index), cast(lowering, dtype, term));
-  } else {
-    storage.written = true;
-    ir.append({ op: "store", memory: storage, args: [index, toRegister(lowering, dtype, term)], wide });
+  const { placement, rank } = array;
+  let rest = checkedIndex(lowering, array, flatIndex);
+  if (!placement?.stride) return placement ? ir.op("add", placement.offset(), rest) : rest;
+  const indices: Value[] = [];
+  for (let axis = rank - 1; axis > 0; axis--) {
+    // Empty arrays count as plain, so this is never 0.
+    const length = extentOf(lowering, array, axis);
+    const rows = ir.op("div", rest, length);
+    indices.unshift(ir.op("sub", rest, ir.op("mul", rows, length)));
+    rest = rows;
   }
-}
-
-function toRegister(lowering: Lowering, dtype: DType, term: Term): Value {
-  // As in NumPy, all that is not zero is true, NaN too.
-  if (dtype === "bool") return lowering.ir.convert(toOwnValue(lowering, term), "bool");
-  return toValue(lowering, term, registerType(dtype));
-}
-
-/** What an element of this dtype holds after `term` is stored in it. */
-export function cast(lowering: Lowering, dtype: DType, term: Term): Value {
-  const { ir } = lowering;
-  const value = toRegister(lowering, dtype, term);
-  if (value.type === dtype) return value;
-  const spare = ir.int(32 - 8 * itemSize(dtype));
-  if (isSigned(dtype)) return ir.op("shr", ir.op("shl", value, spare), spare);
-  return ir.op("and", value, ir.int(2 ** (8 * itemSize(dtype)) - 1));
+  return placeOfIndices(lowering, array, [rest, ...indices]);
 }
 
 /** The four elements from `first` on, each with its share of one wide access. */
@@ -118,11 +85,56 @@ export function locateQuad(lowering: Lowering, array: ArrayTerm, first: Term): [
     ir.int(1),
     (by) => `The first index into \`${array.name}\` is ${by} past a multiple of 4.`,
   );
-  const fusable = array.storage.space !== "local" && itemSize(array.dtype) === 4;
+  const fusable = array.storage.space !== "local" && itemSize(array.dtype) === 4 && !array.placement;
   return [0, 1, 2, 3].map((position) => [
     locateFlat(lowering, array, binary(lowering, "+", first, position)),
     fusable ? { quad, position } : undefined,
   ]);
+}
+
+function registerAt(lowering: Lowering, { variables, key }: Registers, index: Value): Variable {
+  if (index.op === "constant") return variables[Number(index.value)];
+  lowering.inference.localsInMemory.add(key);
+  lowering.inference.changed = true;
+  return variables[0];
+}
+
+/** The indices in memory of an element's one or two parts. */
+function partsAt({ ir }: Lowering, { dtype }: ArrayTerm, place: Value): Value[] {
+  if (!isComplex(dtype)) return [place];
+  const first = ir.op("mul", place, ir.int(2));
+  return [first, ir.op("add", first, ir.int(1))];
+}
+
+export function load(lowering: Lowering, array: ArrayTerm, place: Value, wide?: WideAccess): Term {
+  const { ir } = lowering;
+  const { storage } = array;
+  const [re, im] = partsAt(lowering, array, place).map((index) => {
+    if (storage.space === "registers") return new Typed(ir.read(registerAt(lowering, storage, index)));
+    const value = ir.append({ op: "load", type: registerType(storage.dtype), memory: storage, args: [index], wide });
+    lowering.quotes.set(value, lowering.quoteLater());
+    return new Typed(value);
+  });
+  return im ? complexTerm(re, im) : re;
+}
+
+export function store(lowering: Lowering, array: ArrayTerm, place: Value, term: Term, wide?: WideAccess): undefined {
+  const { ir } = lowering;
+  const { storage } = array;
+  const parts = storedParts(array.dtype, term);
+  for (const [part, index] of partsAt(lowering, array, place).entries()) {
+    if (storage.space === "registers") {
+      ir.assign(registerAt(lowering, storage, index), cast(lowering, storage.dtype, parts[part]));
+    } else {
+      storage.written = true;
+      ir.append({
+        op: "store",
+        memory: storage,
+        args: [index, toRegister(lowering, storage.dtype, parts[part])],
+        wide,
+      });
+    }
+  }
 }
 
 export function atomic(
@@ -132,36 +144,43 @@ export function atomic(
   flatIndex: Term,
   operands: Term[],
 ): Term {
+  const { ir } = lowering;
   const { dtype, storage, name } = array;
   if (storage.space === "registers" || storage.space === "local") {
     throw lowering.error("A local array belongs to one thread and needs no atomics. Assign to it instead.");
   }
-  if (itemSize(dtype) < 4 || (isFloat(dtype) && operation !== "add")) {
-    const takes = operation === "add" ? "32- and 64-bit arrays" : "32- and 64-bit integer arrays";
-    throw lowering.error(`This atomic takes ${takes}, but \`${name}\` is ${dtype}.`);
+  if (itemSize(dtype) < 4 || isComplex(dtype)) {
+    throw lowering.error(`Atomics take arrays of 32- or 64-bit integers or floats, but \`${name}\` is ${dtype}.`);
+  }
+  if (isFloat(dtype) && (operation === "and" || operation === "or")) {
+    throw lowering.error(`This atomic takes integer arrays, but \`${name}\` is ${dtype}.`);
   }
   storage.written = true;
-  const type = registerType(dtype);
-  const args = [locateFlat(lowering, array, flatIndex), ...operands.map((term) => toValue(lowering, term, type))];
-  return new Typed(lowering.ir.append({ op: "atomic", operation, type, memory: storage, args }));
+  const type = registerType(partType(dtype));
+  const index = locateFlat(lowering, array, flatIndex);
+  const values = operands.map((term) => toValue(lowering, term, type));
+  if (isFloat(type) && operation !== "add") return new Typed(atomicOnBits(ir, operation, storage, index, values));
+  return new Typed(ir.append({ op: "atomic", operation, type, memory: storage, args: [index, ...values] }));
 }
 
-export function sharedArray(dtype: DType, length: number): ArrayTerm {
-  return new ArrayTerm("k.shared()", dtype, { space: "shared", dtype, length, written: true }, 1, () => length);
-}
+/** No target has these atomics for floats. */
+function atomicOnBits(ir: Builder, operation: AtomicOp, memory: Memory, index: Value, floats: readonly Value[]): Value {
+  const [wanted] = floats;
+  const type = isWide(wanted.type) ? "uint64" : "uint32";
+  const toFloat = (value: Value): Value => ir.pure("bitcast", wanted.type, [value]);
+  const apply = (change: AtomicOp, ...operands: Value[]): Value =>
+    ir.append({ op: "atomic", operation: change, type, memory, args: [index, ...operands] });
+  const bits = floats.map((value) => ir.pure("bitcast", type, [value]));
+  if (operation !== "min" && operation !== "max") return toFloat(apply(operation, ...bits));
 
-export function localArray(lowering: Lowering, dtype: DType, length: number): ArrayTerm {
-  const { ir } = lowering;
-  const key = lowering.keyOf(lowering.node);
-  const zero = ir.constant(registerType(dtype), 0);
-  let storage: Memory | Registers;
-  if (length <= MOST_REGISTERS && !lowering.inference.localsInMemory.has(key)) {
-    storage = { space: "registers", key, variables: Array.from({ length }, () => ir.declare(zero)) };
-  } else {
-    const memory: Memory = { space: "local", dtype, length, written: true };
-    ir.append({ op: "declareArray", memory, args: [] });
-    ir.count(ir.int(0), ir.int(length), ir.int(1), (index) => ir.append({ op: "store", memory, args: [index, zero] }));
-    storage = memory;
-  }
-  return new ArrayTerm("k.local()", dtype, storage, 1, () => length);
+  const seen = ir.declare(apply("or", ir.constant(type, 0)));
+  ir.block("loop", (loop) => {
+    const expected = ir.read(seen);
+    const order = operation === "min" ? [wanted, toFloat(expected)] : [toFloat(expected), wanted];
+    ir.if(ir.op("not", ir.op("lt", ...order)), () => ir.exit(loop));
+    const found = apply("compareExchange", expected, bits[0]);
+    ir.if(ir.op("eq", found, expected), () => ir.exit(loop));
+    ir.assign(seen, found);
+  });
+  return toFloat(ir.read(seen));
 }

@@ -7,7 +7,8 @@ import type {
   ObjectExpression,
 } from "acorn";
 import type { Statement } from "../ir.js";
-import { arrayMembers, load, locateFlat, store } from "./arrays.js";
+import { arrayMembers } from "./array-terms.js";
+import { load, locateFlat, store } from "./arrays.js";
 import type { Lowering, Outcome } from "./lowering.js";
 import { binary, unary } from "./operators.js";
 import type { Binding } from "./scope.js";

@@ -1,11 +1,13 @@
 /** The kernel's first parameter, `k`: see `Thread` for what each member means. */
-import { type DType, isDType, isFloat, itemSize } from "../../dtype.js";
+import { type DType, isComplex, isDType, isFloat, itemSize } from "../../dtype.js";
 import { padTo3D, sizeOf } from "../../shape.js";
 import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
 import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
 import type { AnyFunction } from "../signature.js";
-import { atomic, cast, load, localArray, locateFlat, locateQuad, sharedArray, store } from "./arrays.js";
+import { localArray, sharedArray } from "./array-terms.js";
+import { atomic, load, locateFlat, locateQuad, store } from "./arrays.js";
+import { cast, castElement } from "./casts.js";
 import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
 import { parseFunction } from "./parse.js";
@@ -27,11 +29,14 @@ import { inCommonType, toOwnValue } from "./typing.js";
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
 
 const MOST_UNROLLED = 4096;
+/** Any other member gives way to a constant or helper of its name, so that adding one breaks no kernel. */
+const RESERVED = ["index", "group", "groupCount", "thread", "groupSize"];
 
 export function threadObject(lowering: Lowering): Fields {
   const intrinsics = { ...placeMembers(lowering), ...memoryMembers(lowering), ...numberMembers(lowering) };
+  lowering.intrinsics = intrinsics;
   const members = Object.entries(lowering.definition.members).map(([name, member]) => {
-    if (name in intrinsics)
+    if (RESERVED.includes(name))
       throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
     return [name, new Getter(() => fromHost(lowering, member))];
   });
@@ -72,7 +77,7 @@ function requireGroups(lowering: Lowering): number {
 
 function barrier(lowering: Lowering): undefined {
   if (requireGroups(lowering) === 1) return;
-  lowering.barrierQuotes.set(lowering.ir.append<Barrier>({ op: "barrier", args: [] }), lowering.quote());
+  lowering.quotes.set(lowering.ir.append<Barrier>({ op: "barrier", args: [] }), lowering.quoteLater());
 }
 
 function placeMembers(lowering: Lowering): Members {
@@ -147,6 +152,7 @@ function memoryMembers(lowering: Lowering): Members {
     );
 
   return {
+    isArray: new Intrinsic((term) => term instanceof ArrayTerm),
     local: new Intrinsic((dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length))),
     shared: new Intrinsic((dtype, length) => {
       requireGroups(lowering);
@@ -188,11 +194,11 @@ function numberMembers(lowering: Lowering): Members {
     uint64: castTo("uint64"),
     float32: castTo("float32"),
     float64: castTo("float64"),
-    cast: new Intrinsic((dtype, term) => new Typed(cast(lowering, knownDType(lowering, dtype), term))),
+    cast: new Intrinsic((dtype, term) => castElement(lowering, knownDType(lowering, dtype), term)),
     bitcast: new Intrinsic((name, term) => {
       const dtype = knownDType(lowering, name);
       const value = toOwnValue(lowering, term);
-      if (itemSize(dtype) !== itemSize(value.type) || value.type === "bool") {
+      if (itemSize(dtype) !== itemSize(value.type) || value.type === "bool" || isComplex(dtype)) {
         throw lowering.error(`A bit cast keeps the width, so it cannot turn ${value.type} into ${dtype}.`);
       }
       const type = registerType(dtype);

@@ -1,12 +1,12 @@
 import type { Node } from "acorn";
-import type { FloatType } from "../../dtype.js";
+import { type FloatType, partType } from "../../dtype.js";
 import { KernelError } from "../../errors.js";
 import { Builder } from "../builder.js";
-import type { Barrier, Block, Parameter, ScalarType, Statement } from "../ir.js";
+import type { Block, Parameter, ScalarType, Statement } from "../ir.js";
 import type { CompiledKernel, KernelDefinition, ParameterSource, Signature } from "../signature.js";
 import { type ParsedFunction, quoteSource } from "./parse.js";
 import { Scope } from "./scope.js";
-import type { Term, Weakness } from "./terms.js";
+import type { Fields, Term, Weakness } from "./terms.js";
 
 /** What earlier rounds found out. A kernel is lowered again until a round learns nothing new. */
 export interface Inference {
@@ -45,7 +45,8 @@ export class Lowering {
   readonly ir = new Builder();
   readonly parameterSources: ParameterSource[] = [];
   readonly checkSites: CompiledKernel["checkSites"][number][] = [];
-  readonly barrierQuotes = new Map<Barrier, string>();
+  /** The source behind the statements that a later pass may complain of. */
+  readonly quotes = new Map<Statement, () => string>();
   /** What `/` and fractions give: float64 only in a kernel that is handed float64 arrays. */
   readonly float: FloatType;
   readonly groupSize: number | undefined;
@@ -53,6 +54,10 @@ export class Lowering {
   readonly globals = new Scope();
   /** The kernel's first parameter. */
   k: Term;
+  /** The members of `k` that the compiler itself provides. */
+  intrinsics: Fields["entries"] = {};
+  /** While a standard function is inlined: the call of it, which is what its errors point at. */
+  standardCall: { readonly source: ParsedFunction; readonly node: Node } | undefined;
   scope = this.globals;
   frame: Frame;
   /** The syntax that an error would point at. */
@@ -65,19 +70,21 @@ export class Lowering {
     readonly inference: Inference,
     source: ParsedFunction,
   ) {
-    const hasFloat64 = signature.arguments.some((type) => type.kind === "array" && type.dtype === "float64");
+    const hasFloat64 = signature.arguments.some((type) => type.kind === "array" && partType(type.dtype) === "float64");
     this.float = hasFloat64 ? "float64" : "float32";
     this.groupSize = definition.groupShape?.reduce((size, length) => size * length, 1);
     this.frame = newFrame({ source, path: "", outside: this.globals, isForEffect: true });
     this.node = source.node;
   }
 
-  quote(): string {
-    return quoteSource(this.frame.source, this.node);
+  /** Quotes the present place, when called. */
+  quoteLater(): () => string {
+    const { source, node } = this.standardCall ?? { source: this.frame.source, node: this.node };
+    return () => quoteSource(source, node);
   }
 
   error(problem: string): KernelError {
-    return new KernelError(this.definition.name, `${problem}\n${this.quote()}`);
+    return new KernelError(this.definition.name, `${problem}\n${this.quoteLater()()}`);
   }
 
   keyOf(node: Node): string {

@@ -3,7 +3,7 @@
  * interpreter: whatever is known by then stays a plain JavaScript value, and the rest leaves IR behind.
  */
 import type { Function as FunctionNode } from "acorn";
-import type { DType } from "../../dtype.js";
+import type { DType, RealType } from "../../dtype.js";
 import type { Memory, ScalarType, Value, Variable } from "../ir.js";
 import type { ParsedFunction } from "./parse.js";
 import type { Scope } from "./scope.js";
@@ -48,8 +48,15 @@ export class Getter {
 /** A local array that lives in variables until an index that is unknown at compile time forces it into memory. */
 export interface Registers {
   readonly space: "registers";
+  readonly dtype: RealType;
   readonly variables: readonly Variable[];
   readonly key: string;
+}
+
+/** Where a view's elements are in its buffer, counted in elements. Without `stride` they are in C order. */
+export interface Placement {
+  offset(): Value;
+  stride?(axis: number): Value;
 }
 
 export class ArrayTerm {
@@ -60,6 +67,7 @@ export class ArrayTerm {
     readonly rank: number,
     /** The length of one axis, or without an axis the number of elements. */
     readonly extent: (axis?: number) => Term,
+    readonly placement?: Placement,
   ) {}
 }
 

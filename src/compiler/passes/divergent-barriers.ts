@@ -1,5 +1,5 @@
 import type { Barrier, Statement } from "../ir.js";
-import { allStatements } from "../walk.js";
+import { allStatements, hasOp } from "../walk.js";
 import { VarianceAnalysis } from "./variance.js";
 
 /** The statements that the threads of a group do not all run alike: some skip them, or have other operands. */
@@ -15,6 +15,6 @@ export function divergentStatements(body: readonly Statement[]): Set<Statement> 
 
 /** The first barrier that only some threads of a group may reach. WGSL refuses such a kernel, and CUDA hangs on it. */
 export function findDivergentBarrier(body: readonly Statement[]): Barrier | undefined {
-  if (!allStatements(body).some(({ op }) => op === "barrier")) return undefined;
+  if (!hasOp(body, "barrier")) return undefined;
   return [...divergentStatements(body)].find((statement) => statement.op === "barrier");
 }

@@ -3,7 +3,7 @@
  * threads, and whatever crosses a cut lives in an array with a slot per thread (Jääskeläinen et al., IJPP 43(5), 2015).
  */
 import type { Block, Memory, ScalarType, Statement, Value, Variable } from "../ir.js";
-import { allStatements, bodiesOf, exitTargets, isInstruction, surroundingsOf } from "../walk.js";
+import { allStatements, bodiesOf, exitTargets, hasOp, isInstruction, surroundingsOf } from "../walk.js";
 import { Rewriter } from "./rewriter.js";
 
 export function serialiseGroups(body: readonly Statement[], groupSize: number): Statement[] {
@@ -14,7 +14,7 @@ export function serialiseGroups(body: readonly Statement[], groupSize: number): 
 function isForWholeGroup(statement: Statement): boolean {
   const inside = new Set(allStatements([statement]));
   const left = [...exitTargets([statement])].filter((target) => !inside.has(target));
-  return [...inside].some(({ op }) => op === "barrier") || left.some(isForWholeGroup);
+  return hasOp([statement], "barrier") || left.some(isForWholeGroup);
 }
 
 /** A body as the statements that the group runs once, and between them the pieces that each thread runs. */

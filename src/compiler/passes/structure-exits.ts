@@ -1,5 +1,5 @@
 import type { Block, Statement } from "../ir.js";
-import { allStatements, exitTargets, mapBodies } from "../walk.js";
+import { allStatements, exitTargets, hasOp, mapBodies } from "../walk.js";
 
 /**
  * Rewrites early exits (`return`, `continue`) as if/else wherever that needs no flag, and shrinks each block to
@@ -19,7 +19,7 @@ export function structureExits(body: Statement[]): Statement[] {
  */
 function confine(block: Block, whole: Statement[]): Statement[] {
   if (!exitTargets(whole).has(block)) return whole;
-  const tail = whole.findLastIndex((statement) => allStatements([statement]).some(({ op }) => op === "barrier")) + 1;
+  const tail = whole.findLastIndex((statement) => hasOp([statement], "barrier")) + 1;
   const body = tail > 0 ? [...whole.slice(0, tail), ...confine(block, whole.slice(tail))] : whole;
   const last = body.at(-1);
   if (last?.op === "if") mapBodies(last, (branch) => confine(block, branch));

@@ -3,7 +3,6 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { orderKey } from "../../array/ordering.js";
 import type { In, Int, Out } from "../../compiler/language.js";
-import { registerType } from "../../compiler/scalar-types.js";
 import { type DType, integerRange, isFloat, itemSize, type TypedArray } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
 import { type LabelRows, ROW_HELPERS } from "../label-rows.js";
@@ -132,7 +131,7 @@ const tallyRuns = libraryKernel(
 function accumulatorTypes({ dtype, shape, size }: NDArray): Record<"partial" | "sum" | "moment" | "key", DType> {
   if (isFloat(dtype))
     return { partial: dtype, sum: "float64", moment: "float64", key: dtype === "float32" ? "int32" : "int64" };
-  const key = registerType(dtype) === "bool" ? "int32" : registerType(dtype);
+  const key = itemSize(dtype) < 4 ? "int32" : dtype;
   if (itemSize(dtype) === 8) return { partial: "float64", sum: "float64", moment: "float64", key };
   const greatestMoment = 2 ** (8 * itemSize(dtype)) * size * Math.max(...shape);
   return {

@@ -1,5 +1,5 @@
 // The header of a .npy file: a magic string, a version, a length, and a Python dictionary as text.
-import { DTYPES, type DType, isFloat, isSigned, itemSize } from "../../dtype.js";
+import { DTYPES, type DType, isComplex, isFloat, isSigned, itemSize } from "../../dtype.js";
 import type { Shape } from "../../shape.js";
 import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { damaged, unsupported } from "../format-error.js";
@@ -33,7 +33,8 @@ function typeCode(dtype: DType): string {
 }
 
 function parseTypeCode(code: string): DType | "float16" {
-  const dtype = code === "f2" ? "float16" : DTYPES.find((candidate) => typeCode(candidate) === code);
+  const dtype =
+    code === "f2" ? "float16" : DTYPES.find((candidate) => !isComplex(candidate) && typeCode(candidate) === code);
   if (!dtype) throw unsupported(`a .npy array of ${REFUSED_KINDS[code[0]] ?? JSON.stringify(code)} values`);
   return dtype;
 }

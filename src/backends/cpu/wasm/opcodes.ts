@@ -1,6 +1,6 @@
 /** WebAssembly's instruction encodings, arranged by the IR's operations and types. */
 import type { AtomicOp, PureOp, ScalarType } from "../../../compiler/ir.js";
-import type { DType } from "../../../dtype.js";
+import type { RealType } from "../../../dtype.js";
 
 export type Opcode = readonly number[];
 export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128";
@@ -168,7 +168,7 @@ export function conversionOpcode(from: ScalarType, to: ScalarType): Opcode {
   return CONVERSIONS[COLUMNS[from]][COLUMNS[to]];
 }
 
-export const LOADS: Record<DType, Opcode> = {
+export const LOADS: Record<RealType, Opcode> = {
   bool: [0x2d],
   int8: [0x2c],
   uint8: [0x2d],
@@ -182,7 +182,7 @@ export const LOADS: Record<DType, Opcode> = {
   float64: [0x2b],
 };
 
-export const STORES: Record<DType, Opcode> = {
+export const STORES: Record<RealType, Opcode> = {
   bool: [0x3a],
   int8: [0x3a],
   uint8: [0x3a],

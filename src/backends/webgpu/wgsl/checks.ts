@@ -1,10 +1,7 @@
 import type { Block, Check, Statement } from "../../../compiler/ir.js";
 import { divergentStatements } from "../../../compiler/passes/divergent-barriers.js";
-import { allStatements } from "../../../compiler/walk.js";
+import { hasOp } from "../../../compiler/walk.js";
 import type { WordArray } from "./arrays.js";
-
-const hasOp = (body: readonly Statement[], wanted: Statement["op"]): boolean =>
-  allStatements(body).some(({ op }) => op === wanted);
 
 /**
  * Bounds checks. A thread that fails one ends, unless the kernel has a barrier, before which it may not. It then goes

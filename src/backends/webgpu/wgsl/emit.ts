@@ -35,7 +35,7 @@ class WgslEmitter {
   readonly #kernel: KernelIR;
   readonly #record: LaunchRecord;
   readonly #schedule: Schedule;
-  readonly #statements: Statement[];
+  readonly #readsWhatItWrites: boolean;
   readonly #arrays: Map<Memory, WordArray>;
   readonly #used: Set<Value>;
   readonly #checks: Checks;
@@ -50,9 +50,13 @@ class WgslEmitter {
     this.#kernel = kernel;
     this.#record = new LaunchRecord(kernel);
     this.#schedule = scheduleThreads(kernel);
-    this.#statements = allStatements(this.#schedule.body);
+    const statements = allStatements(this.#schedule.body);
+    this.#readsWhatItWrites = statements.some(
+      (access) =>
+        (access.op === "load" || access.op === "atomic") && access.memory.space === "global" && access.memory.written,
+    );
     this.#arrays = layOutArrays(kernel, this.#schedule.body);
-    this.#used = new Set(this.#statements.flatMap(({ args }) => args));
+    this.#used = new Set(statements.flatMap(({ args }) => args));
     this.#checks = new Checks(this.#schedule.body);
   }
 
@@ -174,7 +178,7 @@ class WgslEmitter {
         );
         break;
       case "barrier":
-        lines.push(`${this.#readsWhatItWrites() ? "storageBarrier(); " : ""}workgroupBarrier();`);
+        lines.push(`${this.#readsWhatItWrites ? "storageBarrier(); " : ""}workgroupBarrier();`);
         break;
       case "spread":
         throw new Error("Spreads become loops when a kernel is scheduled.");
@@ -220,13 +224,6 @@ class WgslEmitter {
     const values = [...(this.#quadStores.get(store.wide.quad) ?? []), value];
     this.#quadStores.set(store.wide.quad, values);
     if (values.length === 4) this.#lines.push(array.storeQuad(index, values));
-  }
-
-  #readsWhatItWrites(): boolean {
-    const accesses = this.#statements.filter(
-      (statement) => "memory" in statement && statement.memory.space === "global",
-    );
-    return accesses.some((access) => (access.op === "load" || access.op === "atomic") && access.memory.written);
   }
 
   #lacksWideAtomic(): DeviceError {
