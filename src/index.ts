@@ -1,11 +1,13 @@
+export { AppendList, type AppendListOptions, type AppendStatus } from "./array/append-list.js";
 export { Device, type MemoryUse } from "./array/device.js";
-export type { HostArray, NestedValues } from "./array/host-data.js";
+export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
 export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
+export type { Slice } from "./array/slicing.js";
 export type { Timing, TimingOptions } from "./array/timing.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
-export type { Float, In, Int, Out, Thread } from "./compiler/language.js";
-export type { DType, Scalar, TypedArray } from "./dtype.js";
+export type { Append, Float, In, Int, Mat3, Out, Thread, Vec3 } from "./compiler/language.js";
+export type { Complex, DType, Scalar, TypedArray } from "./dtype.js";
 export { ArgumentError, DeviceError, FileError, KernelError, OutOfMemoryError, VoxkilnError } from "./errors.js";
 export type { Shape } from "./shape.js";

@@ -4,6 +4,7 @@ import { test } from "node:test";
 // Whatever is exported must keep working in every later release, so a name is added here on purpose.
 const EXPORTS = {
   voxkiln: [
+    "AppendList",
     "ArgumentError",
     "Device",
     "DeviceError",

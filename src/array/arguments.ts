@@ -1,7 +1,7 @@
 /** Checks of plain arguments. Each gives back the value that it accepted. */
-import { DTYPES, type DType, isDType } from "../dtype.js";
+import { DTYPES, type DType, isComplex, isDType } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
-import type { Shape } from "../shape.js";
+import { describeShape, MAX_ELEMENTS, type Shape, sizeOf } from "../shape.js";
 
 /** A kind of number: how to tell it, and how to say it. */
 export interface NumberRule {
@@ -88,6 +88,48 @@ export function requireShape(operation: string, value: unknown, argument = "shap
     expected: "a list of whole numbers of 0 or more",
     received: describeValue(value),
   });
+}
+
+/** A shape for data of `size` elements. */
+export function requireSize(operation: string, value: unknown, size: number, remedy?: string): Shape {
+  const shape = requireShape(operation, value);
+  if (sizeOf(shape) === size) return shape;
+  const expected = `a shape of ${size} elements, like the data`;
+  throw new ArgumentError(operation, { argument: "shape", expected, received: describeShape(shape), remedy });
+}
+
+/** Kernels index with int32, and reach each part of a complex number by an index of its own. */
+export function requireIndexable(operation: string, shape: Shape, dtype: DType): void {
+  const most = isComplex(dtype) ? 2 ** 30 : MAX_ELEMENTS;
+  const size = sizeOf(shape);
+  if (size <= most && (size > 0 || shape.every((length) => length <= most))) return;
+  throw new ArgumentError(operation, {
+    argument: "shape",
+    expected: `one of at most ${most} elements`,
+    received: `${describeShape(shape)}, with ${size}`,
+    remedy: "Work on the data in parts.",
+  });
+}
+
+/** Negative axes count from the last. */
+export function requireAxis(operation: string, value: unknown, ndim: number, argument = "axis"): number {
+  const rule = wholeFrom(-ndim, ndim - 1);
+  const axis = requireNumber(
+    operation,
+    argument,
+    value,
+    ndim > 0 ? rule : { ...rule, expected: "left out for a 0-d array" },
+  );
+  return axis < 0 ? axis + ndim : axis;
+}
+
+/** One axis or a list of different ones. */
+export function requireAxes(operation: string, value: unknown, ndim: number, argument = "axis"): number[] {
+  const axes = Array.from(Array.isArray(value) ? value : [value], (axis) =>
+    requireAxis(operation, axis, ndim, argument),
+  );
+  if (new Set(axes).size === axes.length) return axes;
+  throw new ArgumentError(operation, { argument, expected: "a list without repeats", received: describeValue(value) });
 }
 
 export function requireFunction(operation: string, argument: string, value: unknown): void {

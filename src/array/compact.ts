@@ -2,10 +2,11 @@
 import type { In, Int, Out, Thread } from "../compiler/language.js";
 import type { DType } from "../dtype.js";
 import { ceilDivide } from "../shape.js";
-import { take, wordsOf } from "./elementwise.js";
+import { gather } from "./index-lists.js";
 import { libraryKernel } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 import { scanInPlace } from "./scan.js";
+import { wordsOf } from "./words.js";
 
 /** Flags per thread. They are read as 16 words, which a buffer's padding always has room for. */
 const RUN = 64;
@@ -70,5 +71,5 @@ export async function flatNonzero(array: NDArray): Promise<NDArray<"int32">> {
 /** The items of a list whose flags are set, in their order. */
 export async function compress<D extends DType>(list: NDArray<D>, flags: NDArray): Promise<NDArray<D>> {
   using places = await flatNonzero(flags);
-  return take(list, places);
+  return gather(list, places);
 }

@@ -6,16 +6,37 @@ import {
   type DeviceKind,
   lacksFloat64,
 } from "../backends/contract.js";
-import { bytesOf, type DType, itemSize, type RealType, type TypedArray, type TypedArrays } from "../dtype.js";
+import {
+  bytesOf,
+  type DType,
+  isComplex,
+  itemSize,
+  partType,
+  type RealType,
+  type TypedArray,
+  type TypedArrays,
+} from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
-import { describeShape, MAX_ELEMENTS, type Shape, sizeOf } from "../shape.js";
-import { requireDType, requireOptions, requireShape } from "./arguments.js";
-import { clear } from "./elementwise.js";
+import { type Shape, sizeOf } from "../shape.js";
+import { AppendList, type AppendListOptions } from "./append-list.js";
+import {
+  requireChoice,
+  requireDType,
+  requireIndexable,
+  requireOptions,
+  requireShape,
+  requireSize,
+} from "./arguments.js";
+import { copyElements } from "./elementwise/map.js";
 import type { Engine } from "./engine.js";
 import { type HostArray, type NestedValues, toHostArray } from "./host-data.js";
+import { onAnotherDevice } from "./launch-arguments.js";
 import type { Lease } from "./lease.js";
 import { NDArray } from "./ndarray.js";
+import { losesImaginaryPart } from "./promotion.js";
 import { type Timing, type TimingOptions, timeWork } from "./timing.js";
+import { View } from "./view.js";
+import { clear } from "./words.js";
 
 export interface MemoryUse {
   /** What the live arrays of the whole device take up, whichever scope owns them. */
@@ -23,6 +44,7 @@ export interface MemoryUse {
   readonly peakBytes: number;
 }
 
+type NestedReals = number | bigint | boolean | readonly NestedReals[];
 type OwnType = Exclude<RealType, "bool">;
 type DTypeOf<Data> = { [D in OwnType]: Data extends TypedArrays[D] ? D : never }[OwnType];
 
@@ -68,27 +90,35 @@ export class Device implements DeviceInfo, Disposable {
     return this.engine.backend.capabilities;
   }
 
-  /** Copies host data to the device. A typed array or an image keeps its dtype; plain numbers become float32. */
+  /** Copies host data, or an array of this device. It keeps its dtype, and plain numbers become float32. */
   array<D extends DType>(
-    source: HostArray | TypedArray | NestedValues,
+    source: HostArray | NDArray | TypedArray | NestedValues,
     options: { shape?: Shape; dtype: D },
   ): NDArray<D>;
-  array<D extends DType>(source: HostArray<D>, options?: { shape?: Shape }): NDArray<D>;
+  array<D extends DType>(source: HostArray<D> | NDArray<D>, options?: { shape?: Shape }): NDArray<D>;
   array<Data extends TypedArray>(source: Data, options?: { shape?: Shape }): NDArray<DTypeOf<Data>>;
-  array(source: NestedValues, options?: { shape?: Shape }): NDArray<"float32">;
+  array(source: NestedReals, options?: { shape?: Shape }): NDArray<"float32">;
+  array(source: NestedValues, options?: { shape?: Shape }): NDArray<"complex64">;
   array(source: unknown, options: { shape?: Shape; dtype?: DType } = {}): NDArray {
     requireOptions("array", options, ["shape", "dtype"]);
-    const { data, shape, dtype } = toHostArray(source, options);
+    if (source instanceof NDArray) return this.#copyOf(source, options);
+    const { data, shape, dtype } = toHostArray("array", source, options);
     const array = this.allocate("array", shape, dtype);
-    this.engine.backend.upload(array.storageFor("array").buffer, bytesOf(data));
+    this.engine.backend.upload(array.viewFor("array").storage.buffer, bytesOf(data));
     return array;
   }
 
-  zeros<D extends DType = "float32">(shape: Shape, options: { dtype?: D } = {}): NDArray<D> {
-    requireOptions("zeros", options, ["dtype"]);
-    return clear(
-      this.allocate("zeros", requireShape("zeros", shape), requireDType("zeros", options.dtype ?? "float32") as D),
-    );
+  /** With `managed`, on CUDA, the host can work on the elements in place too: see `hostView()`. */
+  zeros<D extends DType = "float32">(shape: Shape, options: { dtype?: D; managed?: boolean } = {}): NDArray<D> {
+    requireOptions("zeros", options, ["dtype", "managed"]);
+    const dtype = requireDType("zeros", options.dtype ?? "float32") as D;
+    const isManaged = requireChoice("zeros", "managed", options.managed ?? false, [true, false]);
+    return clear(this.allocate("zeros", requireShape("zeros", shape), dtype, isManaged));
+  }
+
+  /** An empty list that kernels push rows to. */
+  appendList<D extends DType = "float32">(options: AppendListOptions<D>): AppendList<D> {
+    return new AppendList(this, options);
   }
 
   /** The same device, as an owner that disposes of all its arrays and inner scopes at once. */
@@ -107,7 +137,7 @@ export class Device implements DeviceInfo, Disposable {
         expected: "a device array",
         received: describeValue(array),
       });
-    array.storageFor("keep", "array");
+    array.viewFor("keep", "array");
     if (this.#parent && this.#encloses(array.device)) array.moveTo(this.#parent);
     return array;
   }
@@ -146,22 +176,15 @@ export class Device implements DeviceInfo, Disposable {
   }
 
   /** @internal An array with arbitrary contents. */
-  allocate<D extends DType>(operation: string, shape: Shape, dtype: D): NDArray<D> {
+  allocate<D extends DType>(operation: string, shape: Shape, dtype: D, isManaged = false): NDArray<D> {
     this.requireLive(operation);
     const size = sizeOf(shape);
     const bytes = size * itemSize(dtype);
-    if (dtype === "float64" && !this.features.includes("float64")) throw lacksFloat64(operation, this.id);
+    if (partType(dtype) === "float64" && !this.features.includes("float64")) throw lacksFloat64(operation, this.id);
     if (bytes > this.largestArrayBytes) throw this.engine.outOfMemory(operation, bytes);
-    if (size > MAX_ELEMENTS || shape.some((length) => length > MAX_ELEMENTS)) {
-      const received = `${describeShape(shape)}, with ${size}`;
-      throw new ArgumentError(operation, {
-        argument: "shape",
-        expected: `one of at most ${MAX_ELEMENTS} elements`,
-        received,
-        remedy: "Work on the data in parts.",
-      });
-    }
-    return new NDArray(this.engine.allocate(operation, bytes), this, shape, dtype);
+    requireIndexable(operation, shape, dtype);
+    const storage = isManaged ? this.engine.allocateManaged(operation, bytes) : this.engine.allocate(operation, bytes);
+    return new NDArray(new View(storage, dtype, [...shape]), this);
   }
 
   /** @internal */
@@ -169,6 +192,17 @@ export class Device implements DeviceInfo, Disposable {
     if (!this.#disposed) return;
     const remedy = "Await the work that uses a scope before the scope ends.";
     throw new ArgumentError(operation, { argument: "scope", expected: "open", received: "disposed", remedy });
+  }
+
+  #copyOf(source: NDArray, { shape = source.shape, dtype = source.dtype }: { shape?: Shape; dtype?: DType }): NDArray {
+    const view = source.viewFor("array", "source");
+    if (view.storage.engine !== this.engine) throw onAnotherDevice("array", "source", this.engine, view.storage.engine);
+    if (isComplex(view.dtype) && !isComplex(requireDType("array", dtype)))
+      throw losesImaginaryPart("array", "source", dtype);
+    requireSize("array", shape, view.size);
+    const copy = this.allocate("array", shape, requireDType("array", dtype));
+    copyElements(copy.viewFor("array").with(view.shape), view);
+    return copy;
   }
 
   #encloses(scope: Device | undefined): boolean {

@@ -1,6 +1,6 @@
 import type { Backend } from "../backends/contract.js";
 import type { KernelIR } from "../compiler/ir.js";
-import { describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../errors.js";
+import { DeviceError, describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../errors.js";
 import { FaultLog, type Suspicion } from "./faults.js";
 
 /** One allocation, shared by an array and its views. */
@@ -51,6 +51,20 @@ export class Engine {
   allocate(operation: string, bytes: number): Storage {
     const buffer = this.backend.allocate(bytes);
     if (buffer === undefined) throw this.outOfMemory(operation, bytes);
+    return this.#account(buffer, bytes);
+  }
+
+  allocateManaged(operation: string, bytes: number): Storage {
+    const { managed, info } = this.backend;
+    if (managed) return this.#account(managed.allocate(operation, bytes), bytes);
+    const remedy = "Leave `managed` out, and move data with device.array() and read().";
+    throw new DeviceError(
+      operation,
+      `Managed memory needs a CUDA device that has it, and ${info.id} is none. ${remedy}`,
+    );
+  }
+
+  #account(buffer: unknown, bytes: number): Storage {
     this.liveBytes += bytes;
     this.peakBytes = Math.max(this.peakBytes, this.liveBytes);
     return new Storage(this, buffer, bytes);

@@ -6,36 +6,17 @@ import { bytesOf } from "../dtype.js";
 import { KernelError, OutOfMemoryError } from "../errors.js";
 
 const PAGE_WORDS = 256 * FAULT_WORDS;
+/** With this many launches in doubt, their records are fetched even if nothing is read, so that memory stays flat. */
+const MANY_OPEN = 256;
+/** A loop that never yields lets no such fetch finish, and is made to wait at this many. */
+const MOST_OPEN = 4096;
 
 /** A device buffer with the fault records of successive launches. */
-class Page {
+interface Page {
   readonly buffer: unknown;
-  usedWords = 0;
-  readonly #backend: Backend;
-  #final: Promise<Int32Array> | undefined;
-
-  constructor(backend: Backend) {
-    this.#backend = backend;
-    this.buffer = backend.allocate(4 * PAGE_WORDS);
-    if (this.buffer === undefined)
-      throw new OutOfMemoryError("launch", `${backend.info.id} has no memory left for bounds checks.`);
-    backend.upload(this.buffer, new Uint8Array(4 * PAGE_WORDS));
-  }
-
-  async read(): Promise<Int32Array> {
-    if (this.#final) return this.#final;
-    const words = new Int32Array(PAGE_WORDS);
-    await this.#backend.download(this.buffer, 0, bytesOf(words));
-    return words;
-  }
-
-  /** Moves the page to the host, for good. */
-  close(): void {
-    this.#final = this.read();
-    // A failed device is reported by the reads themselves.
-    this.#final.catch(() => {});
-    this.#backend.free(this.buffer);
-  }
+  usedWords: number;
+  /** Its records that are not yet settled, and one more while it takes new ones. */
+  users: number;
 }
 
 export interface FaultRecord {
@@ -46,22 +27,42 @@ export interface FaultRecord {
   readonly turn: number;
 }
 
-/** A launch whose results may be spoilt, by its own record or by those of the launches that it read from. */
-export interface Suspicion {
-  record: FaultRecord | undefined;
-  causes: readonly Suspicion[];
-  /** Set once a read that depends on the launch has been rejected. */
-  isReported?: boolean;
+interface Fault {
+  readonly error: Error;
+  readonly turn: number;
+  /** Set once it has rejected a read. */
+  isReported: boolean;
 }
 
-export function isCleared({ record, causes }: Suspicion): boolean {
-  return !record && causes.length === 0;
+/** A launch whose results may be spoilt, by its own record or by those of the launches that it read from. */
+export class Suspicion {
+  /** The earliest, once it is settled. */
+  fault: Fault | undefined;
+
+  constructor(
+    public record: FaultRecord | undefined,
+    public causes: readonly Suspicion[],
+  ) {}
+
+  get isSettled(): boolean {
+    return !this.record && this.causes.length === 0;
+  }
+
+  get isCleared(): boolean {
+    return this.isSettled && !this.fault;
+  }
 }
+
+/** A page's words, or why they could not be read. */
+type Contents = Map<Page, Int32Array | Error>;
 
 export class FaultLog {
   readonly #backend: Backend;
   #page: Page | undefined;
   #turn = 0;
+  /** In the order of their launches, so each comes after its causes. */
+  #open: Suspicion[] = [];
+  #isTidying = false;
 
   constructor(backend: Backend) {
     this.#backend = backend;
@@ -69,29 +70,108 @@ export class FaultLog {
 
   reserve(kernel: CompiledKernel): FaultRecord {
     if (this.#page && (this.#page.usedWords === PAGE_WORDS || this.#backend.isSpoilt?.(this.#page.buffer))) {
-      this.#page.close();
+      this.#release(this.#page);
       this.#page = undefined;
     }
-    this.#page ??= new Page(this.#backend);
+    this.#page ??= this.#newPage();
     const record = { page: this.#page, at: this.#page.usedWords, kernel, turn: this.#turn++ };
     this.#page.usedWords += FAULT_WORDS;
     return record;
   }
+
+  /** For a launch that has been queued. */
+  suspect(record: FaultRecord | undefined, causes: readonly Suspicion[]): Suspicion {
+    const suspicion = new Suspicion(record, causes);
+    if (record) record.page.users++;
+    this.#open.push(suspicion);
+    if (this.#open.length % MOST_OPEN === 0) this.settleNow();
+    else if (this.#open.length >= MANY_OPEN && !this.#isTidying) void this.#tidy();
+    return suspicion;
+  }
+
+  /** Rejects with the earliest fault that a result depends on. */
+  async requireClean(suspicion: Suspicion): Promise<void> {
+    const failure = suspicion.isSettled ? undefined : await this.#settle();
+    if (!suspicion.isSettled) throw failure;
+    if (!suspicion.fault) return;
+    suspicion.fault.isReported = true;
+    throw suspicion.fault.error;
+  }
+
+  /** Waits for the queue and settles all that is open, on a device that can be waited for without yielding. */
+  settleNow(): void {
+    if (!this.#backend.peek) return;
+    const contents: Contents = new Map();
+    for (const page of pagesOf(this.#open)) {
+      const words = new Int32Array(PAGE_WORDS);
+      this.#backend.peek(page.buffer, 0, bytesOf(words));
+      contents.set(page, words);
+    }
+    this.#judge(this.#open, contents);
+  }
+
+  async #tidy(): Promise<void> {
+    this.#isTidying = true;
+    await this.#settle();
+    this.#isTidying = false;
+  }
+
+  /** Resolves with the reason why some are still open, if they are. */
+  async #settle(): Promise<Error | undefined> {
+    const open = this.#open.slice();
+    const contents: Contents = new Map();
+    const fetch = async (page: Page): Promise<void> => {
+      const words = new Int32Array(PAGE_WORDS);
+      contents.set(
+        page,
+        await this.#backend.download(page.buffer, 0, bytesOf(words)).then(
+          () => words,
+          (error: Error) => error,
+        ),
+      );
+    };
+    await Promise.all(pagesOf(open).map(fetch));
+    this.#judge(open, contents);
+    return [...contents.values()].find((found) => found instanceof Error);
+  }
+
+  #judge(open: readonly Suspicion[], contents: Contents): void {
+    for (const suspicion of open) {
+      const { record, causes } = suspicion;
+      if (suspicion.isSettled || !causes.every(({ isSettled }) => isSettled)) continue;
+      const found = record && (contents.get(record.page) as Int32Array | Error);
+      // A page that could not be read this time may still be good.
+      if (record && found instanceof Error && !this.#backend.isSpoilt?.(record.page.buffer)) continue;
+      const faults = [...causes.map(({ fault }) => fault), record && found && faultIn(record, found)];
+      suspicion.fault = faults.reduce((first, fault) =>
+        first && (!fault || first.turn <= fault.turn) ? first : fault,
+      );
+      [suspicion.record, suspicion.causes] = [undefined, []];
+      if (record) this.#release(record.page);
+    }
+    this.#open = this.#open.filter(({ isSettled }) => !isSettled);
+  }
+
+  #newPage(): Page {
+    const buffer = this.#backend.allocate(4 * PAGE_WORDS);
+    if (buffer === undefined)
+      throw new OutOfMemoryError("launch", `${this.#backend.info.id} has no memory left for bounds checks.`);
+    this.#backend.upload(buffer, new Uint8Array(4 * PAGE_WORDS));
+    return { buffer, usedWords: 0, users: 1 };
+  }
+
+  #release(page: Page): void {
+    if (--page.users === 0) this.#backend.free(page.buffer);
+  }
 }
 
-/** Rejects with the earliest fault that a result depends on. Otherwise the launches behind it are cleared. */
-export async function settle(suspicion: Suspicion): Promise<void> {
-  const open = new Set([suspicion]);
-  for (const { causes } of open) for (const cause of causes) open.add(cause);
-  const records = [...open].flatMap(({ record }) => record ?? []).sort((a, b) => a.turn - b.turn);
-  const pages = [...new Set(records.map(({ page }) => page))];
-  const contents = await Promise.all(pages.map((page) => page.read()));
+function pagesOf(suspicions: readonly Suspicion[]): Page[] {
+  return [...new Set(suspicions.flatMap(({ record }) => record?.page ?? []))];
+}
 
-  for (const { page, at, kernel } of records) {
-    const [site, index, length] = contents[pages.indexOf(page)].subarray(at);
-    if (site === 0) continue;
-    for (const behind of open) behind.isReported = true;
-    throw new KernelError(kernel.ir.name, kernel.checkSites[site - 1](index, length));
-  }
-  for (const passed of open) Object.assign(passed, { record: undefined, causes: [] });
+function faultIn({ at, kernel, turn }: FaultRecord, page: Int32Array | Error): Fault | undefined {
+  if (page instanceof Error) return { error: page, turn, isReported: false };
+  if (page[at] === 0) return undefined;
+  const error = new KernelError(kernel.ir.name, kernel.checkSites[page[at] - 1](page[at + 1], page[at + 2]));
+  return { error, turn, isReported: false };
 }

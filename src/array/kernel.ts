@@ -1,19 +1,34 @@
 import type { Capabilities } from "../backends/contract.js";
-import type { Bound, Helper, In, Thread } from "../compiler/language.js";
+import type { Append, Bound, Helper, In, Thread } from "../compiler/language.js";
 import type { AnyFunction } from "../compiler/signature.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
+import type { AppendList } from "./append-list.js";
 import { requireChoice, requireFunction, requireOptions } from "./arguments.js";
 import { Launcher } from "./launch.js";
 import type { NDArray } from "./ndarray.js";
+import type { View } from "./view.js";
 
 /** What a launch passes for each of a kernel's parameters. */
 export type LaunchArguments<Parameters extends readonly unknown[]> = {
-  [Place in keyof Parameters]: Parameters[Place] extends In<infer D, infer _Rank>
+  [Place in keyof Parameters]: LaunchArgument<Parameters[Place]>;
+};
+
+type LaunchArgument<Parameter> = unknown extends Parameter
+  ? unknown
+  : Parameter extends In<infer D, infer _Rank>
     ? NDArray<D>
-    : Parameters[Place] extends number
-      ? number | bigint
-      : Parameters[Place];
+    : Parameter extends Append<infer D>
+      ? AppendList<D>
+      : Parameter extends number
+        ? number | bigint
+        : Parameter;
+
+/** The library's own kernels also take views. */
+export type LibraryArguments<Parameters extends readonly unknown[]> = {
+  [Place in keyof Parameters]:
+    | LaunchArgument<Parameters[Place]>
+    | (Parameters[Place] extends In<infer D, infer _Rank> ? View<D> : never);
 };
 
 export interface KernelOptions<Constants, Helpers> {
@@ -67,8 +82,16 @@ export function kernel<
     throw new ArgumentError("kernel", { argument, expected: "an object", received: describeValue(value) });
   }
   const members = { ...options.constants, ...options.helpers };
-  const launcher = new Launcher(source as AnyFunction, members, () => groupShape, checked);
-  return { launch: (grid, ...args) => launcher.launch(grid, args, "threads") };
+  const launcher = new Launcher({
+    name: source.name || "kernel",
+    source: source as AnyFunction,
+    members,
+    groupShape: () => groupShape,
+    checked,
+    unit: "threads",
+    warns: true,
+  });
+  return { launch: (grid, ...args) => launcher.launch(grid, args) };
 }
 
 /** A group of 256 threads in the GPU shape, and a single thread in the CPU shape. */
@@ -82,10 +105,15 @@ interface LibraryOptions<Constants, Helpers> {
   groupSize?: number | typeof deviceGroup;
 }
 
+export interface Launchable<Parameters extends readonly unknown[]> {
+  launch(grid: Shape, ...args: LibraryArguments<Parameters>): void;
+}
+
 /** One of the library's own kernels. It is unchecked, and with a group size its grid counts groups, not threads. */
-export interface LibraryKernel<Parameters extends readonly unknown[], Constants = object> extends Kernel<Parameters> {
+export interface LibraryKernel<Parameters extends readonly unknown[], Constants = object>
+  extends Launchable<Parameters> {
   /** The same kernel with some constants changed. */
-  with(constants: Partial<Constants>): Kernel<Parameters>;
+  with(constants: Partial<Constants>): Launchable<Parameters>;
 }
 
 export function libraryKernel<
@@ -98,18 +126,25 @@ export function libraryKernel<
 ): LibraryKernel<Parameters, Constants> {
   const groupShape = (capabilities: Capabilities): number[] | undefined =>
     groupSize === undefined ? undefined : [typeof groupSize === "number" ? groupSize : groupSize(capabilities)];
-  const variants = new Map<string, Kernel<Parameters>>();
-  const variant = (changed: Partial<Constants>): Kernel<Parameters> => {
+  const variants = new Map<string, Launchable<Parameters>>();
+  const variant = (changed: Partial<Constants>): Launchable<Parameters> => {
     const key = JSON.stringify(changed);
     if (!variants.has(key)) {
-      const launcher = new Launcher(source as AnyFunction, { ...constants, ...changed, ...helpers }, groupShape, false);
-      variants.set(key, { launch: (grid, ...args) => launcher.launch(grid, args, "groups") });
+      const launcher = new Launcher({
+        name: source.name || "kernel",
+        source: source as AnyFunction,
+        members: { ...constants, ...changed, ...helpers },
+        groupShape,
+        checked: false,
+        unit: "groups",
+      });
+      variants.set(key, { launch: (grid, ...args) => launcher.launch(grid, args) });
     }
-    return variants.get(key) as Kernel<Parameters>;
+    return variants.get(key) as Launchable<Parameters>;
   };
   // Nothing is built yet, since kernels are defined while the modules that launch them may still be loading.
-  let plain: Kernel<Parameters> | undefined;
-  const launch: Kernel<Parameters>["launch"] = (grid, ...args) => {
+  let plain: Launchable<Parameters> | undefined;
+  const launch: Launchable<Parameters>["launch"] = (grid, ...args) => {
     plain ??= variant({});
     plain.launch(grid, ...args);
   };

@@ -1,141 +1,120 @@
 import type { Capabilities, Grid } from "../backends/contract.js";
 import { LaunchRecord } from "../backends/launch-record.js";
 import { compileKernel } from "../compiler/compile.js";
-import type { AnyFunction, ArgumentType, CompiledKernel, ParameterSource } from "../compiler/signature.js";
+import type { ArgumentType, CompiledKernel, KernelDefinition, Signature } from "../compiler/signature.js";
 import { memoriesOf } from "../compiler/walk.js";
-import { integerRange, isFloat, itemSize } from "../dtype.js";
+import { itemSize } from "../dtype.js";
 import { ArgumentError, describeBytes, describeValue, KernelError } from "../errors.js";
 import { MAX_ELEMENTS, padTo3D, type Shape, sizeOf } from "../shape.js";
-import { ANY_NUMBER, COUNT, isListOf } from "./arguments.js";
-import type { Engine, Storage } from "./engine.js";
-import { type FaultRecord, isCleared, type Suspicion } from "./faults.js";
-import { NDArray } from "./ndarray.js";
+import { COUNT, isListOf } from "./arguments.js";
+import type { Engine } from "./engine.js";
+import type { FaultRecord, Suspicion } from "./faults.js";
+import { argumentTypes, engineOf, haveTypes, notWritable, scalarFor, toViews } from "./launch-arguments.js";
+import type { View } from "./view.js";
+
+export interface LauncherOptions extends Omit<KernelDefinition, "groupShape"> {
+  readonly groupShape?: (capabilities: Capabilities) => readonly number[] | undefined;
+  readonly checked: Signature["checked"];
+  /** What the grid counts in a kernel that has groups. */
+  readonly unit: "threads" | "groups";
+  /** Whether the races that the compiler notices are printed. */
+  readonly warns?: boolean;
+}
 
 interface Specialisation {
+  readonly engine: Engine;
+  readonly gridRank: number;
+  readonly types: readonly ArgumentType[];
   readonly compiled: CompiledKernel;
   readonly program: unknown;
-  readonly groupShape: Grid;
+  /** What the grid is divided by. */
+  readonly unit: Grid;
+}
+
+/** A loop's launches tend to take turns among a few signatures. */
+const MOST_RECENT = 4;
+
+export function requireGrid(operation: string, grid: unknown): Shape {
+  if (isListOf(grid, COUNT.holds) && grid.length >= 1 && grid.length <= 3 && sizeOf(grid) <= MAX_ELEMENTS) return grid;
+  const expected = `a list of one to three lengths, for at most ${MAX_ELEMENTS} threads`;
+  throw new ArgumentError(operation, { argument: "grid", expected, received: describeValue(grid) });
 }
 
 /** Compiles one kernel for each device and signature that it meets, and queues its launches. */
 export class Launcher {
-  readonly #name: string;
-  readonly #source: AnyFunction;
-  readonly #members: Record<string, unknown>;
-  readonly #groupShape: (capabilities: Capabilities) => readonly number[] | undefined;
-  readonly #checked: boolean;
+  readonly #options: LauncherOptions;
   readonly #cache = new WeakMap<Engine, Map<string, Specialisation>>();
-  #latest: { engine: Engine; gridRank: number; types: ArgumentType[]; specialisation: Specialisation } | undefined;
+  readonly #recent: Specialisation[] = [];
+  readonly #warned = new Set<string>();
 
-  constructor(
-    source: AnyFunction,
-    members: Record<string, unknown>,
-    groupShape: (capabilities: Capabilities) => readonly number[] | undefined,
-    checked: boolean,
-  ) {
-    this.#name = source.name || "kernel";
-    this.#source = source;
-    this.#members = members;
-    this.#groupShape = groupShape;
-    this.#checked = checked;
+  constructor(options: LauncherOptions) {
+    this.#options = options;
   }
 
-  launch(shape: Shape, args: readonly unknown[], unit: "threads" | "groups"): void {
-    const name = this.#name;
-    const isGrid = isListOf(shape, COUNT.holds) && shape.length >= 1 && shape.length <= 3;
-    if (!isGrid || sizeOf(shape) > MAX_ELEMENTS) {
-      const expected = `a list of one to three lengths, for at most ${MAX_ELEMENTS} threads`;
-      throw new ArgumentError(name, { argument: "grid", expected, received: describeValue(shape) });
-    }
-    const storages = args.map((argument, place) =>
-      argument instanceof NDArray ? argument.storageFor(name, `argument ${place + 1}`) : undefined,
-    );
-    const engine = this.#engineOf(storages);
+  launch(shape: Shape, args: readonly unknown[]): void {
+    const { name } = this.#options;
+    requireGrid(name, shape);
+    const values = toViews(name, args);
+    const engine = engineOf(name, values);
     if (sizeOf(shape) === 0) return;
 
-    const { compiled, program, groupShape } = this.#specialise(engine, shape.length, args, storages);
-    const padded = padTo3D(shape, 1);
-    const grid =
-      unit === "groups"
-        ? padded
-        : (padded.map((length, axis) => Math.ceil(length / groupShape[axis])) as unknown as Grid);
-    const record = compiled.ir.faults && engine.faults.reserve(compiled);
-    const scalars = compiled.parameterSources.map((source) => scalarFor(compiled, source, args, record));
-    const used = compiled.bufferArguments.map((place) => storages[place] as Storage);
-    const buffers = used.map(({ buffer }) => buffer);
+    const { compiled, program, unit } = this.#specialise(engine, shape.length, args, values);
+    const { ir, bufferArguments, parameterSources } = compiled;
+    const views = bufferArguments.map((place) => values[place] as View);
+    for (const place of compiled.writtenArguments) {
+      if ((values[place] as View).repeatsElements) throw notWritable(name, compiled.argumentNames[place]);
+    }
+    const [z, y, x] = padTo3D(shape, 1);
+    const grid: Grid = [Math.ceil(z / unit[0]), Math.ceil(y / unit[1]), Math.ceil(x / unit[2])];
+    const record = ir.faults && engine.faults.reserve(compiled);
+    const scalars = parameterSources.map((source) => scalarFor(compiled, source, values, record?.at ?? 0));
+    const buffers = views.map(({ storage }) => storage.buffer);
     if (record) buffers.push(record.page.buffer);
 
-    const launch = (): void => engine.backend.launch(program, grid, buffers, scalars);
-    if (engine.observer.launching) engine.observer.launching(name, launch);
-    else launch();
-    passOnSuspicion(compiled, used, record);
+    if (engine.observer.launching)
+      engine.observer.launching(name, () => engine.backend.launch(program, grid, buffers, scalars));
+    else engine.backend.launch(program, grid, buffers, scalars);
+    passOnSuspicion(engine, compiled, views, record);
   }
 
-  #engineOf(storages: readonly (Storage | undefined)[]): Engine {
-    const engine = storages.find((storage) => storage)?.engine;
-    if (!engine)
-      throw new KernelError(this.#name, "A launch needs at least one device array, which tells it where to run.");
-    const stray = storages.findIndex((storage) => storage && storage.engine !== engine);
-    if (stray >= 0)
-      throw onAnotherDevice(this.#name, `argument ${stray + 1}`, engine, (storages[stray] as Storage).engine);
-    return engine;
+  /** The IR that a launch with these arguments would run. */
+  lower(shape: Shape, args: readonly unknown[]): CompiledKernel {
+    const { name } = this.#options;
+    const values = toViews(name, args);
+    return this.#lower(engineOf(name, values), requireGrid(name, shape).length, argumentTypes(name, args, values));
   }
 
-  #specialise(
-    engine: Engine,
-    gridRank: number,
-    args: readonly unknown[],
-    storages: readonly (Storage | undefined)[],
-  ): Specialisation {
-    // Most launches repeat the one before, which is quicker to see than a key is to build.
-    const latest = this.#latest;
-    const isRepeat = latest?.engine === engine && latest.gridRank === gridRank && latest.types.length === args.length;
-    if (isRepeat && latest.types.every((type, place) => hasType(args[place], type, storages, place)))
-      return latest.specialisation;
-
-    const types = args.map((argument, place) => this.#typeOf(argument, place, storages));
+  #specialise(engine: Engine, gridRank: number, args: readonly unknown[], values: readonly unknown[]): Specialisation {
+    for (const known of this.#recent) {
+      if (known.engine === engine && known.gridRank === gridRank && haveTypes(args, values, known.types)) return known;
+    }
+    const types = argumentTypes(this.#options.name, args, values);
     const key = JSON.stringify([gridRank, types]);
     if (!this.#cache.has(engine)) this.#cache.set(engine, new Map());
     const cache = this.#cache.get(engine) as Map<string, Specialisation>;
-    if (!cache.has(key)) cache.set(key, this.#compile(engine, gridRank, types));
-    this.#latest = { engine, gridRank, types, specialisation: cache.get(key) as Specialisation };
-    return this.#latest.specialisation;
+    const specialisation = cache.get(key) ?? this.#compile(engine, gridRank, types);
+    cache.set(key, specialisation);
+    if (!this.#recent.includes(specialisation) && this.#recent.unshift(specialisation) > MOST_RECENT)
+      this.#recent.pop();
+    return specialisation;
   }
 
-  #typeOf(argument: unknown, place: number, storages: readonly (Storage | undefined)[]): ArgumentType {
-    if (argument instanceof NDArray)
-      return {
-        kind: "array",
-        dtype: argument.dtype,
-        rank: argument.ndim,
-        layout: "plain",
-        buffer: storages.indexOf(storages[place]),
-      };
-    if (typeof argument === "number" || typeof argument === "bigint") return { kind: "number" };
-    if (typeof argument === "boolean") return { kind: "boolean" };
-    if (isListOf(argument, ANY_NUMBER.holds)) return { kind: "numbers", length: argument.length };
-    throw new ArgumentError(this.#name, {
-      argument: `argument ${place + 1}`,
-      expected: "a device array, a number, a boolean or a short list of numbers",
-      received: describeValue(argument),
-      remedy: "Copy host data to the device with device.array().",
-    });
+  #lower(engine: Engine, gridRank: number, types: readonly ArgumentType[]): CompiledKernel {
+    const { name, checked } = this.#options;
+    const groupShape = this.#options.groupShape?.(engine.backend.capabilities);
+    if (groupShape && groupShape.length > gridRank) {
+      throw new KernelError(name, `Its groups have ${groupShape.length} axes, but the grid has only ${gridRank}.`);
+    }
+    return compileKernel(
+      { ...this.#options, groupShape },
+      { gridRank, arguments: types, checked: engine.checksAll || checked },
+    );
   }
 
   #compile(engine: Engine, gridRank: number, types: readonly ArgumentType[]): Specialisation {
     const { backend } = engine;
-    const name = this.#name;
-    const groupShape = this.#groupShape(backend.capabilities);
-    if (groupShape && groupShape.length > gridRank) {
-      throw new KernelError(name, `Its groups have ${groupShape.length} axes, but the grid has only ${gridRank}.`);
-    }
-    const definition = { name, source: this.#source, members: this.#members, groupShape };
-    const compiled = compileKernel(definition, {
-      gridRank,
-      arguments: types,
-      checked: this.#checked || engine.checksAll,
-    });
-
+    const { name, groupShape, unit, warns } = this.#options;
+    const compiled = this.#lower(engine, gridRank, types);
     const shared = [...memoriesOf(compiled.ir.body)].filter(({ space }) => space === "shared");
     const sharedBytes = shared.reduce((sum, { length, dtype }) => sum + length * itemSize(dtype), 0);
     if (sharedBytes > backend.capabilities.sharedBytes) {
@@ -148,67 +127,41 @@ export class Launcher {
     if (new LaunchRecord(compiled.ir).byteLength > LaunchRecord.MOST_BYTES) {
       throw new KernelError(name, "It takes too many numbers. Pass long lists as device arrays.");
     }
+    if (warns) for (const warning of compiled.warnings) this.#warn(warning);
     engine.observer.compiled?.(compiled.ir);
-    return { compiled, program: backend.compile(compiled.ir), groupShape: padTo3D(groupShape ?? [], 1) };
+    const threads = unit === "threads" ? groupShape?.(backend.capabilities) : undefined;
+    return {
+      engine,
+      gridRank,
+      types,
+      compiled,
+      program: backend.compile(compiled.ir),
+      unit: padTo3D(threads ?? [], 1),
+    };
   }
-}
 
-function hasType(
-  argument: unknown,
-  type: ArgumentType,
-  storages: readonly (Storage | undefined)[],
-  place: number,
-): boolean {
-  if (type.kind === "numbers") return isListOf(argument, ANY_NUMBER.holds) && argument.length === type.length;
-  if (type.kind !== "array") return typeof argument === type.kind;
-  return (
-    argument instanceof NDArray &&
-    argument.dtype === type.dtype &&
-    argument.ndim === type.rank &&
-    storages.indexOf(storages[place]) === type.buffer
-  );
-}
-
-export function onAnotherDevice(operation: string, argument: string, expected: Engine, actual: Engine): ArgumentError {
-  const [here, there] = [expected, actual].map(({ backend: { info } }) => `${info.id} (${info.details})`);
-  return new ArgumentError(operation, {
-    argument,
-    expected: `on the same device as the other arrays, ${here}`,
-    received: `on ${there}`,
-    remedy: "Copy it over with device.array(await a.read(), { shape: a.shape, dtype: a.dtype }).",
-  });
-}
-
-function scalarFor(
-  kernel: CompiledKernel,
-  { kind, argument, item, type }: ParameterSource,
-  args: readonly unknown[],
-  record: FaultRecord | undefined,
-): number | bigint {
-  if (kind === "fault") return (record as FaultRecord).at;
-  if (kind === "shape") return (args[argument] as NDArray).shape[item];
-  if (kind === "length") return (args[argument] as NDArray).size;
-  const value = (kind === "item" ? (args[argument] as number[])[item] : args[argument]) as number | bigint | boolean;
-  if (typeof value === "boolean") return Number(value);
-  if (isFloat(type) || (typeof value === "number" && value >= 0 && (value | 0) === value)) return value;
-  const [least, greatest] = integerRange(type);
-  if ((typeof value === "bigint" || Number.isInteger(value)) && value >= least && value <= greatest) return value;
-  throw new ArgumentError(kernel.ir.name, {
-    argument: kernel.argumentNames[argument],
-    expected: `a whole number that fits ${type}, since it meets an index or an element of that type`,
-    received: String(value),
-    remedy: "To use it as a float, wrap it in k.float32() in the kernel.",
-  });
+  #warn(warning: string): void {
+    if (this.#warned.has(warning)) return;
+    this.#warned.add(warning);
+    console.warn(`voxkiln: ${warning}`);
+  }
 }
 
 /** What a launch writes is as doubtful as its own checks and all that it was given. */
-function passOnSuspicion({ ir }: CompiledKernel, storages: readonly Storage[], record: FaultRecord | undefined): void {
+function passOnSuspicion(
+  engine: Engine,
+  { ir }: CompiledKernel,
+  views: readonly View[],
+  record: FaultRecord | undefined,
+): void {
   const causes: Suspicion[] = [];
-  for (const [place, { suspicion }] of storages.entries()) {
+  for (let place = 0; place < views.length; place++) {
+    const { suspicion } = views[place].storage;
+    if (!suspicion || suspicion.isCleared || causes.includes(suspicion)) continue;
     // Writing to an array again after its fault was reported is a second try, which starts clean.
-    const isRetry = suspicion?.isReported && ir.buffers[place].written;
-    if (suspicion && !isCleared(suspicion) && !isRetry && !causes.includes(suspicion)) causes.push(suspicion);
+    if (!(suspicion.fault?.isReported && ir.buffers[place].written)) causes.push(suspicion);
   }
-  const suspicion = record || causes.length > 1 ? { record, causes } : causes[0];
-  for (const [place, storage] of storages.entries()) if (ir.buffers[place].written) storage.suspicion = suspicion;
+  const suspicion = record || causes.length > 1 ? engine.faults.suspect(record, causes) : causes[0];
+  for (let place = 0; place < views.length; place++)
+    if (ir.buffers[place].written) views[place].storage.suspicion = suspicion;
 }

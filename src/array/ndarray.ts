@@ -1,28 +1,37 @@
 import "../dispose-symbol.js";
-import { bytesOf, type DType, elementAt, itemSize, type Scalar, type TypedArray, typedArrayClass } from "../dtype.js";
+import { type DType, elementAt, isComplex, type Scalar, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
-import { COUNT, isListOf } from "./arguments.js";
+import { COUNT, isListOf, requireAxes, requireDType } from "./arguments.js";
+import { assignTo } from "./assign.js";
 import type { Device } from "./device.js";
-import { convert } from "./elementwise.js";
-import type { Storage } from "./engine.js";
-import { isCleared, settle } from "./faults.js";
+import type { HostScalar } from "./elementwise/align.js";
+import { copyElements } from "./elementwise/map.js";
+import { formatArray, formatNow } from "./format.js";
+import { type Nested, type NestedValues, toNested } from "./host-data.js";
 import { Lease } from "./lease.js";
+import { losesImaginaryPart } from "./promotion.js";
+import { readView, viewOnHost } from "./read.js";
+import { type Slice, sliceView } from "./slicing.js";
+import { View } from "./view.js";
 
-/** An array in a device's memory, in C order. Make one with `device.array()` or `device.zeros()`. */
+/** An array in a device's memory, or a view of one. Make one with `device.array()` or `device.zeros()`. */
 export class NDArray<D extends DType = DType> implements Disposable {
   readonly shape: Shape;
   readonly dtype: D;
   /** The number of elements. */
   readonly size: number;
+  readonly #view: View<D>;
   readonly #lease: Lease;
 
   /** @internal */
-  constructor(storage: Storage, owner: Device, shape: Shape, dtype: D) {
-    this.shape = Object.isFrozen(shape) ? shape : Object.freeze(shape.slice());
-    this.dtype = dtype;
-    this.size = sizeOf(shape);
-    this.#lease = new Lease(this, storage, owner);
+  constructor(view: View<D>, owner: Device) {
+    // Frozen lists are slow to read, so the view has its own.
+    this.shape = Object.freeze(view.shape.slice());
+    this.dtype = view.dtype;
+    this.size = view.size;
+    this.#view = view;
+    this.#lease = new Lease(this, view.storage, owner);
   }
 
   get ndim(): number {
@@ -38,9 +47,89 @@ export class NDArray<D extends DType = DType> implements Disposable {
     return !this.#lease.storage;
   }
 
-  /** A copy of the elements as they are once the work queued so far is done. */
-  read(): Promise<TypedArray<D>> {
-    return this.readRange("read", 0, this.size);
+  /** A view with the axes reversed. */
+  get T(): NDArray<D> {
+    return this.transpose();
+  }
+
+  /** A view whose axis `n` is this array's axis `axes[n]`. Without axes, they are reversed. */
+  transpose(axes?: readonly number[]): NDArray<D>;
+  transpose(...axes: number[]): NDArray<D>;
+  transpose(...given: unknown[]): NDArray<D> {
+    const view = this.viewFor("transpose");
+    const listed = typeof given[0] === "number" ? given : (given[0] ?? [...this.shape.keys()].reverse());
+    const axes = requireAxes("transpose", listed, this.ndim, "axes");
+    if (axes.length === this.ndim) return this.viewing(view.transposed(axes));
+    const expected = `a list of all ${this.ndim} axes`;
+    throw new ArgumentError("transpose", { argument: "axes", expected, received: describeValue(listed) });
+  }
+
+  /** A view of part of the array, as NumPy's `a[2, 1:-1, ::2]` is `a.slice(2, [1, -1], "::2")`. */
+  slice(...slices: Slice[]): NDArray<D> {
+    return this.viewing(sliceView("slice", this.viewFor("slice"), slices));
+  }
+
+  /**
+   * The elements in C order under another shape. One length may be -1, and is then worked out. It is a view if strides
+   * can give that order, and otherwise a copy.
+   */
+  reshape(shape: Shape): NDArray<D> {
+    const isShape =
+      isListOf(shape, (length) => length === -1 || COUNT.holds(length)) && shape.indexOf(-1) === shape.lastIndexOf(-1);
+    const lengths = isShape
+      ? shape.map((length) => (length === -1 ? Math.abs(this.size / sizeOf(shape)) : length))
+      : [];
+    if (!isShape || sizeOf(lengths) !== this.size || !lengths.every(COUNT.holds)) {
+      throw new ArgumentError("reshape", {
+        argument: "shape",
+        expected: `a shape of ${this.size} elements`,
+        received: describeValue(shape),
+      });
+    }
+    const view = this.viewFor("reshape").reshaped(lengths);
+    return view ? this.viewing(view) : this.#copied("reshape", this.dtype, lengths);
+  }
+
+  /** The elements along one axis, in C order. It is a view if they already lie so, and otherwise a copy. */
+  ravel(): NDArray<D> {
+    const view = this.viewFor("ravel");
+    return view.isContiguous ? this.viewing(view.with([this.size])) : this.#copied("ravel", this.dtype, [this.size]);
+  }
+
+  copy(): NDArray<D> {
+    return this.#copied("copy", this.dtype, this.shape);
+  }
+
+  /** A copy in another dtype. Floats are truncated towards zero on their way to an integer. */
+  astype<To extends DType>(dtype: To): NDArray<To> {
+    requireDType("astype", dtype);
+    if (isComplex(this.dtype) && !isComplex(dtype)) throw losesImaginaryPart("astype", "this", dtype);
+    return this.#copied("astype", dtype, this.shape);
+  }
+
+  /** Overwrites the elements, as NumPy's `a[...] = source` does: the source is broadcast and converted. */
+  assign(source: NDArray | HostScalar | NestedValues | TypedArray): this {
+    assignTo(this, source);
+    return this;
+  }
+
+  /** A copy on another device or scope. */
+  async to(device: Device): Promise<NDArray<D>> {
+    if (typeof device?.requireLive !== "function") {
+      throw new ArgumentError("to", {
+        argument: "device",
+        expected: "an open device",
+        received: describeValue(device),
+      });
+    }
+    const view = this.viewFor("to");
+    if (device.engine === view.storage.engine) return device.array(this);
+    return device.array({ data: await readView("to", view), shape: this.shape, dtype: this.dtype });
+  }
+
+  /** A copy of the elements in C order, as they are once the work queued so far is done. */
+  async read(): Promise<TypedArray<D>> {
+    return readView("read", this.viewFor("read"));
   }
 
   /** The value of an array that has exactly one element. */
@@ -51,35 +140,39 @@ export class NDArray<D extends DType = DType> implements Disposable {
         argument: "this",
         expected: "an array of one element",
         received,
-        remedy: "Use read().",
+        remedy: "Use get(...index) or read().",
       });
     }
-    return elementAt(await this.readRange("item", 0, 1), this.dtype, 0);
+    return elementAt(await readView("item", this.viewFor("item")), this.dtype, 0);
   }
 
-  /** A view of the same elements in another shape. One length may be -1, and is then worked out. */
-  reshape(shape: Shape): NDArray<D> {
-    const isShape =
-      isListOf(shape, (length) => length === -1 || COUNT.holds(length)) && shape.indexOf(-1) === shape.lastIndexOf(-1);
-    const lengths = isShape ? shape.map((length) => (length === -1 ? this.size / -sizeOf(shape) : length)) : [];
-    if (!isShape || sizeOf(lengths) !== this.size || !lengths.every(COUNT.holds)) {
-      throw new ArgumentError("reshape", {
-        argument: "shape",
-        expected: `a shape of ${this.size} elements`,
-        received: describeValue(shape),
+  /** One element, without fetching the rest. Negative indices count from the end. */
+  async get(...index: number[]): Promise<Scalar<D>> {
+    if (index.length !== this.ndim || !isListOf(index, Number.isInteger)) {
+      const expected = `a whole number for each of the ${this.ndim} axes`;
+      throw new ArgumentError("get", {
+        argument: "index",
+        expected,
+        received: describeValue(index),
+        remedy: "For more than one element, use slice().",
       });
     }
-    return new NDArray(this.storageFor("reshape"), this.device, lengths, this.dtype);
+    return elementAt(await readView("get", sliceView("get", this.viewFor("get"), index)), this.dtype, 0);
   }
 
-  /** A view of the elements along one axis, in C order. */
-  ravel(): NDArray<D> {
-    return new NDArray(this.storageFor("ravel"), this.device, [this.size], this.dtype);
+  /** The elements as nested lists, with true and false for bool. A 0-d array gives its value. */
+  async toList(): Promise<Nested<D>> {
+    return toNested({ data: await readView("toList", this.viewFor("toList")), shape: this.shape, dtype: this.dtype });
   }
 
-  /** A copy in another dtype. Floats are truncated towards zero on their way to an integer. */
-  astype<To extends DType>(dtype: To): NDArray<To> {
-    return convert(this, dtype);
+  /** The values as text, shortened if they are many. It is what `console.log` shows where it can wait for a device. */
+  async format(): Promise<string> {
+    return formatArray(this);
+  }
+
+  /** For an array in managed memory: its very elements, once the work queued so far is done. */
+  async hostView(): Promise<TypedArray<D>> {
+    return viewOnHost(this.viewFor("hostView"));
   }
 
   /** Gives the memory back once no view uses it. Work that is already queued is not affected. */
@@ -91,11 +184,37 @@ export class NDArray<D extends DType = DType> implements Disposable {
     this.dispose();
   }
 
+  toString(): string {
+    return `NDArray ${this.dtype} ${describeShape(this.shape)} ${this.disposed ? "(disposed)" : `on ${this.device.id}`}`;
+  }
+
+  /** Without this, `a + b` would join two texts and `a > 0` would be false. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    const remedy = "Use functions such as add() and greater() on the device, or await item() for its value.";
+    throw new ArgumentError("operator", {
+      argument: "operand",
+      expected: "a number",
+      received: `an ${this.toString()}`,
+      remedy,
+    });
+  }
+
   /** @internal */
-  storageFor(operation: string, argument = "this"): Storage {
-    if (this.#lease.storage) return this.#lease.storage;
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return formatNow(this);
+  }
+
+  /** @internal */
+  viewFor(operation: string, argument = "this"): View<D> {
+    if (this.#lease.storage) return this.#view;
     const remedy = "To use an array after its scope has ended, pass it to scope.keep().";
     throw new ArgumentError(operation, { argument, expected: "a live array", received: "disposed", remedy });
+  }
+
+  /** @internal Another array on the same storage, with the same owner. */
+  viewing<To extends DType>(view: View<To>): NDArray<To> {
+    return new NDArray(view, this.device);
   }
 
   /** @internal */
@@ -103,17 +222,23 @@ export class NDArray<D extends DType = DType> implements Disposable {
     this.#lease.moveTo(this, owner);
   }
 
-  /** @internal The same bytes as other elements. They may reach into the buffer's padding. */
-  reinterpret<To extends DType>(dtype: To, shape: Shape = this.shape): NDArray<To> {
-    return new NDArray(this.storageFor("reinterpret"), this.device, shape, dtype);
+  /** @internal The bytes of a plain array as other elements. They may reach into the buffer's padding. */
+  reinterpret<To extends DType>(dtype: To, shape: Shape = this.#view.shape): NDArray<To> {
+    const { storage, layout } = this.viewFor("reinterpret");
+    if (layout !== "plain") throw new Error("Only a plain array can be reinterpreted.");
+    return this.viewing(new View(storage, dtype, shape));
   }
 
-  /** @internal */
+  /** @internal Part of a contiguous array. */
   async readRange(operation: string, first: number, count: number): Promise<TypedArray<D>> {
-    const { engine, buffer, suspicion } = this.storageFor(operation);
-    const data = new (typedArrayClass(this.dtype))(count);
-    const download = engine.backend.download(buffer, first * itemSize(this.dtype), bytesOf(data));
-    await (suspicion && !isCleared(suspicion) ? Promise.all([download, settle(suspicion)]) : download);
-    return data;
+    const view = this.viewFor(operation);
+    return readView(operation, view.with([count], undefined, view.offset + first));
+  }
+
+  #copied<To extends DType>(operation: string, dtype: To, shape: Shape): NDArray<To> {
+    const source = this.viewFor(operation);
+    const copy = this.device.allocate(operation, shape, dtype);
+    copyElements(copy.#view.with(source.shape), source);
+    return copy;
   }
 }

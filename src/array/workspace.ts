@@ -1,11 +1,15 @@
 import "../dispose-symbol.js";
-import { type DType, isFloat, type TypedArray } from "../dtype.js";
+import { type DType, isComplex, isInexact, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sameShape } from "../shape.js";
 import { Device } from "./device.js";
-import { clear } from "./elementwise.js";
-import { onAnotherDevice } from "./launch.js";
+import type { Operand } from "./elementwise/align.js";
+import { copyElements } from "./elementwise/map.js";
+import { notWritable, onAnotherDevice } from "./launch-arguments.js";
 import { NDArray } from "./ndarray.js";
+import { canStore, isHostScalar } from "./promotion.js";
+import type { View } from "./view.js";
+import { clear } from "./words.js";
 
 /** What an operation demands of an array argument, beyond being live and on the same device as the others. */
 export interface Demands {
@@ -13,48 +17,81 @@ export interface Demands {
   ranks?: readonly [number, number];
   shape?: Shape;
   integer?: boolean;
+  /** Complex arrays are refused unless this is set. */
+  complex?: boolean;
 }
 
-/**
- * One run of an operation. It holds its own views of the arguments, so callers may dispose of theirs at any time,
- * and at its end frees all that it made and did not hand out.
- */
+export const ANY_ARRAY: Demands = { complex: true };
+
+/** One run of an operation. It checks the arguments, and at its end frees all that it made and did not hand out. */
 export class Workspace implements Disposable {
   readonly operation: string;
   #scratch: Device | undefined;
   /** The innermost scope among the arguments, to which results belong. */
   #owner: Device | undefined;
+  #out: NDArray | undefined;
 
-  constructor(operation: string) {
+  /** `owner` is for an operation that has no array argument. */
+  constructor(operation: string, owner?: Device) {
     this.operation = operation;
+    this.#owner = owner;
   }
 
-  /** A scope that ends with the operation. It exists from the first `borrow` on. */
+  /** A scope that ends with the operation. It exists from the first array argument on. */
   get device(): Device {
-    return this.#scratch as Device;
+    this.#scratch ??= new Device(this.#requireOwner().engine, undefined, true);
+    return this.#scratch;
   }
 
-  borrow<D extends DType>(argument: string, array: NDArray<D>, { ranks, shape, integer }: Demands = {}): NDArray<D> {
-    const refuse = (expected: string, received: string, remedy?: string): ArgumentError =>
-      new ArgumentError(this.operation, { argument, expected, received, remedy });
-    if (!(array instanceof NDArray))
-      throw refuse("a device array", describeValue(array), "Copy host data to the device with device.array().");
-    const storage = array.storageFor(this.operation, argument);
-    this.#scratch ??= new Device(storage.engine, undefined, true);
-    if (storage.engine !== this.#scratch.engine)
-      throw onAnotherDevice(this.operation, argument, this.#scratch.engine, storage.engine);
-
-    const ownShape = `of shape ${describeShape(array.shape)}`;
-    if (ranks && (array.ndim < ranks[0] || array.ndim > ranks[1])) {
-      const remedy = array.ndim > ranks[1] ? "Take one channel or time point at a time." : undefined;
-      throw refuse(`an array of ${[...new Set(ranks)].join(" to ")} axes`, `${array.ndim}D, ${ownShape}`, remedy);
+  /** An argument as it lies, for an operation that takes any strides and queues all of its work at once. */
+  view<D extends DType>(argument: string, array: NDArray<D>, demands: Demands = {}): View<D> {
+    if (!(array instanceof NDArray)) {
+      throw this.#refusal(
+        argument,
+        "a device array",
+        describeValue(array),
+        "Copy host data to the device with device.array().",
+      );
     }
-    if (shape && !sameShape(shape, array.shape)) throw refuse(`of shape ${describeShape(shape)}`, ownShape);
-    if (integer && isFloat(array.dtype))
-      throw refuse("an array of integers", array.dtype, 'Convert it with astype("int32").');
-
+    const view = array.viewFor(this.operation, argument);
+    const { engine } = this.#owner ?? array.device;
+    if (view.storage.engine !== engine) throw onAnotherDevice(this.operation, argument, engine, view.storage.engine);
+    this.#demand(argument, view, demands);
     if (!this.#owner || array.device.depth > this.#owner.depth) this.#owner = array.device;
-    return new NDArray(storage, this.#scratch, array.shape, array.dtype);
+    return view;
+  }
+
+  /** As `view`, or a number as it is. */
+  operand(argument: string, value: unknown): Operand {
+    return isHostScalar(value) ? value : this.view(argument, value as NDArray, ANY_ARRAY);
+  }
+
+  /**
+   * An argument in C order from the start of its buffer, which for most views takes a copy. It is not to be written to.
+   * It lasts as long as the operation, so the caller may dispose of theirs at any time.
+   */
+  borrow<D extends DType>(argument: string, array: NDArray<D>, demands?: Demands): NDArray<D> {
+    return this.plain(this.view(argument, array, demands));
+  }
+
+  plain<D extends DType>(view: View<D>): NDArray<D> {
+    if (view.layout === "plain") return new NDArray(view, this.device);
+    const copy = this.empty(view.shape, view.dtype);
+    copyElements(copy.viewFor(this.operation), view);
+    return copy;
+  }
+
+  /** The caller's `out` if there is one, which may be any view that `dtype` can be stored in. Otherwise a new array. */
+  output<D extends DType>(out: NDArray | undefined, shape: Shape, dtype: D): NDArray<D> {
+    if (out === undefined) return this.empty(shape, dtype);
+    const view = this.view("out", out, { shape, complex: true });
+    if (view.repeatsElements) throw notWritable(this.operation, "out");
+    if (!canStore(dtype, view.dtype)) {
+      const remedy = "To convert all the same, use out.assign(result).";
+      throw this.#refusal("out", `of a dtype that takes ${dtype} values`, view.dtype, remedy);
+    }
+    this.#out = out;
+    return out as NDArray<D>;
   }
 
   /** An array with arbitrary contents. */
@@ -70,9 +107,10 @@ export class Workspace implements Disposable {
     return this.device.array(values, { dtype, shape });
   }
 
-  /** Hands an array out to the caller. */
+  /** Hands an array out to the caller. Their `out` stays where it is. */
   result<A extends NDArray>(array: A): A {
-    const owner = this.#owner as Device;
+    if (array === this.#out) return array;
+    const owner = this.#requireOwner();
     owner.requireLive(this.operation);
     array.moveTo(owner);
     return array;
@@ -80,5 +118,28 @@ export class Workspace implements Disposable {
 
   [Symbol.dispose](): void {
     this.#scratch?.dispose();
+  }
+
+  #requireOwner(): Device {
+    if (this.#owner) return this.#owner;
+    const remedy = "Put one on the device with device.array().";
+    throw this.#refusal("arguments", "at least one device array, which tells where to run", "only numbers", remedy);
+  }
+
+  #demand(argument: string, { shape: own, dtype }: View, { ranks, shape, integer, complex }: Demands): void {
+    if (ranks && (own.length < ranks[0] || own.length > ranks[1])) {
+      const remedy = own.length > ranks[1] ? "Take one channel or time point at a time, with slice()." : undefined;
+      const received = `${own.length}D, of shape ${describeShape(own)}`;
+      throw this.#refusal(argument, `an array of ${[...new Set(ranks)].join(" to ")} axes`, received, remedy);
+    }
+    if (shape && !sameShape(shape, own))
+      throw this.#refusal(argument, `of shape ${describeShape(shape)}`, `of shape ${describeShape(own)}`);
+    if (!complex && isComplex(dtype)) throw this.#refusal(argument, "real", dtype, "Take real() or abs() of it first.");
+    if (integer && isInexact(dtype))
+      throw this.#refusal(argument, "an array of integers", dtype, 'Convert it with astype("int32").');
+  }
+
+  #refusal(argument: string, expected: string, received: string, remedy?: string): ArgumentError {
+    return new ArgumentError(this.operation, { argument, expected, received, remedy });
   }
 }

@@ -47,6 +47,14 @@ export type Grid = readonly [number, number, number];
 /** Buffers start at, and are padded to, a multiple of this many bytes. */
 export const BUFFER_ALIGNMENT = 64;
 
+/** Buffers that the host can read and write in place. They are freed like any other. */
+export interface ManagedMemory<Buffer> {
+  /** It throws if the device has no room. */
+  allocate(operation: string, bytes: number): Buffer;
+  /** Undefined for a buffer that is not managed. */
+  hostMemory(buffer: Buffer): ArrayBuffer | undefined;
+}
+
 /**
  * Uploads, launches, downloads and frees take effect in the order of the calls, so a buffer may be freed while work on
  * it is queued. Pending work keeps the process alive. `Buffer` and `Program` are opaque handles.
@@ -56,12 +64,15 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   readonly capabilities: Capabilities;
   /** Set once it can do no more, if opening the device anew would help. */
   readonly isLost?: boolean;
+  readonly managed?: ManagedMemory<Buffer>;
   /** Memory with arbitrary contents, or undefined if the device has no room. */
   allocate(bytes: number): Buffer | undefined;
   free(buffer: Buffer): void;
   /** The caller may change `data` as soon as this returns. */
   upload(buffer: Buffer, data: Uint8Array): void;
   download(buffer: Buffer, byteOffset: number, target: Uint8Array): Promise<void>;
+  /** A small download that blocks until it is done, on a device that allows that. */
+  peek?(buffer: Buffer, byteOffset: number, target: Uint8Array): void;
   /** Whether the work that last wrote the buffer is known to have been dropped. */
   isSpoilt?(buffer: Buffer): boolean;
   compile(kernel: KernelIR): Program;

@@ -29,8 +29,9 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
       definition.name,
       "It has no source text. Pass a plain function, not a bound or built-in one.",
     );
-  const argumentNames = nameArguments(definition, source, signature);
+  const argumentNames = definition.argumentNames ?? nameArguments(definition, source, signature);
   const { lowering, body, memories } = lowerUntilTyped(definition, signature, source, argumentNames);
+  const writtenArguments = [...memories].filter(([, { written }]) => written).map(([position]) => position);
   linkAliases(signature, memories);
 
   const structured = structureExits(body);
@@ -65,6 +66,7 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
     parameterSources: lowering.parameterSources,
     argumentNames,
     bufferArguments: [...memories.keys()],
+    writtenArguments,
     checkSites: lowering.checkSites,
     warnings,
   };

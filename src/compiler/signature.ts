@@ -13,6 +13,8 @@ export interface KernelDefinition {
   readonly groupShape: readonly number[] | undefined;
   /** Set for a map over elements, whose own indices are right by construction and whose helpers see no arrays. */
   readonly isElementwise?: boolean;
+  /** What errors call the arguments, where the function's own parameters would not tell a user anything. */
+  readonly argumentNames?: readonly string[];
 }
 
 /**
@@ -60,6 +62,8 @@ export interface CompiledKernel {
   readonly argumentNames: readonly string[];
   /** The argument behind each of the IR's buffers. The fault record, if any, comes after them. */
   readonly bufferArguments: readonly number[];
+  /** The arguments that the kernel itself writes to. */
+  readonly writtenArguments: readonly number[];
   /** Per check: what to say if it fails, from the fault record's index and length. */
   readonly checkSites: readonly ((index: number, length: number) => string)[];
   /** Races that the compiler noticed. */

@@ -1,6 +1,6 @@
 /** Gives each label a row in a table, so that memory follows the number of labels rather than the largest id. */
 import { compress, flatNonzero } from "../array/compact.js";
-import { take } from "../array/elementwise.js";
+import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
 import { lowerBound } from "../array/ordering.js";
@@ -53,9 +53,9 @@ export async function findLabelRows(labels: NDArray, greatest: number | bigint):
   using cornerFlags = labels.device.zeros(labels.shape, { dtype: "bool" });
   flagCorners.launch(labels.shape, labels, cornerFlags);
   using corners = await flatNonzero(cornerFlags);
-  using cornerLabels = take(labels, corners);
+  using cornerLabels = gather(labels, corners);
   using inOrder = sortBy(cornerLabels, corners);
-  using sorted = take(labels, inOrder);
+  using sorted = gather(labels, inOrder);
   using isNew = labels.device.allocate("labelRows", sorted.shape, "bool");
   flagChanges.launch(sorted.shape, sorted, isNew);
   const ids = await compress(sorted, isNew);

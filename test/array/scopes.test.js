@@ -89,7 +89,7 @@ onEveryDevice("scopes and memory", (register) => {
 
   test("freed memory is used again", (device) => {
     const placeOf = (array) => {
-      const { address, handle } = array.storageFor("test").buffer;
+      const { address, handle } = array.viewFor("test").storage.buffer;
       return address ?? handle;
     };
     const held = placeOf(device.zeros([300_000]));

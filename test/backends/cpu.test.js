@@ -10,7 +10,7 @@ test("arrays, scratch memory, code and fault records work above 2 GiB, on every 
   const device = await openDevice("cpu", { threads: 3 });
   // Memory that is never touched costs nothing.
   const reserve = (bytes) => device.allocate("test", [bytes / 8], "float64");
-  const addressOf = (array) => array.storageFor("test").buffer.address;
+  const addressOf = (array) => array.viewFor("test").storage.buffer.address;
   reserve(3 * 2 ** 30);
   for (let bytes = 2 ** 24; bytes >= 64; bytes /= 2) while (addressOf(reserve(bytes)) < 2 ** 31);
 

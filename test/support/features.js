@@ -1,6 +1,7 @@
 // What differs between devices. `device` is an open one, or an entry of `listDevices`.
 
-export const supports = (device, dtype) => dtype !== "float64" || device.features.includes("float64");
+export const supports = (device, dtype) =>
+  !["float64", "complex128"].includes(dtype) || device.features.includes("float64");
 
 export const supported = (device, dtypes) => dtypes.filter((dtype) => supports(device, dtype));
 

@@ -1,15 +1,15 @@
-// Reads what test/fixtures/make-image-fixtures.py writes.
+// Reads what test/fixtures/make-image-fixtures.py and make-array-fixtures.py write.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { smoothNoise, spotsInNoise, uniformNoise } from "./generators.js";
-import { TYPED_ARRAYS } from "./host-arrays.js";
+import { PART_TYPES, TYPED_ARRAYS } from "./host-arrays.js";
 
 const GENERATORS = { smoothNoise, spotsInNoise, uniformNoise };
 
 function decode({ dtype, base64 }) {
-  return new TYPED_ARRAYS[dtype](new Uint8Array(Buffer.from(base64, "base64")).buffer);
+  return new TYPED_ARRAYS[PART_TYPES[dtype] ?? dtype](new Uint8Array(Buffer.from(base64, "base64")).buffer);
 }
 
 function generate({ generator, shape, options, sha256 }) {
@@ -32,8 +32,8 @@ function lazyHostArray(stored) {
 }
 
 /** The cases of one fixture file, with every array in them as a host array. */
-export function loadCases(name) {
-  const text = gunzipSync(readFileSync(new URL(`../fixtures/data/image/${name}.json.gz`, import.meta.url)));
+export function loadCases(name, subject = "image") {
+  const text = gunzipSync(readFileSync(new URL(`../fixtures/data/${subject}/${name}.json.gz`, import.meta.url)));
   return JSON.parse(text, (_, value) => (value?.dtype && value.shape ? lazyHostArray(value) : value));
 }
 

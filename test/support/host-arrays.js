@@ -15,6 +15,9 @@ export const TYPED_ARRAYS = {
   float64: Float64Array,
 };
 
+/** Complex data is interleaved. */
+export const PART_TYPES = { complex64: "float32", complex128: "float64" };
+
 export function fromIndices(shape, dtype, valueAt) {
   const data = new TYPED_ARRAYS[dtype](sizeOf(shape));
   const convert = dtype.endsWith("int64") ? BigInt : Number;

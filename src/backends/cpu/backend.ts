@@ -86,6 +86,11 @@ class CpuBackend implements Backend<Range, CpuProgram> {
     return this.#inTurn(() => target.set(this.#heap.view(address + byteOffset, target.length)));
   }
 
+  peek({ address }: Range, byteOffset: number, target: Uint8Array): void {
+    this.#queue.drain();
+    target.set(this.#heap.view(address + byteOffset, target.length));
+  }
+
   finish(): Promise<number> {
     return this.#inTurn(() => performance.now());
   }

@@ -58,6 +58,12 @@ export class WorkQueue {
     if (!this.isEmpty && !this.#isPumping) void this.#pump();
   }
 
+  /** Does all that is queued, without yielding. */
+  drain(): void {
+    while (!this.isEmpty) this.#advance();
+    if (this.#failure) throw this.#failure;
+  }
+
   async #pump(): Promise<void> {
     this.#isPumping = true;
     // Let the caller queue the rest of its work first.

@@ -6,7 +6,7 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { copyInto } from "../../array/elementwise.js";
+import { copyElements } from "../../array/elementwise/map.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
@@ -54,19 +54,20 @@ export function gaussian<D extends DType>(image: NDArray<D>, options: GaussianOp
   const cval = requireNumber("gaussian", "cval", options.cval ?? 0, ANY_NUMBER);
   const dtype = (source.dtype === "float64" ? "float64" : "float32") as Filtered<D>;
 
-  const target =
-    options.out === undefined
-      ? work.empty(source.shape, dtype)
-      : work.borrow("out", options.out, { shape: source.shape });
-  if (target.dtype !== dtype) {
+  const given = options.out === undefined ? dtype : work.view("out", options.out).dtype;
+  if (given !== dtype) {
     throw new ArgumentError("gaussian", {
       argument: "out",
       expected: `${dtype} for a ${source.dtype} image`,
-      received: target.dtype,
+      received: given,
     });
   }
+  const result = work.output(options.out, source.shape, dtype);
+  const view = result.viewFor("gaussian");
+  const target = view.isWhole ? result : work.empty(source.shape, dtype);
   filterSeparably(work.operation, source, target, weights, { mode, cval });
-  return options.out ?? work.result(target);
+  if (target !== result) copyElements(view, target.viewFor("gaussian"));
+  return work.result(result);
 }
 
 /** Checks a caller's `sigma`, and gives each axis its weights. */
@@ -101,7 +102,8 @@ export function filterSeparably(
   let spare: NDArray<FloatType> | undefined;
   for (const [place, pass] of passes.entries()) {
     const swapsLeft = passes.slice(place + 1).filter(({ worksInPlace }) => !worksInPlace).length;
-    const overwritesSource = !pass.worksInPlace && source.storageFor(operation) === target.storageFor(operation);
+    const overwritesSource =
+      !pass.worksInPlace && source.viewFor(operation).storage === target.viewFor(operation).storage;
     const toSpare =
       source === spare ? pass.worksInPlace && swapsLeft % 2 === 1 : swapsLeft % 2 === 1 || overwritesSource;
     if (toSpare) spare ??= work.empty(target.shape, target.dtype);
@@ -109,7 +111,7 @@ export function filterSeparably(
     pass.run(source, destination);
     source = destination;
   }
-  if (source !== target) copyInto(source, target);
+  if (source !== target) copyElements(target.viewFor(operation), source.viewFor(operation));
 }
 
 function planPasses(

@@ -1,6 +1,6 @@
 /** The steps from an image to its ranked peaks, as flat indices. */
 import { compress } from "../../array/compact.js";
-import { take } from "../../array/elementwise.js";
+import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { lowerBound } from "../../array/ordering.js";
@@ -35,7 +35,7 @@ export async function findPeaks(volume: NDArray, search: PeakSearch): Promise<Pl
     places = next;
   };
   const sortByValueOf = (array: NDArray, descending = false): void => {
-    using keys = take(array, places);
+    using keys = gather(array, places);
     replace(sortBy(keys, places, { descending }));
   };
   const reach = reachWithin(search.minDistance, search.spacing, search.pNorm, volume.shape);
@@ -49,7 +49,7 @@ export async function findPeaks(volume: NDArray, search: PeakSearch): Promise<Pl
   await spaceAndRank(labels);
   if (labels) {
     sortByValueOf(labels);
-    using sortedLabels = take(labels, places);
+    using sortedLabels = gather(labels, places);
     using flags = volume.device.allocate("peakLocalMax", places.shape, "bool");
     flagFirstOfEachLabel.launch(places.shape, sortedLabels, Math.min(numPeaksPerLabel, MAX_ELEMENTS), flags);
     replace(await compress(places, flags));

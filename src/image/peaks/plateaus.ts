@@ -1,5 +1,5 @@
 import { compress } from "../../array/compact.js";
-import { countUp } from "../../array/elementwise.js";
+import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Out } from "../../compiler/language.js";

@@ -3,9 +3,9 @@
  * set comes out of rounds in which a candidate is kept once every stronger one in its reach has been dropped.
  */
 import { compress } from "../../array/compact.js";
-import { clear } from "../../array/elementwise.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { clear } from "../../array/words.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";

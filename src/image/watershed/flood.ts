@@ -3,9 +3,9 @@
  * each stage has one fixed point, so no schedule can change it: levels, steps across plateaus, links, labels.
  */
 import { flatNonzero } from "../../array/compact.js";
-import { clear } from "../../array/elementwise.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { clear } from "../../array/words.js";
 import type { In, Out, Thread } from "../../compiler/language.js";
 import { pathFollower } from "./follow.js";
 import { fillLakes } from "./lakes.js";

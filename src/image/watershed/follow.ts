@@ -1,6 +1,6 @@
-import { clear } from "../../array/elementwise.js";
 import { type LaunchArguments, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { clear } from "../../array/words.js";
 import type { Out } from "../../compiler/language.js";
 import { LINKS } from "./terrain.js";
 

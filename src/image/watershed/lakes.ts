@@ -4,7 +4,7 @@
  * pass and joins the basin behind it, which at least halves their number per round (Borůvka), however long the paths.
  */
 import { compress, flatNonzero } from "../../array/compact.js";
-import { countUp } from "../../array/elementwise.js";
+import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Out, Thread } from "../../compiler/language.js";

@@ -1,6 +1,7 @@
 /** An image's values as levels: integers in the same order, all below the ceiling that marks what is left out. */
-import { countUp, take } from "../../array/elementwise.js";
+
 import { extrema } from "../../array/extrema.js";
+import { countUp, gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { lowerBound, orderKey } from "../../array/ordering.js";
@@ -51,5 +52,5 @@ function sortedValues(image: NDArray): NDArray {
   using values = image.ravel();
   using places = countUp(image.device, 0, image.size);
   using order = sortBy(values, places);
-  return take(values, order);
+  return gather(values, order);
 }

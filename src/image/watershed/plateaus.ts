@@ -4,7 +4,7 @@
  * millions, run back to back in a single group.
  */
 import { compress } from "../../array/compact.js";
-import { take } from "../../array/elementwise.js";
+import { gather } from "../../array/index-lists.js";
 import { deviceGroup, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Bound, In, Out } from "../../compiler/language.js";
@@ -173,7 +173,7 @@ export async function crossPlateaus(
   using cursor = levels.device.zeros([3], { dtype: "int32" });
   queueFirstLayer.with({ offsets }).launch(voxels.shape, levels, steps, voxels, queue, cursor);
   using reached = queue.reinterpret("int32", [await crossAll(flood, queue, cursor, flags, false)]);
-  using contested = take(flags, reached);
+  using contested = gather(flags, reached);
   return await compress(reached, contested);
 }
 

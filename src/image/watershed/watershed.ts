@@ -1,7 +1,7 @@
 import { requireNumber, requireOptions, wholeFrom } from "../../array/arguments.js";
 import { flatNonzero } from "../../array/compact.js";
-import { take } from "../../array/elementwise.js";
 import { extrema } from "../../array/extrema.js";
+import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { integerRange } from "../../dtype.js";
@@ -45,7 +45,7 @@ export async function watershed(
 
 async function listSeeds(markers: NDArray): Promise<Seeds> {
   const places = await flatNonzero(markers);
-  using labels = take(markers, places);
+  using labels = gather(markers, places);
   const [least, greatest] = integerRange("int32");
   const range = integerRange(markers.dtype)[1] > greatest ? await extrema(labels) : undefined;
   if (range && (range.least < least || range.greatest > greatest)) {

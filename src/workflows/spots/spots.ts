@@ -7,8 +7,8 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { countUp } from "../../array/elementwise.js";
 import { extrema } from "../../array/extrema.js";
+import { countUp } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";

@@ -1,0 +1,140 @@
+/** One kernel for everything that computes each element of an array from the same element of others. */
+import type { Helper, In, Out, Thread } from "../../compiler/language.js";
+import type { AnyFunction } from "../../compiler/signature.js";
+import { itemSize } from "../../dtype.js";
+import { sameShape, sizeOf } from "../../shape.js";
+import { Launcher } from "../launch.js";
+import { unravelIndex } from "../unravel.js";
+import { View } from "../view.js";
+import { align, type Operand } from "./align.js";
+import { copyInTiles, crosswiseAxis } from "./tiles.js";
+
+export interface MapOptions {
+  readonly constants?: object;
+  readonly helpers?: Record<string, Helper>;
+  /** Whether the element function's own lists and local arrays are checked. */
+  readonly checked?: boolean;
+  /** What errors call the operands. */
+  readonly names?: readonly string[];
+}
+
+/** The members that the kernel adds to `k`. Their names keep clear of those that users choose. */
+interface MapThread extends Thread {
+  $element(...elements: unknown[]): number;
+  $unravel(flat: number, shape: readonly number[]): number[];
+}
+
+function mapElements(k: MapThread, target: Out, ...operands: (In | number)[]): void {
+  const rank = target.shape.length;
+  // A grid has three axes at most, so its first stands for all the leading ones.
+  const index =
+    rank <= 3
+      ? k.index
+      : [
+          ...k.$unravel(
+            k.index[0],
+            k.unroll(rank - 2).map((axis) => target.shape[axis]),
+          ),
+          k.index[1],
+          k.index[2],
+        ];
+  target.set(
+    ...index,
+    k.$element(...operands.map((operand) => (k.isArray(operand) ? operand.get(...index) : operand))),
+  );
+}
+
+/** `element(k, ...values)` gives one element of the target from those of the operands. */
+export class ElementMap {
+  readonly #name: string;
+  readonly #launcher: Launcher;
+
+  constructor(name: string, element: Helper, { constants, helpers, checked, names }: MapOptions = {}) {
+    this.#name = name;
+    this.#launcher = new Launcher({
+      name,
+      source: mapElements as AnyFunction,
+      members: { ...constants, ...helpers, $element: element, $unravel: unravelIndex },
+      isElementwise: true,
+      argumentNames: names && ["out", ...names],
+      checked: checked ? "helpers" : false,
+      unit: "threads",
+    });
+  }
+
+  /** The operands must broadcast to the target's shape. They may overlap it in any way. */
+  run(target: View, operands: readonly Operand[]): void {
+    if (target.size === 0) return;
+    const args = align(target, operands);
+    const place = args.findIndex((item) => item instanceof View && needsCopy(item, args[0]));
+    if (place < 0) {
+      this.#launcher.launch(gridOver(args[0]), args);
+      return;
+    }
+    const [aligned, ...rest] = args;
+    withCopyOf(this.#name, args[place] as View, (copy) => this.run(aligned, rest.with(place - 1, copy)));
+  }
+
+  /** The IR that `run` would launch. */
+  lower(target: View, operands: readonly Operand[]): ReturnType<Launcher["lower"]> {
+    const args = align(target, operands);
+    return this.#launcher.lower(gridOver(args[0]), args);
+  }
+}
+
+/** One of the library's own maps, as a function of its constants. Nothing is built while modules are still loading. */
+export function libraryMap<Constants extends object>(
+  name: string,
+  element: Helper,
+  helpers?: Record<string, Helper>,
+): (constants?: Constants) => ElementMap {
+  const variants = new Map<string, ElementMap>();
+  return (constants) => {
+    const key = constants ? JSON.stringify(constants) : "";
+    if (!variants.has(key)) variants.set(key, new ElementMap(name, element, { constants, helpers }));
+    return variants.get(key) as ElementMap;
+  };
+}
+
+function gridOver({ shape }: View): readonly number[] {
+  return shape.length <= 3 ? shape : [sizeOf(shape.slice(0, -2)), ...shape.slice(-2)];
+}
+
+/** Whether an operand could be overwritten before it is read. */
+function isInTheWay(operand: View, target: View): boolean {
+  if (!operand.mayOverlap(target)) return false;
+  return (
+    operand.dtype !== target.dtype || operand.offset !== target.offset || !sameShape(operand.strides, target.strides)
+  );
+}
+
+/** Reading across the rows is so much slower than a tiled copy that the extra pass pays. */
+function needsCopy(operand: View, target: View): boolean {
+  return (
+    operand !== target && (isInTheWay(operand, target) || (!operand.repeatsElements && crosswiseAxis(operand) >= 0))
+  );
+}
+
+/** Lends a contiguous copy of a view to work that is queued at once. */
+export function withCopyOf<Result>(operation: string, view: View, use: (copy: View) => Result): Result {
+  const storage = view.storage.engine.allocate(operation, view.size * itemSize(view.dtype));
+  storage.retain();
+  try {
+    const copy = new View(storage, view.dtype, view.shape);
+    copyElements(copy, view);
+    return use(copy);
+  } finally {
+    storage.release();
+  }
+}
+
+const copier = libraryMap("copy", (_k: Thread, value: number): number => value);
+
+/** Converts as a store does. The source must broadcast to the target's shape, and may overlap it. */
+export function copyElements(target: View, source: Operand): void {
+  if (target.size === 0) return;
+  const [to, from] = align(target, [source]);
+  const axis = from instanceof View && !isInTheWay(from, to) ? crosswiseAxis(from) : -1;
+  if (axis >= 0) copyInTiles(to, from as View, axis);
+  else copier().run(to, [from]);
+}
