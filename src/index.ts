@@ -4,6 +4,7 @@ export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
 export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
+export { argsort, type SortOptions, sort } from "./array/order/sort.js";
 export type { Slice } from "./array/slicing.js";
 export type { Timing, TimingOptions } from "./array/timing.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";

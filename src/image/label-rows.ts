@@ -3,8 +3,8 @@ import { compress, flatNonzero } from "../array/compact.js";
 import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
+import { sortBy } from "../array/order/radix.js";
 import { lowerBound } from "../array/ordering.js";
-import { sortBy } from "../array/sort.js";
 import type { Bound, In, Out, Thread } from "../compiler/language.js";
 import type { DType } from "../dtype.js";
 
