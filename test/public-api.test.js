@@ -18,6 +18,7 @@ const EXPORTS = {
     "listDevices",
     "openDevice",
     "sort",
+    "vectorize",
   ],
   "voxkiln/image": ["gaussian", "peakLocalMax", "regionProps", "thresholdOtsu", "watershed"],
   "voxkiln/io": ["readImage", "writeImage"],

@@ -1,10 +1,12 @@
 import type { Capabilities } from "../backends/contract.js";
+import { listKernel, TARGETS, type Target } from "../backends/listing.js";
 import type { Append, Bound, Helper, In, Thread } from "../compiler/language.js";
-import type { AnyFunction } from "../compiler/signature.js";
+import type { AnyFunction, CompiledKernel } from "../compiler/signature.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
 import type { AppendList } from "./append-list.js";
 import { requireChoice, requireFunction, requireOptions } from "./arguments.js";
+import { runAsJavaScript } from "./debug/run.js";
 import { Launcher } from "./launch.js";
 import type { NDArray } from "./ndarray.js";
 import type { View } from "./view.js";
@@ -45,6 +47,13 @@ export interface KernelOptions<Constants, Helpers> {
 export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
   /** Queues one thread for each index of `grid`, which has one to three axes, on the device of the array arguments. */
   launch(grid: Shape, ...args: LaunchArguments<Parameters>): void;
+  /**
+   * Does what `launch` does, but as plain JavaScript on copies of the arrays, one thread after another, so that
+   * breakpoints and `console.log` work. A kernel with a barrier is refused.
+   */
+  debug(grid: Shape, ...args: LaunchArguments<Parameters>): Promise<void>;
+  /** The code that this launch becomes, as PTX, WGSL or WebAssembly text. The target's device need not be present. */
+  code(target: Target, grid: Shape, ...args: LaunchArguments<Parameters>): Promise<string>;
 }
 
 type Source<Constants, Helpers, Parameters extends unknown[]> = (
@@ -76,22 +85,31 @@ export function kernel<
     const expected = `up to three whole numbers that make 1 to ${MOST_GROUP_THREADS} threads`;
     throw new ArgumentError("kernel", { argument: "groupSize", expected, received: describeValue(options.groupSize) });
   }
+  const members = requireMembers("kernel", options);
+  const definition = { name: source.name || "kernel", source: source as AnyFunction, members, groupShape };
+  const launcher = new Launcher({ ...definition, groupShape: () => groupShape, checked, unit: "threads", warns: true });
+  return {
+    launch: (grid, ...args) => launcher.launch(grid, args),
+    debug: (grid, ...args) => runAsJavaScript(definition, grid, args),
+    code: async (target, grid, ...args) => listCode(target, launcher.lower(grid, args)),
+  };
+}
+
+/** The constants and helpers among a function's options, as it finds them on `k`. */
+export function requireMembers(
+  operation: string,
+  options: { constants?: object; helpers?: object },
+): Record<string, unknown> {
   for (const argument of ["constants", "helpers"] as const) {
     const value = options[argument] ?? {};
     if (typeof value === "object" && !Array.isArray(value)) continue;
-    throw new ArgumentError("kernel", { argument, expected: "an object", received: describeValue(value) });
+    throw new ArgumentError(operation, { argument, expected: "an object", received: describeValue(value) });
   }
-  const members = { ...options.constants, ...options.helpers };
-  const launcher = new Launcher({
-    name: source.name || "kernel",
-    source: source as AnyFunction,
-    members,
-    groupShape: () => groupShape,
-    checked,
-    unit: "threads",
-    warns: true,
-  });
-  return { launch: (grid, ...args) => launcher.launch(grid, args) };
+  return { ...options.constants, ...options.helpers };
+}
+
+export function listCode(target: Target, { ir }: CompiledKernel): Promise<string> {
+  return listKernel(requireChoice("code", "target", target, Object.keys(TARGETS) as Target[]), ir);
 }
 
 /** A group of 256 threads in the GPU shape, and a single thread in the CPU shape. */

@@ -1,18 +1,22 @@
+import type { Pattern } from "acorn";
+import type { DType } from "../dtype.js";
 import { KernelError } from "../errors.js";
 import { argumentTerms } from "./frontend/arguments.js";
+import { load } from "./frontend/arrays.js";
+import { elementType } from "./frontend/casts.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
 import { mathObject } from "./frontend/math.js";
 import { type ParsedFunction, parseFunction } from "./frontend/parse.js";
 import { callClosure } from "./frontend/statements.js";
-import { Closure } from "./frontend/terms.js";
+import { ArrayTerm, Closure, type Term } from "./frontend/terms.js";
 import type { Memory, Statement } from "./ir.js";
 import { findCounterRaces } from "./passes/counter-races.js";
 import { removeDeadCode } from "./passes/dead-code.js";
 import { findDivergentBarrier } from "./passes/divergent-barriers.js";
 import { convertBranchesToSelects } from "./passes/if-conversion.js";
 import { structureExits } from "./passes/structure-exits.js";
-import type { CompiledKernel, KernelDefinition, Signature } from "./signature.js";
+import type { ArgumentType, CompiledKernel, KernelDefinition, Signature } from "./signature.js";
 
 interface Lowered {
   lowering: Lowering;
@@ -21,16 +25,20 @@ interface Lowered {
   memories: Map<number, Memory>;
 }
 
+type MainCall = (lowering: Lowering, main: Closure, args: Term[]) => void;
+
 /** Turns a kernel's function into optimised IR for one signature. */
 export function compileKernel(definition: KernelDefinition, signature: Signature): CompiledKernel {
-  const source = parseFunction(definition.source);
-  if (!source)
-    throw new KernelError(
-      definition.name,
-      "It has no source text. Pass a plain function, not a bound or built-in one.",
-    );
-  const argumentNames = definition.argumentNames ?? nameArguments(definition, source, signature);
-  const { lowering, body, memories } = lowerUntilTyped(definition, signature, source, argumentNames);
+  const source = requireSource(definition);
+  const argumentNames =
+    definition.argumentNames ?? nameArguments(definition, source.node.params.slice(1), signature, " after the grid");
+  const { lowering, body, memories } = lowerUntilTyped(
+    definition,
+    signature,
+    source,
+    argumentNames,
+    (lowering, main, args) => callClosure(lowering, main, [lowering.k, ...args], true),
+  );
   const writtenArguments = [...memories].filter(([, { written }]) => written).map(([position]) => position);
   linkAliases(signature, memories);
 
@@ -42,10 +50,10 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
     throw new KernelError(definition.name, `${problem}\n${lowering.quotes.get(barrier)?.()}`);
   }
 
-  const warnings = findCounterRaces(structured).map((load) => {
-    const [argument] = [...memories].find(([, memory]) => memory === load.memory) ?? [];
+  const warnings = findCounterRaces(structured).map((read) => {
+    const [argument] = [...memories].find(([, memory]) => memory === read.memory) ?? [];
     const counter = argument === undefined ? "a shared counter" : `\`${argumentNames[argument]}\``;
-    return `${definition.name}: ${describeRace(counter)}\n${lowering.quotes.get(load)?.()}`;
+    return `${definition.name}: ${describeRace(counter)}\n${lowering.quotes.get(read)?.()}`;
   });
   const faults =
     lowering.checkSites.length === 0
@@ -72,13 +80,46 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
   };
 }
 
+/** What a function of single elements gives. Each array among its arguments stands for one element, and has no axes. */
+export function resultType(
+  definition: KernelDefinition,
+  types: readonly ArgumentType[],
+  takesThread: boolean,
+): { dtype: DType; names: string[] } {
+  const source = requireSource(definition);
+  const signature = { gridRank: 1, arguments: types, checked: false };
+  const names = nameArguments(definition, source.node.params.slice(Number(takesThread)), signature, "");
+  let dtype: DType = "float32";
+  lowerUntilTyped(definition, signature, source, names, (lowering, main, args) => {
+    const elements = args.map((term) => (term instanceof ArrayTerm ? load(lowering, term, lowering.ir.int(0)) : term));
+    dtype = elementType(
+      lowering,
+      callClosure(lowering, main, takesThread ? [lowering.k, ...elements] : elements, false),
+    );
+  });
+  return { dtype, names };
+}
+
+function requireSource({ name, source }: KernelDefinition): ParsedFunction {
+  const parsed = parseFunction(source);
+  if (parsed) return parsed;
+  throw new KernelError(
+    name,
+    "It has no source text. Pass a plain function, such as (x) => Math.abs(x), not a bound or built-in one.",
+  );
+}
+
 function describeRace(counter: string): string {
   const race = `Reading ${counter} apart from the atomic add on it is a race: other threads add in between, so several get the same index and overwrite each other.`;
   return `${race} Use the value that k.atomicAdd returns, or an append list.`;
 }
 
-function nameArguments({ name }: KernelDefinition, { node }: ParsedFunction, signature: Signature): string[] {
-  const parameters = node.params.slice(1);
+function nameArguments(
+  { name }: KernelDefinition,
+  parameters: readonly Pattern[],
+  signature: Signature,
+  where: string,
+): string[] {
   const names = parameters.map((parameter, place) =>
     parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`,
   );
@@ -86,10 +127,7 @@ function nameArguments({ name }: KernelDefinition, { node }: ParsedFunction, sig
   const needed = parameters.findLastIndex(({ type }) => type !== "AssignmentPattern" && type !== "RestElement") + 1;
   // Extra arguments are allowed, since minifiers drop unused parameters.
   if (given < needed) {
-    throw new KernelError(
-      name,
-      `It takes ${needed} arguments after the grid (${names.join(", ")}), but was given ${given}.`,
-    );
+    throw new KernelError(name, `It takes ${needed} arguments${where} (${names.join(", ")}), but was given ${given}.`);
   }
   return signature.arguments.map((_, place) => names[place] ?? `argument ${place + 1}`);
 }
@@ -99,12 +137,13 @@ function lowerUntilTyped(
   signature: Signature,
   source: ParsedFunction,
   names: readonly string[],
+  call: MainCall,
 ): Lowered {
   const inference: Inference = { variableTypes: new Map(), localsInMemory: new Set(), changed: false };
   for (;;) {
     inference.changed = false;
     try {
-      const lowered = lower(new Lowering(definition, signature, inference, source), names);
+      const lowered = lower(new Lowering(definition, signature, inference, source), names, call);
       if (!inference.changed) return lowered;
     } catch (error) {
       // With types still unsettled, the complaint may not hold.
@@ -113,7 +152,7 @@ function lowerUntilTyped(
   }
 }
 
-function lower(lowering: Lowering, names: readonly string[]): Lowered {
+function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lowered {
   const { globals, frame } = lowering;
   const free = { Math: mathObject(lowering), Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
@@ -122,7 +161,7 @@ function lower(lowering: Lowering, names: readonly string[]): Lowered {
   const memories = new Map<number, Memory>();
   const body = lowering.ir.capture(() => {
     const args = argumentTerms(lowering, names, memories);
-    callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args], true);
+    call(lowering, new Closure(frame.source, frame.source.node, globals, true), args);
   });
   return { lowering, body, memories };
 }

@@ -4,6 +4,11 @@ import type { KernelIR, ScalarType } from "./ir.js";
 
 export type AnyFunction = (...args: never[]) => unknown;
 
+/** Among a kernel's members: a function that, unlike a helper, is not given `k`. */
+export class PlainFunction {
+  constructor(readonly source: AnyFunction) {}
+}
+
 export interface KernelDefinition {
   readonly name: string;
   readonly source: AnyFunction;

@@ -42,7 +42,7 @@ export function reasonToSkip(title) {
 /**
  * Registers tests once per device. `test(name, [options], body)` gives `body` a scope that ends with the test.
  * With `once`, a test leaves out the set-ups that repeat a device; with `large`, software adapters as well. It is
- * skipped on a device that lacks its `dtypes` or `wideAtomics`.
+ * skipped on a device that lacks its `dtypes` or `wideAtomics`. `kinds` is for a test about some kinds of device alone.
  */
 export function onEveryDevice(title, register) {
   for (const setup of SETUPS) {
@@ -54,8 +54,8 @@ export function onEveryDevice(title, register) {
     const info = devices.find(({ kind }) => kind === setup.kind);
     describe(`${title} on ${setup.title}`, () => {
       register((name, ...rest) => {
-        const [{ large, once, ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
-        if ((large || once) && setup.isRepeat) return;
+        const [{ large, once, kinds = [setup.kind], ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
+        if (((large || once) && setup.isRepeat) || !kinds.includes(setup.kind)) return;
         const isTooSlow = large && isSoftwareAdapter(info) && "too large for a software adapter";
         test(name, { skip: unmetNeed(info, needs) ?? isTooSlow }, async (t) => {
           const scope = (await openWith(setup.kind, [], setup.options)).scope();

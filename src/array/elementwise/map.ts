@@ -1,6 +1,6 @@
 /** One kernel for everything that computes each element of an array from the same element of others. */
 import type { Helper, In, Out, Thread } from "../../compiler/language.js";
-import type { AnyFunction } from "../../compiler/signature.js";
+import type { AnyFunction, CompiledKernel, PlainFunction } from "../../compiler/signature.js";
 import { itemSize } from "../../dtype.js";
 import { sameShape, sizeOf } from "../../shape.js";
 import { Launcher } from "../launch.js";
@@ -49,7 +49,7 @@ export class ElementMap {
   readonly #name: string;
   readonly #launcher: Launcher;
 
-  constructor(name: string, element: Helper, { constants, helpers, checked, names }: MapOptions = {}) {
+  constructor(name: string, element: Helper | PlainFunction, { constants, helpers, checked, names }: MapOptions = {}) {
     this.#name = name;
     this.#launcher = new Launcher({
       name,
@@ -76,7 +76,7 @@ export class ElementMap {
   }
 
   /** The IR that `run` would launch. */
-  lower(target: View, operands: readonly Operand[]): ReturnType<Launcher["lower"]> {
+  lower(target: View, operands: readonly Operand[]): CompiledKernel {
     const args = align(target, operands);
     return this.#launcher.lower(gridOver(args[0]), args);
   }

@@ -6,6 +6,7 @@ import { cutIntoBlocks, forEachDispatch, type Threading } from "../gpu/blocks.js
 import { walksRows } from "../gpu/schedule.js";
 import { LaunchRecord } from "../launch-record.js";
 import { ATTRIBUTE, allocateNative, type Driver, STATUS } from "./driver.js";
+import { ManagedBlocks } from "./managed.js";
 import { emitPtx, entryName } from "./ptx.js";
 import { Stream } from "./stream.js";
 import { Transfers } from "./transfers.js";
@@ -23,6 +24,7 @@ const MOST_BLOCK_PLANES = 64;
 
 export class CudaBackend implements Backend<Block, CudaProgram> {
   readonly capabilities: Capabilities;
+  readonly managed?: ManagedBlocks;
   readonly #stream: Stream;
   readonly #transfers: Transfers;
   readonly #pool: BlockPool;
@@ -42,11 +44,10 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     this.#pool = new BlockPool({
       acquire: (bytes) =>
         bytes > info.largestArrayBytes ? undefined : stream.driver.tryAllocate("cuMemAlloc_v2", bytes),
-      release: (address) => {
-        stream.driver.call("cuStreamSynchronize", stream.handle);
-        stream.driver.call("cuMemFree_v2", address);
-      },
+      release: (address) => stream.free(address),
     });
+    if (driver.query("cuDeviceGetAttribute", ATTRIBUTE.managedMemory, device))
+      this.managed = new ManagedBlocks(stream, this.#pool);
     this.capabilities = {
       wideGroups: true,
       sharedBytes: driver.query("cuDeviceGetAttribute", ATTRIBUTE.sharedBytesPerBlock, device),
@@ -59,7 +60,7 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
   }
 
   free(buffer: Block): void {
-    this.#pool.give(buffer);
+    if (!this.managed?.free(buffer)) this.#pool.give(buffer);
   }
 
   upload({ handle: address }: Block, data: Uint8Array): void {
@@ -68,6 +69,10 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
 
   download({ handle: address }: Block, byteOffset: number, target: Uint8Array): Promise<void> {
     return this.#transfers.download(address + byteOffset, target);
+  }
+
+  peek({ handle: address }: Block, byteOffset: number, target: Uint8Array): void {
+    this.#transfers.downloadNow(address + byteOffset, target);
   }
 
   async finish(isPrecise = false): Promise<number> {

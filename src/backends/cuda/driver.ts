@@ -13,7 +13,13 @@ export const STATUS = {
   driverMismatch: 803,
 } as const;
 
-export const ATTRIBUTE = { sharedBytesPerBlock: 8, multiprocessors: 16, computeMajor: 75, computeMinor: 76 } as const;
+export const ATTRIBUTE = {
+  sharedBytesPerBlock: 8,
+  multiprocessors: 16,
+  computeMajor: 75,
+  computeMinor: 76,
+  managedMemory: 83,
+} as const;
 
 /** Handles and addresses, which fit a double since no system has more than 53 address bits. */
 const HANDLE = "uintptr_t";
@@ -41,6 +47,8 @@ const SIGNATURES = {
   cuEventSynchronize: [HANDLE],
   cuEventElapsedTime: [DATA, HANDLE, HANDLE],
   cuMemAlloc_v2: [DATA, "size_t"],
+  cuMemAllocManaged: [DATA, "size_t", UINT],
+  cuMemGetInfo_v2: [DATA, DATA],
   cuMemFree_v2: [HANDLE],
   cuMemHostAlloc: [DATA, "size_t", UINT],
   cuMemFreeHost: [HANDLE],
@@ -48,6 +56,7 @@ const SIGNATURES = {
   cuMemHostUnregister: [HANDLE],
   cuMemcpyHtoDAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
   cuMemcpyDtoHAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
+  cuMemcpyDtoDAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
   cuModuleLoadDataEx: [DATA, "const char *", UINT, DATA, DATA],
   cuModuleGetFunction: [DATA, HANDLE, "const char *"],
   cuLaunchKernel: [HANDLE, UINT, UINT, UINT, UINT, UINT, UINT, UINT, HANDLE, DATA, HANDLE],

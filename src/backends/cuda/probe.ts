@@ -1,3 +1,4 @@
+import type { KernelIR } from "../../compiler/ir.js";
 import type { Candidate, DeviceInfo, Probe } from "../contract.js";
 import type { Driver } from "./driver.js";
 
@@ -103,4 +104,8 @@ async function listGpus(
     `${tooOld.join("; ")}, and ${LEAST_COMPUTE_CAPABILITY}.0 is needed.`,
     "Use a GTX 10 series card or a later one, or the CPU.",
   );
+}
+
+export async function listPtx(kernel: KernelIR): Promise<string> {
+  return (await import("./ptx.js")).emitPtx(kernel);
 }

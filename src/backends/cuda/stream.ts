@@ -40,6 +40,12 @@ export class Stream {
     this.#idleEvents.push(event);
   }
 
+  /** Gives memory back to the driver, once queued work is done with it. */
+  free(address: number): void {
+    this.driver.call("cuStreamSynchronize", this.handle);
+    this.driver.call("cuMemFree_v2", address);
+  }
+
   /** Resolves with the present time, or with `isPrecise` with that at which the GPU reached the event. */
   async wait(event: number, isPrecise = false): Promise<number> {
     const start = performance.now();

@@ -81,6 +81,16 @@ export class Transfers {
     }
   }
 
+  downloadNow(address: number, target: Uint8Array): void {
+    for (let done = 0; done < target.length; done += PIECE_BYTES) {
+      const piece = target.subarray(done, done + PIECE_BYTES);
+      const block = this.#take(piece.length);
+      this.#stream.driver.call("cuMemcpyDtoHAsync_v2", block.handle, address + done, piece.length, this.#stream.handle);
+      this.#retire({ block, event: this.#stream.mark() });
+      piece.set(this.#view(block, piece.length));
+    }
+  }
+
   /** False if the memory could not be locked. */
   #copyLocked(data: Uint8Array, copy: (host: number) => [name: CopyFunction, to: number, from: number]): boolean {
     const { driver, handle } = this.#stream;

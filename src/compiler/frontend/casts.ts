@@ -3,8 +3,8 @@ import { type DType, isComplex, isSigned, itemSize, partType, type RealType } fr
 import type { Value } from "../ir.js";
 import { registerType } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
-import { Fields, type Term, Typed } from "./terms.js";
-import { toOwnValue, toValue } from "./typing.js";
+import { describeTerm, Fields, type Term, Typed, Weak } from "./terms.js";
+import { commonKind, settle, toOwnValue, toValue } from "./typing.js";
 
 export function complexTerm(re: Term, im: Term): Fields {
   return new Fields("a complex number (use its `re` and `im`)", { re, im });
@@ -35,6 +35,18 @@ export function cast(lowering: Lowering, dtype: RealType, term: Term): Value {
   const spare = ir.int(32 - 8 * itemSize(dtype));
   if (isSigned(dtype)) return ir.op("shr", ir.op("shl", value, spare), spare);
   return ir.op("and", value, ir.int(2 ** (8 * itemSize(dtype)) - 1));
+}
+
+/** The dtype of an array that is to hold a function's results. */
+export function elementType(lowering: Lowering, term: Term): DType {
+  if (isComplexTerm(term)) {
+    const parts = settle(lowering, commonKind(lowering, storedParts("complex64", term), "fraction"));
+    return parts === "float64" ? "complex128" : "complex64";
+  }
+  if (term instanceof Typed || term instanceof Weak || ["number", "bigint", "boolean"].includes(typeof term)) {
+    return settle(lowering, commonKind(lowering, [term]));
+  }
+  throw lowering.error(`It must return a number, a boolean or { re, im }, but returns ${describeTerm(term)}.`);
 }
 
 /** As `cast`, for complex dtypes too. */

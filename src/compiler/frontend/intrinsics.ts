@@ -4,7 +4,7 @@ import { padTo3D, sizeOf } from "../../shape.js";
 import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
 import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
-import type { AnyFunction } from "../signature.js";
+import { type AnyFunction, PlainFunction } from "../signature.js";
 import { localArray, sharedArray } from "./array-terms.js";
 import { atomic, load, locateFlat, locateQuad, store } from "./arrays.js";
 import { cast, castElement } from "./casts.js";
@@ -52,6 +52,10 @@ function fromHost(lowering: Lowering, member: unknown): Term {
     if (!source)
       throw lowering.error("This helper has no source text. Pass a plain function, not a bound or built-in one.");
     return new Closure(source, source.node, lowering.globals, true);
+  }
+  if (member instanceof PlainFunction) {
+    const { source, node, scope } = fromHost(lowering, member.source) as Closure;
+    return new Closure(source, node, scope, false);
   }
   if (isStatic(member as Term)) return member as Term;
   if (Symbol.iterator in (member as object))

@@ -24,8 +24,8 @@ function name(text: string): number[] {
 /** Writes a module of one function, `run`, that takes int32 parameters and works on the imported memory. */
 export class Assembler {
   readonly #parameterCount: number;
-  readonly #locals: ValueType[] = [];
-  readonly #code: number[] = [];
+  readonly locals: ValueType[] = [];
+  readonly instructions: number[] = [];
   /** The open blocks, outermost first, by whatever object a branch names them. */
   readonly #labels: (object | undefined)[] = [];
 
@@ -34,12 +34,12 @@ export class Assembler {
   }
 
   newLocal(type: ValueType): number {
-    return this.#parameterCount + this.#locals.push(type) - 1;
+    return this.#parameterCount + this.locals.push(type) - 1;
   }
 
   emit(opcode: Opcode, immediate?: number): this {
-    for (let place = 0; place < opcode.length; place++) this.#code.push(opcode[place]);
-    if (immediate !== undefined) unsigned(immediate, this.#code);
+    for (let place = 0; place < opcode.length; place++) this.instructions.push(opcode[place]);
+    if (immediate !== undefined) unsigned(immediate, this.instructions);
     return this;
   }
 
@@ -126,14 +126,14 @@ export class Assembler {
   finish(title: string): Uint8Array {
     const section = (id: number, content: readonly number[]): number[] => [id].concat(sized(content));
     const parameters = new Array<number>(this.#parameterCount).fill(VALUE_TYPE_CODES.i32);
-    const locals = unsigned(this.#locals.length).concat(this.#locals.flatMap((type) => [1, VALUE_TYPE_CODES[type]]));
+    const locals = unsigned(this.locals.length).concat(this.locals.flatMap((type) => [1, VALUE_TYPE_CODES[type]]));
     const memory = [0x02, CAN_SHARE_MEMORY ? 0x03 : 0x01, 1, ...unsigned(MOST_PAGES)];
     const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
     const types = section(1, [1, 0x60, ...sized(parameters), 0]);
     const imports = section(2, [1, ...name("env"), ...name("memory"), ...memory]);
     const functions = section(3, [1, 0]);
     const exports = section(7, [1, ...name("run"), 0x00, 0]);
-    const code = section(10, [1].concat(sized(locals.concat(this.#code, OP.end))));
+    const code = section(10, [1].concat(sized(locals.concat(this.instructions, OP.end))));
     const names = section(0, [...name("name"), ...section(1, [1, 0, ...name(title)])]);
     return Uint8Array.from(header.concat(types, imports, functions, exports, code, names));
   }

@@ -15,12 +15,17 @@ export interface WasmKernel {
 }
 
 export function emitWasm(kernel: KernelIR): WasmKernel {
+  const { code, scratchBytes } = assemble(kernel);
+  return { bytes: code.finish(kernel.name), scratchBytes };
+}
+
+export function assemble(kernel: KernelIR): Frame {
   const { groupSize = 1 } = kernel;
   const frame = new Frame(kernel);
   const walker = new GridWalker();
   frame.code.get(BEGIN).set(frame.local(walker.begin)).get(END).set(frame.local(walker.end));
   emitScalar(frame, removeDeadCode(walker.wrap(groupSize > 1 ? serialiseGroups(kernel.body, groupSize) : kernel.body)));
-  return { bytes: frame.code.finish(kernel.name), scratchBytes: frame.scratchBytes };
+  return frame;
 }
 
 /** Wraps a kernel's body in loops over a range of the grid, row by row, with a spread along each row. */

@@ -140,6 +140,8 @@ const VECTOR_ROWS: Partial<Record<PureOp, Row>> = {
   sqrt:  [0,    0,    0,    0,    0xe3, 0xef],
 };
 
+export const VECTOR_OPS = Object.keys(VECTOR_ROWS) as readonly PureOp[];
+
 /** By the type of the first operand. Empty where there is no single instruction. */
 export function scalarOpcode(op: PureOp, type: ScalarType): Opcode {
   const code = SCALAR_ROWS[op]?.[COLUMNS[type]];

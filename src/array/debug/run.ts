@@ -1,0 +1,60 @@
+import { parseFunction } from "../../compiler/frontend/parse.js";
+import type { Out } from "../../compiler/language.js";
+import type { KernelDefinition } from "../../compiler/signature.js";
+import { typedArrayClass } from "../../dtype.js";
+import { KernelError } from "../../errors.js";
+import type { Shape } from "../../shape.js";
+import type { Storage } from "../engine.js";
+import { requireGrid } from "../launch.js";
+import { argumentTypes, engineOf, notWritable, toViews } from "../launch-arguments.js";
+import { readView } from "../read.js";
+import { View } from "../view.js";
+import { type Fail, hostAppendList, hostArray } from "./host-arrays.js";
+import { hostThreads } from "./host-thread.js";
+
+/** Calls a kernel's function once per thread, on copies of its arrays. They are copied back only if all went well. */
+export async function runAsJavaScript(
+  definition: KernelDefinition,
+  grid: Shape,
+  args: readonly unknown[],
+): Promise<void> {
+  const { name, source, members, groupShape } = definition;
+  requireGrid(name, grid);
+  const values = toViews(name, args);
+  const { backend } = engineOf(name, values);
+  const types = argumentTypes(name, args, values);
+  // Whole storages are copied, so that views of one array see each other's writes.
+  const storages = [...new Set(values.flatMap((value) => (value instanceof View ? value.storage : [])))];
+  for (const storage of storages) storage.retain();
+  try {
+    const copies = await Promise.all(
+      storages.map((storage) => readView(name, new View(storage, "uint8", [storage.bytes]))),
+    );
+    const written = new Set<Storage>();
+    const fail: Fail = (problem) => {
+      throw new KernelError(name, problem);
+    };
+    const parameters = parseFunction(source)?.node.params.slice(1) ?? [];
+    const onHost = values.map((value, place) => {
+      if (!(value instanceof View)) return typeof value === "bigint" ? Number(value) : structuredClone(value);
+      const { storage, dtype, shape, strides, offset, repeatsElements } = value;
+      const label = parameters[place]?.type === "Identifier" ? parameters[place].name : `argument ${place + 1}`;
+      const data = new (typedArrayClass(dtype))(copies[storages.indexOf(storage)].buffer);
+      const onWrite = (): void => {
+        if (repeatsElements) throw notWritable(name, label);
+        written.add(storage);
+      };
+      return hostArray(label, { data, dtype, shape, strides, offset, onWrite }, fail);
+    });
+    const passed = types.slice(0, args.length).map((type, place) => {
+      const counter = type.kind === "array" ? type.counter : undefined;
+      return counter === undefined ? onHost[place] : hostAppendList(onHost[place] as Out, onHost[counter] as Out);
+    });
+
+    for (const k of hostThreads(grid, groupShape, members, fail))
+      (source as (...args: unknown[]) => void)(k, ...passed);
+    for (const storage of written) backend.upload(storage.buffer, copies[storages.indexOf(storage)]);
+  } finally {
+    for (const storage of storages) storage.release();
+  }
+}
