@@ -3,6 +3,7 @@ import { isFloat, isSigned } from "../../dtype.js";
 import type { Builder } from "../builder.js";
 import type { PureOp, ScalarType, Value } from "../ir.js";
 import { bitWidth, isInteger, isWide } from "../scalar-types.js";
+import { callFloatFunction } from "./float-math.js";
 import type { Lowering } from "./lowering.js";
 import { isStatic, type Static, type Term, Typed, Weak } from "./terms.js";
 import {
@@ -47,6 +48,10 @@ const STATIC_OPERATORS: Record<string, (a: number, b: number) => Static> = {
 const ARITHMETIC: Record<string, PureOp> = { "+": "add", "-": "sub", "*": "mul" };
 const BITWISE: Record<string, PureOp> = { "&": "and", "|": "or", "^": "xor" };
 const COMPARISONS: Record<string, PureOp> = { "<": "lt", "<=": "le", "===": "eq", "==": "eq", "!==": "ne", "!=": "ne" };
+
+/** Constant powers up to these are products. Each factor of a float rounds, so more would be less accurate than `pow`. */
+const MOST_INTEGER_FACTORS = 64;
+const MOST_FLOAT_FACTORS = 4;
 
 /** JavaScript throws on some uses of bigints that have a meaning in a kernel. */
 function canFold(operator: string, a: Term, b: Term): boolean {
@@ -121,7 +126,7 @@ function divideIntegers(ir: Builder, op: "div" | "rem", a: Value, b: Value): Val
 
 function remainder(lowering: Lowering, a: Term, b: Term): Term {
   const kind = exactKind(lowering, [a, b], "int32");
-  if (!isWhole(kind)) throw lowering.error("`%` takes integers. For floats, write `a - Math.trunc(a / b) * b`.");
+  if (!isWhole(kind)) return callFloatFunction(lowering, "remainder", [a, b]);
   const type = settle(lowering, kind);
   return new Typed(divideIntegers(lowering.ir, "rem", toValue(lowering, a, type), toValue(lowering, b, type)));
 }
@@ -143,8 +148,10 @@ export function roundRatio(lowering: Lowering, rounding: "floor" | "ceil" | "tru
 }
 
 function power(lowering: Lowering, base: Term, exponent: Term): Term {
-  if (typeof exponent !== "number" || !Number.isInteger(exponent) || exponent < 0 || exponent > 64) {
-    throw lowering.error("The exponent of `**` must be a whole number from 0 to 64 that is known at compile time.");
+  const kind = kindOf(lowering, base);
+  const mostFactors = isWhole(kind) || kind === "open" ? MOST_INTEGER_FACTORS : MOST_FLOAT_FACTORS;
+  if (typeof exponent !== "number" || !Number.isInteger(exponent) || exponent < 0 || exponent > mostFactors) {
+    return callFloatFunction(lowering, "pow", [base, exponent]);
   }
   return Array.from({ length: exponent }).reduce<Term>((product) => binary(lowering, "*", product, base), 1);
 }
