@@ -115,12 +115,13 @@ function lowerUntilTyped(
 
 function lower(lowering: Lowering, names: readonly string[]): Lowered {
   const { globals, frame } = lowering;
-  const free = { Math: mathObject(lowering), Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
+  const free = { Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
   lowering.k = threadObject(lowering);
 
   const memories = new Map<number, Memory>();
   const body = lowering.ir.capture(() => {
+    globals.define("Math", { term: mathObject(lowering) });
     const args = argumentTerms(lowering, names, memories);
     callClosure(lowering, new Closure(frame.source, frame.source.node, globals, true), [lowering.k, ...args], true);
   });

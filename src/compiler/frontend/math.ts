@@ -1,21 +1,32 @@
-/** The part of `Math` that kernels have. With arguments known at compile time, they have all of it. */
+/** `Math` in kernels. A call whose arguments are all known at compile time is left to the host. */
 import { isFloat, isSigned } from "../../dtype.js";
 import type { Value } from "../ir.js";
+import { callFloatFunction, type FloatFunction } from "./float-math.js";
 import type { Lowering } from "./lowering.js";
 import { binary, roundRatio, toBitsValue } from "./operators.js";
+import { randomFunction } from "./random.js";
 import { Fields, Intrinsic, isStatic, type Term, Typed, Weak } from "./terms.js";
 import { commonKind, exactKind, inCommonType, isWhole, kindOf, settle, toOwnValue, toValue } from "./typing.js";
 
 type MathFunction = (...args: Term[]) => Term;
 
+const UNARY_FLOAT_FUNCTIONS: readonly FloatFunction[] = [
+  ...(["exp", "expm1", "log", "log2", "log10", "log1p", "cbrt", "f16round"] as const),
+  ...(["sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"] as const),
+];
+
+/** Call this at the top of the kernel's body. */
 export function mathObject(lowering: Lowering): Fields {
   const runtime = runtimeFunctions(lowering);
-  const host = Math as unknown as Record<string, number | MathFunction>;
-  const entries = Object.getOwnPropertyNames(Math).map((name): [string, Term] => {
+  const host = Math as unknown as Record<string, number | MathFunction | undefined>;
+  // Older hosts lack `f16round`.
+  const names = new Set([...Object.getOwnPropertyNames(Math), ...Object.keys(runtime)]);
+  const entries = [...names].map((name): [string, Term] => {
     const member = host[name];
     if (typeof member === "number") return [name, member];
     const call: MathFunction = (...args) => {
-      if (name !== "random" && args.every((term) => isStatic(term) && typeof term !== "bigint")) return member(...args);
+      const isKnown = name !== "random" && args.every((term) => isStatic(term) && typeof term !== "bigint");
+      if (isKnown && member) return member(...args);
       if (!Object.hasOwn(runtime, name)) throw lowering.error(`Kernels do not have Math.${name}.`);
       return runtime[name](...args);
     };
@@ -49,7 +60,16 @@ function runtimeFunctions(lowering: Lowering): Record<string, MathFunction> {
       return inCommonType(lowering, terms, (...values) => values.reduce(fold), exactKind(lowering, terms));
     };
 
+  const unary = UNARY_FLOAT_FUNCTIONS.map((name): [string, MathFunction] => [
+    name,
+    (term) => callFloatFunction(lowering, name, [term]),
+  ]);
+
   return {
+    ...Object.fromEntries(unary),
+    atan2: (y, x) => callFloatFunction(lowering, "atan2", [y, x]),
+    hypot: (...terms) => callFloatFunction(lowering, "hypot", terms),
+    random: randomFunction(lowering),
     floor: rounding("floor"),
     ceil: rounding("ceil"),
     trunc: rounding("trunc"),
