@@ -154,12 +154,13 @@ function lowerUntilTyped(
 
 function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lowered {
   const { globals, frame } = lowering;
-  const free = { Math: mathObject(lowering), Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
+  const free = { Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
   lowering.k = threadObject(lowering);
 
   const memories = new Map<number, Memory>();
   const body = lowering.ir.capture(() => {
+    globals.define("Math", { term: mathObject(lowering) });
     const args = argumentTerms(lowering, names, memories);
     call(lowering, new Closure(frame.source, frame.source.node, globals, true), args);
   });
