@@ -14,6 +14,7 @@ import type { Memory, Statement } from "./ir.js";
 import { findCounterRaces } from "./passes/counter-races.js";
 import { removeDeadCode } from "./passes/dead-code.js";
 import { findDivergentBarrier } from "./passes/divergent-barriers.js";
+import { hoistChecks } from "./passes/hoist-checks.js";
 import { convertBranchesToSelects } from "./passes/if-conversion.js";
 import { structureExits } from "./passes/structure-exits.js";
 import type { ArgumentType, CompiledKernel, KernelDefinition, Signature } from "./signature.js";
@@ -55,6 +56,7 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
     const counter = argument === undefined ? "a shared counter" : `\`${argumentNames[argument]}\``;
     return `${definition.name}: ${describeRace(counter)}\n${lowering.quotes.get(read)?.()}`;
   });
+  const optimised = removeDeadCode(convertBranchesToSelects(removeDeadCode(structured)));
   const faults =
     lowering.checkSites.length === 0
       ? undefined
@@ -69,7 +71,7 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
       buffers: [...memories.values(), ...(faults ? [faults.memory] : [])],
       parameters: lowering.parameterSources.map(({ type }) => type),
       faults,
-      body: removeDeadCode(convertBranchesToSelects(removeDeadCode(structured))),
+      body: faults ? hoistChecks(optimised) : optimised,
     },
     parameterSources: lowering.parameterSources,
     argumentNames,

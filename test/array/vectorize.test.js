@@ -78,6 +78,20 @@ onEveryDevice("vectorize", (test) => {
     );
   });
 
+  test("fills large arrays of narrow elements to their very end", async (device) => {
+    const host = fromIndices([2 ** 16 + 3], "float32", (index) => (index % 700) - 350);
+    const halve = vectorize((x) => x / 2);
+    for (const dtype of ["bool", "int8", "uint16"]) {
+      const expected = mapped(host, dtype, (value) => (dtype === "bool" ? value !== 0 : Math.trunc(value / 2)));
+      assertArraysEqual(await download(halve(asView(device, host, "backwards"), { dtype })), expected);
+    }
+    const bytes = device.array(mapped(host, "int8"));
+    assertArraysEqual(
+      await download(halve(bytes, { out: bytes })),
+      mapped(mapped(host, "int8"), "int8", (value) => Math.trunc(value / 2)),
+    );
+  });
+
   test("gives the dtype of what the function returns", { once: true }, async (device) => {
     const bytes = device.array([200, 3], { dtype: "uint8" });
     const cases = [

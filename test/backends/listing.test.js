@@ -18,7 +18,7 @@ const device = await openDevice("cpu");
 
 const assembled = (text) => {
   const module = wabt.parseWat("kernel.wat", text, { threads: true });
-  return Buffer.from(module.toBinary({}).buffer);
+  return module.toBinary({}).buffer;
 };
 
 test("prints a kernel and a vectorized function for each target", async () => {

@@ -1,9 +1,9 @@
 /** One kernel for everything that computes each element of an array from the same element of others. */
 import type { Helper, In, Out, Thread } from "../../compiler/language.js";
 import type { AnyFunction, CompiledKernel, PlainFunction } from "../../compiler/signature.js";
-import { itemSize } from "../../dtype.js";
-import { sameShape, sizeOf } from "../../shape.js";
-import { Launcher } from "../launch.js";
+import { type DType, itemSize } from "../../dtype.js";
+import { ceilDivide, sameShape, sizeOf } from "../../shape.js";
+import { Launcher, type LauncherOptions } from "../launch.js";
 import { unravelIndex } from "../unravel.js";
 import { View } from "../view.js";
 import { align, type Operand } from "./align.js";
@@ -44,14 +44,49 @@ function mapElements(k: MapThread, target: Out, ...operands: (In | number)[]): v
   );
 }
 
+/** A thread makes a whole word of narrow elements. The last word's spare ones, in the padding, repeat the last element. */
+function mapWords(
+  k: MapThread & { $dtype: DType; $bits: number },
+  words: Out<"uint32">,
+  ...rest: (In | number)[]
+): void {
+  const [word] = k.index;
+  const operands = k.unroll(rest.length - 1).map((place) => rest[place]);
+  let packed = k.uint32(0);
+  for (const place of k.unroll(32 / k.$bits)) {
+    const i = Math.min(word * (32 / k.$bits) + place, rest[rest.length - 1] as number);
+    const value = k.cast(
+      k.$dtype,
+      k.$element(...operands.map((operand) => (k.isArray(operand) ? operand[i] : operand))),
+    );
+    packed |= (k.uint32(value) & (2 ** k.$bits - 1)) << (place * k.$bits);
+  }
+  words[word] = packed;
+}
+
+/** Below this, a second kernel is not worth compiling. */
+const LEAST_PACKED = 2 ** 16;
+
+/** GPUs store narrow elements slowly, and WebGPU only by atomics. */
+function gainsFromWords(target: View): boolean {
+  const { wideGroups } = target.storage.engine.backend.capabilities;
+  return (
+    wideGroups &&
+    target.size >= LEAST_PACKED &&
+    itemSize(target.dtype) < 4 &&
+    target.shape.length === 1 &&
+    target.isWhole
+  );
+}
+
 /** `element(k, ...values)` gives one element of the target from those of the operands. */
 export class ElementMap {
-  readonly #name: string;
+  readonly #options: LauncherOptions;
   readonly #launcher: Launcher;
+  readonly #packers = new Map<DType, Launcher>();
 
   constructor(name: string, element: Helper | PlainFunction, { constants, helpers, checked, names }: MapOptions = {}) {
-    this.#name = name;
-    this.#launcher = new Launcher({
+    this.#options = {
       name,
       source: mapElements as AnyFunction,
       members: { ...constants, ...helpers, $element: element, $unravel: unravelIndex },
@@ -59,7 +94,8 @@ export class ElementMap {
       argumentNames: names && ["out", ...names],
       checked: checked ? "helpers" : false,
       unit: "threads",
-    });
+    };
+    this.#launcher = new Launcher(this.#options);
   }
 
   /** The operands must broadcast to the target's shape. They may overlap it in any way. */
@@ -67,12 +103,19 @@ export class ElementMap {
     if (target.size === 0) return;
     const args = align(target, operands);
     const place = args.findIndex((item) => item instanceof View && needsCopy(item, args[0]));
-    if (place < 0) {
-      this.#launcher.launch(gridOver(args[0]), args);
-      return;
+    if (place >= 0) {
+      withCopyOf(this.#options.name, args[place] as View, (copy) => this.run(args[0], args.with(place, copy).slice(1)));
+    } else if (gainsFromWords(args[0])) this.#runPacked(args[0], args.slice(1));
+    else this.#launcher.launch(gridOver(args[0]), args);
+  }
+
+  #runPacked({ storage, dtype, size }: View, operands: readonly Operand[]): void {
+    if (!this.#packers.has(dtype)) {
+      const members = { ...this.#options.members, $dtype: dtype, $bits: 8 * itemSize(dtype) };
+      this.#packers.set(dtype, new Launcher({ ...this.#options, source: mapWords as AnyFunction, members }));
     }
-    const [aligned, ...rest] = args;
-    withCopyOf(this.#name, args[place] as View, (copy) => this.run(aligned, rest.with(place - 1, copy)));
+    const words = new View(storage, "uint32", [ceilDivide(storage.bytes, 4)]);
+    this.#packers.get(dtype)?.launch(words.shape, [words, ...operands, size - 1]);
   }
 
   /** The IR that `run` would launch. */

@@ -40,12 +40,12 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
   ) {
     const stream = new Stream(driver, device);
     this.#stream = stream;
-    this.#transfers = new Transfers(stream);
     this.#pool = new BlockPool({
       acquire: (bytes) =>
         bytes > info.largestArrayBytes ? undefined : stream.driver.tryAllocate("cuMemAlloc_v2", bytes),
       release: (address) => stream.free(address),
     });
+    this.#transfers = new Transfers(stream, this.#pool, info.largestArrayBytes);
     if (driver.query("cuDeviceGetAttribute", ATTRIBUTE.managedMemory, device))
       this.managed = new ManagedBlocks(stream, this.#pool);
     this.capabilities = {

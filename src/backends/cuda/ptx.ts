@@ -54,6 +54,8 @@ class PtxEmitter {
   /** The registers of wide loads that are made, and the operands of wide stores that are not yet. */
   readonly #quads = new Map<object, string[]>();
   readonly #fault = { site: this.#fresh("r"), index: this.#fresh("r"), length: this.#fresh("r") };
+  /** Where each check leads if it fails. These lines follow the kernel, out of the way of the rest. */
+  readonly #failures: string[] = [];
   #labelCount = 0;
 
   constructor(kernel: KernelIR) {
@@ -293,19 +295,21 @@ class PtxEmitter {
 
   #check({ site, args }: Check): void {
     const [index, length] = args.map((value) => this.#of(value));
-    const [outside, fault] = [this.#fresh("p"), this.#fault];
-    this.#emit(
+    const [outside, failed, fault] = [this.#fresh("p"), this.#label(), this.#fault];
+    this.#emit(`setp.ge.u32 ${outside}, ${index}, ${length}`, `@${outside} bra ${failed}`);
+    const steps = [
       `mov.b32 ${fault.site}, ${site + 1}`,
       `mov.b32 ${fault.index}, ${index}`,
       `mov.b32 ${fault.length}, ${length}`,
-    );
-    this.#emit(`setp.ge.u32 ${outside}, ${fault.index}, ${fault.length}`, `@${outside} bra FAULT`);
+      "bra FAULT",
+    ];
+    this.#failures.push(`${failed}:`, ...steps.map((step) => `  ${step};`));
   }
 
   /** Where a failed check leads: the first thread to get here fills in the record, and all of them end. */
   #reportFault(memory: Memory, at: Value): void {
     const [record, earlier, isLate, fault] = [this.#fresh("rd"), this.#fresh("r"), this.#fresh("p"), this.#fault];
-    this.#lines.push("FAULT:");
+    for (const line of [...this.#failures, "FAULT:"]) this.#lines.push(line);
     this.#emit(
       `mad.wide.s32 ${record}, ${this.#of(at)}, 4, ${this.#registers.get(memory)}`,
       `atom.global.cas.b32 ${earlier}, [${record}], 0, ${fault.site}`,

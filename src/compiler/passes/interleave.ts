@@ -10,13 +10,15 @@ export const INTERLEAVED = 4;
 /** Longer bodies are not bound by the memory's latency, and five copies of them would be slow to compile. */
 const MOST_STATEMENTS = 80;
 
-/** The loads that a body makes before it branches or writes, with the arithmetic among them. */
+/** The loads that a body makes before it branches or writes, with the arithmetic and checks among them. */
 function leadingLoads(body: readonly Statement[]): Statement[] {
   const leading: Statement[] = [];
   const later = new Set<Statement | Value>();
   for (const statement of body) {
-    if (statement.op === "atomic" || !(isInstruction(statement) || "variable" in statement)) break;
-    if ("variable" in statement || statement.args.some((value) => later.has(value))) later.add(statement);
+    const waits = "variable" in statement || statement.args.some((value) => later.has(value));
+    const mayPass = statement.op === "check" ? !waits : isInstruction(statement) || "variable" in statement;
+    if (statement.op === "atomic" || !mayPass) break;
+    if (waits) later.add(statement);
     else leading.push(statement);
   }
   return leading.slice(

@@ -36,7 +36,7 @@ export function cbrt(k: Floats, x: number): number {
     ],
   );
   const root = k.fma(guess * r, k.polynomial(r, fit), guess) * k.powerOfTwo(third);
-  return size !== 0 && size < Infinity ? k.timesSignOf(root, x) : x;
+  return k.timesSignOf(size !== 0 && size < Infinity ? root : size, x);
 }
 
 export function hypot(k: Floats, ...values: number[]): number {

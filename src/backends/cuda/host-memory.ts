@@ -1,0 +1,33 @@
+/** What the system's C library does for large arrays and JavaScript cannot. */
+import koffi from "koffi";
+
+const MADV_HUGEPAGE = 14;
+const HUGE_PAGE_BYTES = 2 ** 21;
+
+type Native = ReturnType<ReturnType<typeof koffi.load>["func"]>;
+let madvise: Native | undefined;
+let memcpy: Native | undefined;
+
+function fromCLibrary(name: string, result: string, parameters: string[]): Native {
+  return koffi.load(process.platform === "win32" ? "msvcrt.dll" : null).func(name, result, parameters);
+}
+
+/**
+ * Asks Linux to back untouched memory with large pages, as NumPy does. Faulting in small ones takes longer than a
+ * download does. It is only a hint, so its outcome is of no interest.
+ */
+export function preferHugePages(address: number, bytes: number): void {
+  if (process.platform !== "linux") return;
+  madvise ??= fromCLibrary("madvise", "int", ["uintptr_t", "size_t", "int"]);
+  const start = Math.ceil(address / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+  madvise(start, Math.floor((address + bytes - start) / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+/** Copies on one of Node's own threads. Both ranges must stay alive until it is done. */
+export function copyInBackground(to: number, from: number, bytes: number): Promise<void> {
+  memcpy ??= fromCLibrary("memcpy", "uintptr_t", ["uintptr_t", "uintptr_t", "size_t"]);
+  const { async: start } = memcpy;
+  return new Promise((resolve, reject) =>
+    start(to, from, bytes, (error: Error | null) => (error ? reject(error) : resolve())),
+  );
+}
