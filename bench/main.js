@@ -6,9 +6,11 @@ import { parseOptions } from "./options.js";
 import { Peer } from "./peer/peer.js";
 import { planFor } from "./plan.js";
 import { describeMachine, formatHeader, formatRow, formatTable } from "./report.js";
+import { arrayRows } from "./rows/arrays.js";
 import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
 import { gaussianRows } from "./rows/gaussian.js";
+import { kernelRows } from "./rows/kernels.js";
 import { peakRows } from "./rows/peaks.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
@@ -18,7 +20,17 @@ import { Stopwatch } from "./stopwatch.js";
  * Each gives, for a plan, rows of { name, inputs, run, skipped }. `run(bench, inputs)` resolves with `timing` and any
  * of `peer`, `figures`, `check` and `note`. `skipped` is the reason why the row cannot run. The slowest come last.
  */
-const ROW_LISTS = [copyRows, gaussianRows, peakRows, watershedRows, spotsRows, commandRows, hardWatershedRows];
+const ROW_LISTS = [
+  copyRows,
+  arrayRows,
+  kernelRows,
+  gaussianRows,
+  peakRows,
+  watershedRows,
+  spotsRows,
+  commandRows,
+  hardWatershedRows,
+];
 
 function selectRows(plan, parts) {
   const rows = ROW_LISTS.flatMap((list) => list(plan));

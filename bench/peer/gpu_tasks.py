@@ -71,3 +71,47 @@ def peaks(image):
         return points[is_kept][np.argsort(-values[is_kept], kind="stable")]
 
     return find_maxima, select_and_sort
+
+
+@task
+def add(image, other):
+    a, b = cupy.asarray(image), cupy.asarray(other)
+    return lambda: a + b, cupy.asnumpy
+
+
+@task
+def add_often(image, calls):
+    on_device = cupy.asarray(image)
+
+    def work():
+        for _ in range(calls - 1):
+            cupy.add(on_device, on_device)
+        return cupy.add(on_device, on_device)
+
+    return work, cupy.asnumpy
+
+
+@task
+def five_operations(image, other):
+    """Fused, which is the fastest that CuPy offers for it."""
+    a, b = cupy.asarray(image), cupy.asarray(other)
+    fused = cupy.fuse(lambda a, b: cupy.sqrt(a * a + b * b) - np.float32(0.5))
+    return lambda: fused(a, b), cupy.asnumpy
+
+
+@task
+def sum_along(image, axis=None):
+    on_device = cupy.asarray(image)
+    return lambda: on_device.sum(axis), lambda _: cupy.asnumpy(on_device.sum(axis, np.float64, keepdims=True))
+
+
+@task
+def transpose(image):
+    on_device = cupy.asarray(image)
+    return lambda: cupy.ascontiguousarray(on_device.T), cupy.asnumpy
+
+
+@task
+def sort(keys):
+    on_device = cupy.asarray(keys)
+    return lambda: cupy.sort(on_device), cupy.asnumpy

@@ -27,9 +27,10 @@ def load_tasks(gpu):
     if gpu is not None:
         import cupy
         import gpu_tasks
+        import numba_tasks
 
         cupy.cuda.Device(int(gpu)).use()
-        tasks.update(gpu_tasks.TASKS)
+        tasks.update(gpu_tasks.TASKS | numba_tasks.TASKS)
         modules["CuPy"] = cupy
     return tasks, {"Python": platform.python_version(), **{name: each.__version__ for name, each in modules.items()}}
 

@@ -7,13 +7,13 @@ import { uniformNoise } from "../inputs/noise.js";
 import { input } from "../inputs/store.js";
 
 /** `prepare` gives the work to time. `passes` counts how often the cube's bytes are read or written. */
-function moveRow({ cube }, task, passes, prepare) {
+function moveRow({ cube, pick }, task, passes, prepare, targets = {}) {
   return {
     name: task,
     inputs: { image: input(uniformNoise, cube) },
     async run(bench, { image }) {
       const ours = await bench.stopwatch.measure(await prepare(image));
-      const row = await withPeer(bench, ours, { task, args: { image }, check: isEqual });
+      const row = await withPeer(bench, ours, { task, args: { image }, check: isEqual, target: pick(targets) });
       const gigabytes = (passes * image.size * Float32Array.BYTES_PER_ELEMENT) / 1e9;
       const rate = ({ median }, unit) => figure(gigabytes / (median / 1000), unit);
       row.figures.push(rate(ours.timing, "GB/s"));
@@ -29,11 +29,11 @@ async function prepareUpload(image) {
 }
 
 export function copyRows(plan) {
-  const copy = moveRow(plan, "copy", 2, (image) => () => image.astype("float32"));
+  const copy = moveRow(plan, "copy", 2, (image) => () => image.copy());
   if (!plan.isGpu) return [copy];
   return [
     copy,
-    moveRow(plan, "upload", 1, prepareUpload),
-    moveRow(plan, "download", 1, (image) => () => copyToHost(image)),
+    moveRow(plan, "upload", 1, prepareUpload, { cuda: 2 }),
+    moveRow(plan, "download", 1, (image) => () => copyToHost(image), { cuda: 2 }),
   ];
 }
