@@ -97,7 +97,9 @@ export function haveTypes(
       if (args[place] instanceof AppendList !== (type.counter !== undefined)) return false;
     } else if (type.kind === "numbers") {
       if (!isListOf(value, ANY_NUMBER.holds) || value.length !== type.length) return false;
-    } else if (type.kind === "complex" ? !isComplexValue(value) : typeof value !== type.kind) return false;
+    } else if (type.kind === "complex") {
+      if (!isComplexValue(value)) return false;
+    } else if ((typeof value === "bigint" ? "number" : typeof value) !== type.kind) return false;
   }
   return true;
 }
