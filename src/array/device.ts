@@ -8,6 +8,7 @@ import {
 } from "../backends/contract.js";
 import {
   bytesOf,
+  type Complex,
   type DType,
   isComplex,
   itemSize,
@@ -27,6 +28,13 @@ import {
   requireShape,
   requireSize,
 } from "./arguments.js";
+import type { CreateOptions } from "./create/create.js";
+import { createEye, type EyeOptions } from "./create/eye.js";
+import { createEmpty, createFull } from "./create/filled.js";
+import type { Real } from "./create/progression.js";
+import { RandomGenerator } from "./create/random.js";
+import { createArange, createLinspace, type LinspaceOptions } from "./create/ranges.js";
+import type { HostScalar } from "./elementwise/align.js";
 import { copyElements } from "./elementwise/map.js";
 import type { Engine } from "./engine.js";
 import { type HostArray, type NestedValues, toHostArray } from "./host-data.js";
@@ -114,6 +122,56 @@ export class Device implements DeviceInfo, Disposable {
     const dtype = requireDType("zeros", options.dtype ?? "float32") as D;
     const isManaged = requireChoice("zeros", "managed", options.managed ?? false, [true, false]);
     return clear(this.allocate("zeros", requireShape("zeros", shape), dtype, isManaged));
+  }
+
+  /** An array with arbitrary contents. */
+  empty<D extends DType = "float32">(shape: Shape, options: CreateOptions<D> = {}): NDArray<NoInfer<D>> {
+    return createEmpty("empty", this, shape, options) as NDArray<D>;
+  }
+
+  ones<D extends DType = "float32">(shape: Shape, options: CreateOptions<D> = {}): NDArray<NoInfer<D>> {
+    return createFull("ones", this, shape, 1, options) as NDArray<D>;
+  }
+
+  full<D extends DType = "complex64">(shape: Shape, value: Complex, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
+  full<D extends DType = "float32">(shape: Shape, value: HostScalar, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
+  full(shape: Shape, value: HostScalar, options: CreateOptions = {}): NDArray {
+    return createFull("full", this, shape, value, options);
+  }
+
+  /** The values from `start`, or 0, up to but without `stop`. */
+  arange<D extends DType = "float32">(stop: Real, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
+  arange<D extends DType = "float32">(start: Real, stop: Real, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
+  arange<D extends DType = "float32">(
+    start: Real,
+    stop: Real,
+    step?: Real,
+    options?: CreateOptions<D>,
+  ): NDArray<NoInfer<D>>;
+  arange(...args: unknown[]): NDArray {
+    return createArange(this, args);
+  }
+
+  /** Evenly spaced values from `start` to `stop`. */
+  linspace<D extends DType = "float32">(start: Real, stop: Real, options?: LinspaceOptions<D>): NDArray<NoInfer<D>>;
+  linspace<D extends DType = "float32">(
+    start: Real,
+    stop: Real,
+    num: number,
+    options?: Omit<LinspaceOptions<D>, "num">,
+  ): NDArray<NoInfer<D>>;
+  linspace(start: Real, stop: Real, ...args: unknown[]): NDArray {
+    return createLinspace(this, start, stop, args);
+  }
+
+  /** A matrix of `n` rows with ones on a diagonal. */
+  eye<D extends DType = "float32">(n: number, options: EyeOptions<D> = {}): NDArray<NoInfer<D>> {
+    return createEye(this, n, options) as NDArray<D>;
+  }
+
+  /** A generator of random arrays. Without a seed, it gives other numbers in each run. */
+  random(seed?: number | bigint): RandomGenerator {
+    return new RandomGenerator(this, seed);
   }
 
   /** An empty list that kernels push rows to. */
