@@ -1,5 +1,6 @@
 export { AppendList, type AppendListOptions, type AppendStatus } from "./array/append-list.js";
 export { Device, type MemoryUse } from "./array/device.js";
+export * from "./array/functions.js";
 export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
 export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
