@@ -96,6 +96,7 @@ const EXPORTS = {
     "tan",
     "tanh",
     "trunc",
+    "vectorize",
     "where",
     "zerosLike",
   ],
