@@ -4,6 +4,7 @@ import { KernelError } from "../errors.js";
 import { argumentTerms } from "./frontend/arguments.js";
 import { load } from "./frontend/arrays.js";
 import { elementType } from "./frontend/casts.js";
+import { standardGlobals } from "./frontend/globals.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
 import { mathObject } from "./frontend/math.js";
@@ -139,7 +140,15 @@ function lowerUntilTyped(
   names: readonly string[],
   call: MainCall,
 ): Lowered {
-  const inference: Inference = { variableTypes: new Map(), localsInMemory: new Set(), changed: false };
+  const inference: Inference = {
+    variableTypes: new Map(),
+    localsInMemory: new Set(),
+    changedItems: new Set(),
+    escapingNames: new Set(),
+    lastingReads: new Set(),
+    blanks: new Map(),
+    changed: false,
+  };
   for (;;) {
     inference.changed = false;
     try {
@@ -154,7 +163,7 @@ function lowerUntilTyped(
 
 function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lowered {
   const { globals, frame } = lowering;
-  const free = { Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
+  const free = standardGlobals(lowering);
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
   lowering.k = threadObject(lowering);
 
@@ -164,6 +173,7 @@ function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lo
     const args = argumentTerms(lowering, names, memories);
     call(lowering, new Closure(frame.source, frame.source.node, globals, true), args);
   });
+  lowering.aliasing?.check(body);
   return { lowering, body, memories };
 }
 

@@ -18,6 +18,38 @@ export type Vec3 = [number, number, number];
 /** Three rows. */
 export type Mat3 = [Vec3, Vec3, Vec3];
 
+export type Vector = readonly number[];
+/** A list of rows. */
+export type Matrix = readonly Vector[];
+
+/** A new list as long as `List` that holds `Item`s, so that a `Vec3` stays one. */
+type ListLike<List extends readonly unknown[], Item = number> = { -readonly [Place in keyof List]: Item };
+type Like<A extends Vector | Matrix> = {
+  -readonly [Place in keyof A]: A[Place] extends infer Row extends Vector ? ListLike<Row> : number;
+};
+
+/** Small vectors and matrices, of any size that is known at compile time. Every result is a new list. */
+export interface VectorFunctions {
+  add<const A extends Vector | Matrix>(a: A, b: A extends Vector ? Vector : Matrix): Like<A>;
+  subtract<const A extends Vector | Matrix>(a: A, b: A extends Vector ? Vector : Matrix): Like<A>;
+  scale<const A extends Vector | Matrix>(a: A, factor: number): Like<A>;
+  dot(a: Vector, b: Vector): number;
+  cross(a: Vector, b: Vector): Vec3;
+  /** The Euclidean length, as a float. */
+  norm(a: Vector): number;
+  outer<const A extends Vector, const B extends Vector>(a: A, b: B): ListLike<A, ListLike<B>>;
+  matmul<const A extends Matrix, const B extends Matrix>(a: A, b: B): ListLike<A, ListLike<B[number]>>;
+  matmul<const A extends Matrix>(a: A, b: Vector): ListLike<A>;
+  matmul<const B extends Matrix>(a: Vector, b: B): ListLike<B[number]>;
+  transpose<const A extends Matrix>(a: A): ListLike<A[number], ListLike<A>>;
+  /** Of a matrix of up to 4 rows. */
+  det(a: Matrix): number;
+  /** In floats, with partial pivoting. A pivot of 0, as in a singular matrix, gives infinities or NaN. */
+  inverse<const A extends Matrix>(a: A): Like<A>;
+  /** The `x` for which `matmul(a, x)` is `b`, found as `inverse` is. */
+  solve<const B extends Vector | Matrix>(a: Matrix, b: B): Like<B>;
+}
+
 type Stored<D extends DType> = Element<D> | number | boolean;
 /** The coordinates of a row, which are one fewer than those of an element. */
 type Leading<Index extends number[]> = Index extends [...infer Rest extends number[], number]
@@ -65,7 +97,7 @@ type Atomic = (array: Out<DType, 1> | Out, flatIndex: number, value: number) => 
 type Cast = (value: number | boolean) => number;
 
 /** The first parameter of every kernel and helper: where the thread stands, and all that it can call. */
-export interface Thread {
+export interface Thread extends VectorFunctions {
   /** This thread's place in the launch grid, slowest axis first. */
   readonly index: readonly number[];
   /** With a `groupSize`: the group's place among the groups, their number per axis, and the thread's flat place in it. */
@@ -135,3 +167,11 @@ export type Bound<Helpers> = {
     ? (...args: Args) => Result
     : never;
 };
+
+/** The `k` of a kernel with these constants and helpers, which take the place of members of the same name. */
+export type ThreadWith<Constants, Helpers> = Omit<Thread, NamesOf<Constants> | NamesOf<Helpers>> &
+  Constants &
+  Bound<Helpers>;
+
+/** An index signature names no member in particular. */
+type NamesOf<Members> = string extends keyof Members ? never : keyof Members;

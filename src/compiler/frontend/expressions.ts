@@ -1,80 +1,76 @@
 import type {
   AnyNode,
-  AssignmentExpression,
+  AssignmentProperty,
+  BinaryExpression,
   CallExpression,
   Identifier,
   MemberExpression,
   ObjectExpression,
+  Property,
+  TemplateLiteral,
+  UnaryExpression,
 } from "acorn";
-import type { Statement } from "../ir.js";
-import { arrayMembers } from "./array-terms.js";
-import { load, locateFlat, store } from "./arrays.js";
-import type { Lowering, Outcome } from "./lowering.js";
+import { assign, entriesOf, update } from "./assignments.js";
+import { choose, logical, truthOf } from "./branches.js";
+import { adopt, adoptAll } from "./containers.js";
+import { ListMethod } from "./list-methods.js";
+import type { Lowering } from "./lowering.js";
+import { fieldName, member } from "./members.js";
 import { binary, unary } from "./operators.js";
+import { capturedName, unsupported } from "./refusals.js";
 import type { Binding } from "./scope.js";
-import { callClosure, destructure } from "./statements.js";
-import {
-  ArrayTerm,
-  Closure,
-  describeTerm,
-  Fields,
-  Getter,
-  Intrinsic,
-  isStatic,
-  isTuple,
-  type Term,
-  Typed,
-  Weak,
-} from "./terms.js";
-import {
-  assignVariable,
-  commonKind,
-  inCommonType,
-  isWeak,
-  mergeOutcomes,
-  readVariable,
-  toCondition,
-} from "./typing.js";
+import { callClosure } from "./statements.js";
+import { Closure, Fields, Intrinsic, isScalar, isStatic, isTuple, type Term, type Typed } from "./terms.js";
+import { isConsoleCall, isCoverageCounter, isNameKeeper } from "./tooling.js";
+import { kindOf } from "./typing.js";
+import { requireSet } from "./variables.js";
 
-export function unsupported(lowering: Lowering, node: AnyNode): Error {
-  lowering.node = node;
-  const words = node.type.replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
-  return lowering.error(`Kernels do not support this syntax (${words}).`);
-}
+/** What is done with a value: it is dropped, or the code is ready for it to be missing. */
+type Use = "effect" | "optional";
 
-export function evaluate(lowering: Lowering, node: AnyNode, isForEffect = false): Term {
+/** What the rest of an optional chain gives once a link is missing. */
+const CUT_SHORT = new Fields("undefined", {});
+
+export function evaluate(lowering: Lowering, node: AnyNode, use?: Use): Term {
   const outer = lowering.node;
   lowering.node = node;
-  const term = evaluateByType(lowering, node, isForEffect);
+  const term = evaluateByType(lowering, node, use);
   lowering.node = outer;
   return term;
 }
 
-function evaluateByType(lowering: Lowering, node: AnyNode, isForEffect: boolean): Term {
+function evaluateByType(lowering: Lowering, node: AnyNode, use: Use | undefined): Term {
   switch (node.type) {
     case "Literal":
       if (node.value instanceof RegExp) throw unsupported(lowering, node);
       return node.value;
     case "TemplateLiteral":
-      if (node.expressions.length > 0) throw unsupported(lowering, node);
-      return node.quasis[0].value.cooked;
+      return evaluateTemplate(lowering, node);
     case "Identifier": {
       const binding = lookUp(lowering, node);
-      return "term" in binding ? binding.term : readVariable(lowering, binding);
+      return lowering.mention(node, "term" in binding ? binding.term : binding.get());
     }
     case "ArrayExpression":
-      return evaluateList(lowering, node.elements);
+      return adopt(lowering, evaluateList(lowering, node.elements));
     case "ObjectExpression":
-      return evaluateObject(lowering, node);
-    case "MemberExpression":
-      return member(lowering, evaluate(lowering, node.object), keyOf(lowering, node));
+      return adopt(lowering, evaluateObject(lowering, node));
+    case "MemberExpression": {
+      const object = evaluateLink(lowering, node.object, node.optional);
+      if (object === CUT_SHORT) return object;
+      return lowering.mention(node, member(lowering, object, keyOf(lowering, node), use === "optional"));
+    }
+    case "ChainExpression": {
+      const term = evaluate(lowering, node.expression, use);
+      return term === CUT_SHORT ? undefined : term;
+    }
     case "UnaryExpression":
-      if (node.operator === "void") return evaluateForEffect(lowering, node.argument);
-      return unary(lowering, node.operator, evaluate(lowering, node.argument));
+      return evaluateUnary(lowering, node);
     case "BinaryExpression":
-      return binary(lowering, node.operator, evaluate(lowering, node.left), evaluate(lowering, node.right));
-    case "LogicalExpression":
-      return logical(lowering, node.operator, evaluate(lowering, node.left), () => evaluate(lowering, node.right));
+      return evaluateBinary(lowering, node);
+    case "LogicalExpression": {
+      const left = evaluate(lowering, node.left, node.operator === "??" ? "optional" : undefined);
+      return logical(lowering, node.operator, left, () => evaluate(lowering, node.right, use));
+    }
     case "ConditionalExpression":
       return choose(
         lowering,
@@ -84,18 +80,13 @@ function evaluateByType(lowering: Lowering, node: AnyNode, isForEffect: boolean)
       );
     case "SequenceExpression":
       for (const expression of node.expressions.slice(0, -1)) evaluateForEffect(lowering, expression);
-      return evaluate(lowering, node.expressions[node.expressions.length - 1]);
+      return evaluate(lowering, node.expressions[node.expressions.length - 1], use);
     case "AssignmentExpression":
       return assign(lowering, node);
-    case "UpdateExpression": {
-      const place = placeOf(lowering, node.argument);
-      const before = place.get();
-      const after = binary(lowering, node.operator[0], before, 1);
-      place.set(after);
-      return node.prefix ? after : before;
-    }
+    case "UpdateExpression":
+      return isCoverageCounter(lowering.scope, node) ? undefined : update(lowering, node);
     case "CallExpression":
-      return call(lowering, node, isForEffect);
+      return call(lowering, node, use === "effect");
     case "ArrowFunctionExpression":
     case "FunctionExpression":
       return new Closure(lowering.frame.source, node, lowering.scope, false);
@@ -116,163 +107,110 @@ export function evaluateForEffect(lowering: Lowering, node: AnyNode): undefined 
     const [whenTrue, whenFalse] =
       node.operator === "&&" ? [effect(node.right), nothing] : [nothing, effect(node.right)];
     choose(lowering, evaluateTest(lowering, node.left), whenTrue, whenFalse);
+  } else if (node.type === "UnaryExpression" && node.operator === "!") {
+    evaluateForEffect(lowering, node.argument);
   } else {
-    evaluate(lowering, node, true);
+    evaluate(lowering, node, "effect");
   }
 }
 
 /** Evaluates an expression of which only the truth matters. */
 export function evaluateTest(lowering: Lowering, node: AnyNode): boolean | Typed {
+  const outer = lowering.node;
+  lowering.node = node;
   const term =
     node.type === "LogicalExpression" && node.operator !== "??"
       ? logical(lowering, node.operator, evaluateTest(lowering, node.left), () => evaluateTest(lowering, node.right))
       : evaluate(lowering, node);
-  return truthOf(lowering, term);
+  const truth = truthOf(lowering, term);
+  lowering.node = outer;
+  return truth;
 }
 
-function truthOf(lowering: Lowering, term: Term): boolean | Typed {
-  if (!(term instanceof Typed || term instanceof Weak)) return Boolean(term);
-  const condition = toCondition(lowering, term);
-  return condition.op === "constant" ? Boolean(condition.value) : new Typed(condition);
-}
-
-function lookUp(lowering: Lowering, { name }: Identifier): Binding {
-  const binding = lowering.scope.find(name);
+export function lookUp(lowering: Lowering, node: Identifier): Binding {
+  const binding = lowering.scope.find(node.name);
   if (binding) return binding;
-  throw lowering.error(
-    `\`${name}\` comes from outside the kernel, which cannot see it. Pass it as an argument, or under \`constants\` or \`helpers\` and use \`k.${name}\`.`,
-  );
+  throw node.name === "arguments" ? unsupported(lowering, node, node.name) : capturedName(lowering, node.name);
+}
+
+function evaluateTemplate(lowering: Lowering, node: TemplateLiteral): string {
+  const parts = node.expressions.map((expression) => evaluate(lowering, expression));
+  if (!parts.every(isStatic)) throw unsupported(lowering, node);
+  return node.quasis.map(({ value, tail }, at) => `${value.cooked}${tail ? "" : parts[at]}`).join("");
+}
+
+function evaluateUnary(lowering: Lowering, node: UnaryExpression): Term {
+  const { operator, argument } = node;
+  if (operator === "void") return evaluateForEffect(lowering, argument);
+  if (operator === "delete") throw unsupported(lowering, node, operator);
+  if (operator === "!") return unary(lowering, operator, evaluateTest(lowering, argument));
+  if (operator !== "typeof") return unary(lowering, operator, evaluate(lowering, argument));
+  const term = requireSet(lowering, evaluate(lowering, argument, "optional"));
+  if (isStatic(term)) return typeof term;
+  if (isScalar(term)) return kindOf(lowering, term) === "bool" ? "boolean" : "number";
+  return term instanceof Closure || term instanceof Intrinsic ? "function" : "object";
+}
+
+function isNullish(node: AnyNode): boolean {
+  if (node.type === "Identifier") return node.name === "undefined";
+  return node.type === "Literal" ? node.value === null : node.type === "UnaryExpression" && node.operator === "void";
+}
+
+function evaluateBinary(lowering: Lowering, node: BinaryExpression): Term {
+  const { operator, left, right } = node;
+  if (operator === "in" || operator === "instanceof") throw unsupported(lowering, node, operator);
+  if (!isNullish(left) && !isNullish(right)) {
+    return binary(lowering, operator, evaluate(lowering, left), evaluate(lowering, right));
+  }
+  const [a, b] = [left, right].map((side) => requireSet(lowering, evaluate(lowering, side, "optional")));
+  return binary(lowering, operator, a, b);
 }
 
 function evaluateList(lowering: Lowering, nodes: readonly (AnyNode | null)[]): Term[] {
   return nodes.flatMap((node) => {
     if (node?.type !== "SpreadElement") return [node ? evaluate(lowering, node) : undefined];
     const items = evaluate(lowering, node.argument);
-    if (!isTuple(items)) throw lowering.error(`Only a list can be spread, but this is ${describeTerm(items)}.`);
+    if (!isTuple(items)) throw lowering.error(`Only a list can be spread, but ${lowering.identify(items)}.`);
     return items;
   });
 }
 
 function evaluateObject(lowering: Lowering, node: ObjectExpression): Fields {
-  const entries = node.properties.map((property) => {
-    if (property.type !== "Property" || property.computed || property.key.type !== "Identifier") {
-      throw unsupported(lowering, property);
+  const entries = node.properties.flatMap((property): [string, Term][] => {
+    if (property.type === "SpreadElement") {
+      // As in `...(isWanted && { field })`.
+      return entriesOf(lowering, evaluate(lowering, property.argument) || []);
     }
-    return [property.key.name, evaluate(lowering, property.value)];
+    if (property.kind !== "init") throw unsupported(lowering, property);
+    return [[fieldName(lowering, keyOf(lowering, property)), evaluate(lowering, property.value)]];
   });
   return new Fields("this object", Object.fromEntries(entries));
 }
 
-function keyOf(lowering: Lowering, node: MemberExpression): Term {
-  return node.computed ? evaluate(lowering, node.property) : (node.property as Identifier).name;
+export function keyOf(lowering: Lowering, node: MemberExpression | Property | AssignmentProperty): Term {
+  const key = node.type === "Property" ? node.key : node.property;
+  return !node.computed && key.type === "Identifier" ? key.name : evaluate(lowering, key);
 }
 
-export function member(lowering: Lowering, object: Term, key: Term): Term {
-  if (object instanceof ArrayTerm) {
-    if (typeof key === "string") return member(lowering, arrayMembers(lowering, object), key);
-    return load(lowering, object, locateFlat(lowering, object, key));
-  }
-  if (isTuple(object)) return tupleMember(lowering, object, key);
-  if (!(object instanceof Fields) || typeof key !== "string") {
-    throw lowering.error(`Only arrays, lists and objects can be indexed, but this is ${describeTerm(object)}.`);
-  }
-  if (!Object.hasOwn(object.entries, key)) throw lowering.error(`There is no \`${key}\` on ${object.description}.`);
-  const entry = object.entries[key];
-  return entry instanceof Getter ? entry.get() : entry;
-}
-
-function tupleMember(lowering: Lowering, items: readonly Term[], key: Term): Term {
-  if (key === "length") return items.length;
-  if (key === "map")
-    return new Intrinsic((callee) => items.map((item, place) => invoke(lowering, callee, [item, place])));
-  if (!isStatic(key)) {
-    throw lowering.error("A list's index must be known at compile time. Loop with k.unroll(), or use k.local().");
-  }
-  if (typeof key !== "number" || !(key in items)) throw lowering.error(`A list of ${items.length} has no item ${key}.`);
-  return items[key];
+/** What stands before `.`, `[` or `(`, or with `isOptional` before `?.`. */
+function evaluateLink(lowering: Lowering, node: AnyNode, isOptional: boolean): Term {
+  if (!isOptional) return evaluate(lowering, node);
+  return requireSet(lowering, evaluate(lowering, node, "optional")) ?? CUT_SHORT;
 }
 
 function call(lowering: Lowering, node: CallExpression, isForEffect: boolean): Term {
-  // esbuild's keepNames wraps inner functions as `__name(function, "name")`, under any minified name.
-  const [wrapped, name] = node.arguments;
-  const isFree = node.callee.type === "Identifier" && !lowering.scope.find(node.callee.name);
-  if (isFree && wrapped?.type.endsWith("FunctionExpression") && name?.type === "Literal")
-    return evaluate(lowering, wrapped);
-  return invoke(lowering, evaluate(lowering, node.callee), evaluateList(lowering, node.arguments), isForEffect);
+  if (isConsoleCall(lowering.scope, node)) return undefined;
+  if (isNameKeeper(lowering.scope, node, isForEffect)) return evaluate(lowering, node.arguments[0]);
+  const callee = evaluateLink(lowering, node.callee, node.optional);
+  return callee === CUT_SHORT ? callee : invoke(lowering, callee, evaluateList(lowering, node.arguments), isForEffect);
 }
 
-function invoke(lowering: Lowering, callee: Term, args: Term[], isForEffect = false): Term {
-  if (callee instanceof Intrinsic) return callee.call(...args);
+export function invoke(lowering: Lowering, callee: Term, args: Term[], isForEffect = false): Term {
   if (callee instanceof Closure)
     return callClosure(lowering, callee, callee.isHelper ? [lowering.k, ...args] : args, isForEffect);
-  throw lowering.error(`Only functions can be called, but this is ${describeTerm(callee)}.`);
-}
-
-function logical(lowering: Lowering, operator: string, left: Term, right: () => Term): Term {
-  if (operator === "??") return left ?? right();
-  const isTruth = left instanceof Typed && left.value.type === "bool";
-  const decided = (): Term => (isTruth ? operator === "||" : left);
-  return operator === "&&" ? choose(lowering, left, right, decided) : choose(lowering, left, decided, right);
-}
-
-function choose(lowering: Lowering, test: Term, whenTrue: () => Term, whenFalse: () => Term): Term {
-  const { ir } = lowering;
-  const truth = truthOf(lowering, test);
-  if (typeof truth === "boolean") return truth ? whenTrue() : whenFalse();
-
-  const [yes, no] = [whenTrue, whenFalse].map((branch): Outcome => {
-    let term: Term;
-    const body: Statement[] = ir.capture(() => {
-      term = branch();
-    });
-    return { body, term };
-  });
-  const terms = [yes.term, no.term];
-  const staysWeak =
-    terms.every((term) => typeof term === "number" || term instanceof Weak) && isWeak(commonKind(lowering, terms));
-  if (staysWeak && yes.body.length + no.body.length === 0) {
-    return inCommonType(lowering, terms, (a, b) => ir.op("select", truth.value, a, b));
+  if (!(callee instanceof Intrinsic)) {
+    throw lowering.error(`Only functions can be called, but ${lowering.identify(callee)}.`);
   }
-  const result = mergeOutcomes(lowering, [yes, no]);
-  ir.append({ op: "if", args: [truth.value], whenTrue: yes.body, whenFalse: no.body });
-  return result();
-}
-
-interface Place {
-  get(): Term;
-  set(term: Term): void;
-}
-
-function placeOf(lowering: Lowering, node: AnyNode): Place {
-  if (node.type === "Identifier") {
-    const binding = lookUp(lowering, node);
-    if ("term" in binding) throw lowering.error(`\`${node.name}\` cannot be assigned to.`);
-    return { get: () => readVariable(lowering, binding), set: (term) => assignVariable(lowering, binding, term) };
-  }
-  if (node.type !== "MemberExpression") throw unsupported(lowering, node);
-  const array = evaluate(lowering, node.object);
-  if (!(array instanceof ArrayTerm)) {
-    throw lowering.error(
-      `Only arrays' elements can be assigned to, but this is ${describeTerm(array)}. Use k.local().`,
-    );
-  }
-  const index = locateFlat(lowering, array, keyOf(lowering, node));
-  return { get: () => load(lowering, array, index), set: (term) => store(lowering, array, index, term) };
-}
-
-function assign(lowering: Lowering, { left, right, operator }: AssignmentExpression): Term {
-  if (left.type === "ArrayPattern" || left.type === "ObjectPattern") {
-    const term = evaluate(lowering, right);
-    destructure(lowering, left, term, (target, item) => placeOf(lowering, target).set(item));
-    return term;
-  }
-  const place = placeOf(lowering, left);
-  const set = (term: Term): Term => {
-    place.set(term);
-    return term;
-  };
-  const combine = operator.slice(0, -1);
-  if (["&&", "||", "??"].includes(combine))
-    return logical(lowering, combine, place.get(), () => set(evaluate(lowering, right)));
-  return set(combine ? binary(lowering, combine, place.get(), evaluate(lowering, right)) : evaluate(lowering, right));
+  const result = callee.call(...args);
+  return callee instanceof ListMethod || args.includes(result) ? result : adoptAll(lowering, result);
 }

@@ -5,26 +5,16 @@ import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
 import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
 import { type AnyFunction, PlainFunction } from "../signature.js";
+import * as vectors from "../standard/vectors.js";
 import { localArray, sharedArray } from "./array-terms.js";
 import { atomic, load, locateFlat, locateQuad, store } from "./arrays.js";
 import { cast, castElement } from "./casts.js";
 import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
 import { parseFunction } from "./parse.js";
-import {
-  ArrayTerm,
-  Closure,
-  describeTerm,
-  Fields,
-  Getter,
-  Intrinsic,
-  isStatic,
-  isTuple,
-  Range,
-  type Term,
-  Typed,
-} from "./terms.js";
-import { inCommonType, toOwnValue } from "./typing.js";
+import { standardFunctions } from "./standard.js";
+import { ArrayTerm, Closure, Fields, Getter, Intrinsic, isStatic, isTuple, Range, type Term, Typed } from "./terms.js";
+import { commonKind, inCommonType, settle, toOwnValue, toValue } from "./typing.js";
 
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
 
@@ -42,6 +32,7 @@ export function threadObject(lowering: Lowering): Fields {
   });
   return new Fields("`k` (pass constants and helpers in the kernel's options)", {
     ...intrinsics,
+    ...vectorMembers(lowering),
     ...Object.fromEntries(members),
   });
 }
@@ -66,12 +57,12 @@ function fromHost(lowering: Lowering, member: unknown): Term {
 
 function knownInteger(lowering: Lowering, term: Term, role: string): number {
   if (typeof term === "number" && Number.isInteger(term)) return term;
-  throw lowering.error(`${role} must be a whole number that is known at compile time, but is ${describeTerm(term)}.`);
+  throw lowering.error(`${role} must be a whole number that is known at compile time, but ${lowering.identify(term)}.`);
 }
 
 function knownDType(lowering: Lowering, term: Term): DType {
   if (isDType(term)) return term;
-  throw lowering.error(`Expected the name of a dtype, such as "float32", but this is ${describeTerm(term)}.`);
+  throw lowering.error(`Expected the name of a dtype, such as "float32", but ${lowering.identify(term)}.`);
 }
 
 function requireGroups(lowering: Lowering): number {
@@ -137,7 +128,7 @@ function placeMembers(lowering: Lowering): Members {
 function memoryMembers(lowering: Lowering): Members {
   const asArray = (term: Term): ArrayTerm => {
     if (term instanceof ArrayTerm) return term;
-    throw lowering.error(`Expected an array, but this is ${describeTerm(term)}.`);
+    throw lowering.error(`Expected an array, but ${lowering.identify(term)}.`);
   };
   const asLength = (term: Term): number => {
     const length = knownInteger(lowering, term, "The length");
@@ -186,6 +177,16 @@ function memoryMembers(lowering: Lowering): Members {
     atomicExchange: atomicMember("exchange"),
     atomicCompareExchange: atomicMember("compareExchange", 2),
   };
+}
+
+function vectorMembers(lowering: Lowering): Members {
+  const members = standardFunctions(lowering, vectors);
+  const toFloat = (term: Term): Term =>
+    typeof term === "number"
+      ? term
+      : new Typed(toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))));
+  // Squares of integers would wrap, and JavaScript has no way to ask for floats that minifiers keep.
+  return { ...members, norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list)) };
 }
 
 function numberMembers(lowering: Lowering): Members {

@@ -1,13 +1,12 @@
-import type { Variable } from "../ir.js";
 import type { Term } from "./terms.js";
 
-/** A name that is assigned more than once. `key` identifies it from one round of type inference to the next. */
-export interface Mutable {
-  readonly variable: Variable;
-  readonly key: string;
+/** What can be assigned to: a variable, an element or a field. */
+export interface Place {
+  get(): Term;
+  set(term: Term): void;
 }
 
-export type Binding = { readonly term: Term } | Mutable;
+export type Binding = { readonly term: Term } | Place;
 
 export class Scope {
   readonly #bindings = new Map<string, Binding>();

@@ -100,10 +100,22 @@ export function isTuple(term: Term): term is readonly Term[] {
   return Array.isArray(term);
 }
 
+/** A list or an object. */
+export type Container = readonly Term[] | Fields;
+
+export function isContainer(term: Term): term is Container {
+  return isTuple(term) || term instanceof Fields;
+}
+
+/** Whether a term is a number or a truth value, which is all that the device can hold. */
+export function isScalar(term: Term): boolean {
+  return term instanceof Typed || term instanceof Weak || ["number", "bigint", "boolean"].includes(typeof term);
+}
+
 export function describeTerm(term: Term): string {
   if (isStatic(term)) return typeof term === "string" ? `the text "${term}"` : String(term);
   if (isTuple(term)) return `a list of ${term.length}`;
-  if (term instanceof Typed) return `a ${term.value.type} value`;
+  if (term instanceof Typed) return `${term.value.type.startsWith("int") ? "an" : "a"} ${term.value.type} value`;
   if (term instanceof Weak) return "a number";
   if (term instanceof ArrayTerm) return `the array \`${term.name}\``;
   if (term instanceof Fields) return term.description;

@@ -1,11 +1,9 @@
-/** Gives terms their types: weak literals, promotion, variables, and the results of branches. */
-import type { Identifier } from "acorn";
+/** Gives terms their types: weak literals, promotion and conversion. */
 import { integerRange, isFloat, isSigned } from "../../dtype.js";
 import type { ScalarType, Value } from "../ir.js";
 import { isInteger, isWide, promote } from "../scalar-types.js";
-import type { Lowering, Outcome } from "./lowering.js";
-import type { Mutable } from "./scope.js";
-import { describeTerm, Fields, isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
+import type { Lowering } from "./lowering.js";
+import { type Term, Typed, Weak, type Weakness } from "./terms.js";
 
 export type Kind = ScalarType | Weakness;
 
@@ -29,7 +27,7 @@ export function kindOf(lowering: Lowering, term: Term): Kind {
   if (term instanceof Weak) return term.weakness;
   if (typeof term === "boolean") return "bool";
   if (typeof term === "bigint") return fits(term, "int64") ? "int64" : "uint64";
-  if (typeof term !== "number") throw lowering.error(`Expected a number, but this is ${describeTerm(term)}.`);
+  if (typeof term !== "number") throw lowering.error(`Expected a number, but ${lowering.identify(term)}.`);
   return Number.isSafeInteger(term) ? "whole" : "fraction";
 }
 
@@ -99,7 +97,8 @@ export function toCondition(lowering: Lowering, term: Term): Value {
 export function toIndex(lowering: Lowering, term: Term): Value {
   const kind = kindOf(lowering, term);
   if (!isWhole(kind) && kind !== "open" && !(term instanceof Typed && term.rounded)) {
-    throw lowering.error("An index must be an integer, but this is a float. Round it with Math.floor() or `| 0`.");
+    const problem = `An index must be an integer, but ${lowering.identify(term, "a float")}.`;
+    throw lowering.error(`${problem} Round it with Math.floor() or \`| 0\`.`);
   }
   const type = isWhole(kind) ? settle(lowering, commonKind(lowering, [term])) : "int32";
   if (!isWide(type) || !lowering.signature.checked) return toValue(lowering, term, "int32");
@@ -123,83 +122,4 @@ export function inCommonType(
     return new Weak(kind, (type) => lowering.ir.convert(as(signed(type)), type));
   }
   return isWeak(kind) ? new Weak(kind, as) : new Typed(as(kind));
-}
-
-function widenVariable(lowering: Lowering, key: string, term: Term): Kind {
-  const { variableTypes } = lowering.inference;
-  const before = variableTypes.get(key);
-  const after = commonKind(lowering, [term], before);
-  if (before !== undefined && after !== before) lowering.inference.changed = true;
-  variableTypes.set(key, after);
-  return after;
-}
-
-/** A variable has the join of all that is assigned to it, which later rounds know from the start. */
-export function declareVariable(lowering: Lowering, name: Identifier, initial: Term): Mutable {
-  const key = lowering.keyOf(name);
-  const type = settle(lowering, widenVariable(lowering, key, initial ?? false));
-  return { key, variable: lowering.ir.declare(toValue(lowering, initial ?? false, type)) };
-}
-
-export function assignVariable(lowering: Lowering, { key, variable }: Mutable, term: Term): void {
-  widenVariable(lowering, key, term);
-  lowering.ir.assign(variable, toValue(lowering, term, variable.type));
-}
-
-export function readVariable(lowering: Lowering, { key, variable }: Mutable): Term {
-  const { ir, inference } = lowering;
-  const value = ir.read(variable);
-  const kind = inference.variableTypes.get(key) as Kind;
-  // If its kind changed during this round, its storage is out of date and must not feed back into the inference.
-  if (kind !== "open") return new Typed(ir.convert(value, settle(lowering, kind)));
-  // It has only ever held number arguments, so like them it becomes an integer on meeting one.
-  return new Weak("open", (type) => {
-    if (isInteger(type)) widenVariable(lowering, key, new Typed(ir.constant(type, 0)));
-    return ir.convert(value, type);
-  });
-}
-
-/**
- * Joins the results of several ways through the code. Call it before appending the statement that holds them, and
- * call what it returns afterwards.
- */
-export function mergeOutcomes(
-  lowering: Lowering,
-  outcomes: readonly Outcome[],
-  key = `${lowering.keyOf(lowering.node)}-${lowering.node.end}`,
-): () => Term {
-  const { ir } = lowering;
-  const terms = outcomes.map(({ term }) => term);
-  const [first] = terms;
-  const mergePart = (name: string | number, partOf: (term: Term) => Term): (() => Term) =>
-    mergeOutcomes(
-      lowering,
-      outcomes.map(({ body, term }) => ({ body, term: partOf(term) })),
-      `${key}.${name}`,
-    );
-
-  // Even a single list or object is taken apart, since its numbers are not visible outside their branch.
-  if (isTuple(first)) {
-    if (!terms.every((term) => isTuple(term) && term.length === first.length)) {
-      throw lowering.error("Every branch must give a list of the same length.");
-    }
-    const items = first.map((_, place) => mergePart(place, (term) => (term as Term[])[place]));
-    return () => items.map((item) => item());
-  }
-  if (first instanceof Fields && terms.every((term) => term instanceof Fields)) {
-    const names = Object.keys(first.entries);
-    const fields = names.map((name) => mergePart(name, (term) => (term as Fields).entries[name] as Term));
-    return () => new Fields(first.description, Object.fromEntries(names.map((name, place) => [name, fields[place]()])));
-  }
-  const isNumber = first instanceof Typed || first instanceof Weak;
-  if (!isNumber && terms.every((term) => Object.is(term, first))) return () => first;
-
-  const kind = commonKind(lowering, terms);
-  // A choice between number arguments gets its type as a variable that holds them does.
-  const open = kind === "open" && terms.find((term) => kindOf(lowering, term) === "open");
-  const type = settle(lowering, open ? widenVariable(lowering, key, open) : kind);
-  const variable = ir.declare(ir.constant(type, 0));
-  for (const { body, term } of outcomes)
-    body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
-  return () => (open ? readVariable(lowering, { key, variable }) : new Typed(ir.read(variable)));
 }
