@@ -52,12 +52,12 @@ inEveryMode("atomics", (test) => {
     for (const dtype of [...INTEGER_TYPES, ...FLOAT_TYPES]) {
       test(`on ${isShared ? "shared" : "global"} ${dtype}`, {
         dtypes: [dtype],
-        wideAtomics: dtype.endsWith("int64"),
+        wideAtomics: dtype.endsWith("64"),
       }, async (run) => {
         const isFloat = FLOAT_TYPES.includes(dtype);
         const own = (value) => fromList([value], dtype).data[0];
         const values = isFloat ? fromIndices([THREADS], dtype, (index) => index / 4 - 9) : scatteredIntegers(dtype);
-        const [names, start] = [isFloat ? ["atomicAdd"] : NAMES, own(21)];
+        const [names, start] = [isFloat ? NAMES.filter((name) => !/And$|Or$/.test(name)) : NAMES, own(21)];
         const args = [values, filled([names.length], dtype, start), filled([names.length, THREADS], dtype, 0)];
         const options = {
           constants: { names, isShared, start: 21, keepsResults: true },
@@ -104,6 +104,18 @@ inEveryMode("atomics", (test) => {
       });
     }
   }
+
+  test("float minima and maxima order by value, and ignore NaN", async (run) => {
+    const values = fromList([NaN, -2.5, -Infinity, 3, NaN, -7, 1e30, 0]);
+    const fold = (k, operands, cells) => {
+      const [i] = k.index;
+      k.atomicMin(cells, 0, operands[i]);
+      k.atomicMax(cells, 1, operands[i]);
+      k.atomicMax(cells, 2, -1 - Math.abs(operands[i]));
+    };
+    const [, cells] = await run(fold, [8], [values, fromList([5, -5, -100])]);
+    assert.deepEqual([...cells.data], [-Infinity, Math.fround(1e30), -1]);
+  });
 
   test("lose no update when all processors contend", async (run) => {
     const threads = 2 ** 20;

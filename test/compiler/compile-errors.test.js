@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { kernel, openDevice } from "voxkiln";
+import { compileKernel } from "../../dist/compiler/compile.js";
 import { assertRefuses } from "../support/bad-input.js";
-import { kernelError } from "./support.js";
+import { kernelError, written } from "./support.js";
 
 // These arise before any back end sees the kernel.
 const device = await openDevice("cpu");
@@ -13,24 +14,68 @@ const GROUPS = { groupSize: 8 };
 const MISTAKES = [
   ["a[0] = outside;", /`outside` comes from outside the kernel.*constants/, "a[0] = outside"],
   ["a[0] = k.outside;", /no `outside` on `k`/, "k.outside"],
-  ["switch (a[0]) {}", /switch statement/, "switch"],
-  ["try {} finally {}", /try statement/, "try"],
-  ["throw 1;", /throw statement/, "throw 1"],
-  ["outer: for (;;) break outer;", /labeled statement/, "outer:"],
-  ["const b = new Float32Array(2);", /new expression/, "new Float32Array"],
-  ["for (const i in a) a[i] = 0;", /for in statement/, "for (const i in a)"],
+  ["try {} finally {}", /`try`.*with `if`/, "try"],
+  ["throw new Error('no');", /`throw`.*Store a flag/, "throw new"],
+  ["const b = new Float32Array(2);", /`new`.*k\.local/, "new Float32Array"],
+  ["class Point {}", /classes.*plain object/, "class Point"],
+  ["(async () => {})();", /async.*plain function/, "async () =>"],
+  ["for (const i in a) a[i] = 0;", /`for\.\.\.in`.*plain loop/, "for (const i in a)"],
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is the kernel's template
+  ["const text = `${a[0]}`;", /text that is made at run time.*after the launch/, "text = `"],
+  ["a[0] = this.scale;", /`this`.*as an argument/, "this.scale"],
+  ["a[0] = arguments[2];", /`arguments`.*rest parameter/, "arguments[2]"],
+  ["const o = { get x() { return 1; } };", /getters.*plain field/, "get x"],
+  ["const o = { x: 1 }; delete o.x;", /`delete`.*another object/, "delete o.x"],
+  ["if ('x' in k) a[0] = 1;", /`in`.*`undefined`/, "'x' in k"],
+  ["const n = 1; n = 2;", /`n` cannot be assigned to.*`let`/, "n = 2"],
+  ["a[0] = (function f(n) { return n > 0 ? f(n - 1) : 0; })(a[0]);", /cannot recurse.*loop/, "f(n - 1)"],
+  ["all: for (;;) for (const i of k.spread(4)) continue all;", /k\.spread\(\) have no order/, "continue all"],
+  ["const v = [1, 2]; a[0] = v * 2;", /Expected a number, but `v` is a list of 2/, "v * 2"],
+  ["const x = a[0]; a[0] = x[1];", /can be indexed, but `x` is a float32 value/, "x[1]"],
+  ["const x = a[0]; a[0] = [1, 2][x];", /index must be an integer, but `x` is a float/, "[1, 2][x]"],
+  ["const v = [1, 2]; v[2] = 3;", /list of 2 has no item 2.*length is fixed/, "v[2] = 3"],
+  ["const v = []; v.push(1);", /no `push`.*length is fixed/, "v.push"],
+  ["[2, 1].sort();", /no `sort`.*Write a loop/, ".sort"],
+  ["[1, 2].slice(k.index[0]);", /slice must be known.*`k\.index\[0\]`/, ".slice"],
+  ["const o = { x: 1 }; o.y = 2;", /no `y` on this object/, "o.y"],
+  ["[a, 1][k.index[0]];", /index must be known at compile time/, "[a, 1]"],
+  ["let v = [1, 2]; v = [1, 2, 3];", /`v` holds a list of 2.*a list of 3/, "v = [1, 2, 3]"],
+  ["let v = 0; v = { x: 1 };", /`v` holds a number.*object \{ x \}/, "v = {"],
+  ["const o = a[0] ? { x: 1 } : { x: 1, y: 2 };", /one shape.*\{ x \} and an object \{ x, y \}/, "a[0] ?"],
+  ["let b = a; if (a[0]) b = k.local('int32', 1); b[0] = 1;", /`b` holds an array.*branch of its own/, "b[0] = 1"],
+  ["let b = a; for (let i = 0; i < 2; i++) { b[0] = 1; b = k.local('int32', 1); }", /`b` holds an array/, "b = k"],
+  ["let m; for (let i = 0; i < 8; i++) if (m === undefined) m = a[i];", /whether `m` has a value/, "m === undefined"],
+  ["let m = null; if (a[0]) m = [1]; if (!m) return;", /whether `m` has a value/, "!m"],
+  ["let m; if (a[0]) m = 1; a[0] = m ?? 2;", /whether `m` has a value/, "m ?? 2"],
+  ["let p; for (;;) { if (a[0]) a[1] = p[0]; p = [1]; }", /`p` has no value yet. Declare it with/, "p[0]"],
+  [
+    "(() => { for (let s = 0; ; s++) if (a[s]) return () => s; })()();",
+    /chosen at run time.*a function/,
+    "() => { for",
+  ],
+  ["k.index[0] = 1;", /cannot be changed.*\[\.\.\.list\]/, "k.index[0] = 1"],
+  ["k.rows.at(0)[0] = 1;", /cannot be changed/, "[0] = 1", { constants: { rows: [[0]] } }],
+  ["let v = k.index; if (a[0]) v = [1]; v[0] = 2;", /cannot be changed/, "v[0] = 2"],
+  ["const p = [1]; let q = [0]; if (a[0]) q = p; p[0] = 2; a[0] = q[0];", /changed under its other name/, "q[0]"],
+  ["const p = [1], q = [2]; (a[0] ? p : q)[0] = 3; a[0] = p[0];", /changed under its other name/, "p[0]"],
+  ["const p = [1]; let q = [0]; while (a[0]) { p[0]++; a[1] = q[0]; q = p; }", /other name/, "q[0]"],
+  ["const p = [1]; let m = [[0], [0]]; m = [p, p]; m[0][0] = 2; a[0] = m[1][0];", /other name/, "m[1][0]"],
+  ["k.add([1, 2], [1, 2, 3]);", /k\.add takes two vectors or two matrices of one size/, "k.add("],
+  ["k.subtract([[1], [2]], [1, 2]);", /k\.subtract takes two/, "k.subtract("],
+  ["k.scale(2, [1, 2]);", /k\.scale takes a vector or a matrix, and then a number/, "k.scale("],
+  ["k.dot([1, 2], a[0]);", /k\.dot takes two vectors/, "k.dot("],
+  ["k.cross([1, 2], [1, 2]);", /k\.cross takes two vectors of length 3/, "k.cross("],
+  ["k.matmul([[1, 2]], [1, 2, 3]);", /columns on the left \(2\) as rows on the right \(3\)/, "k.matmul("],
+  ["k.transpose([[1, 2], [3]]);", /k\.transpose takes a matrix/, "k.transpose("],
+  ["k.det([[1, 2]]);", /k\.det takes a square matrix/, "k.det("],
+  ["k.inverse([1, 2]);", /k\.inverse takes a square matrix/, "k.inverse("],
+  ["k.solve([[1]], [1, 2]);", /k\.solve takes a vector or a matrix of 1 rows/, "k.solve("],
   ["for (const value of a) a[0] = value;", /takes a list.*the array `a`/, "of a"],
-  ["var n = 1; if (a[0] > 0) { var n = 2; } a[0] = n;", /`n`.*`let`/, "var n = 2"],
-  ["a[0] = typeof a;", /`typeof` operator/, "typeof a"],
-  ["a[0] = Math.random();", /Math\.random/, "Math.random()"],
-  ["a[0] = a[1] % 2;", /`%` takes integers/, "a[1] % 2"],
-  ["a[0] = 2 ** a[1];", /exponent/, "2 ** a[1]"],
   ["a[0] = 'one';", /Expected a number.*"one"/, "'one'"],
   ["a[k.index[0] / 2] = 0;", /index must be an integer/, "k.index[0] / 2"],
   ["a.get(0, 0);", /`a` has 1 axes, but is given 2/, "a.get(0, 0)"],
   ["const [y, x] = k.index;", /unpacks 2 values from a list of 1/, "[y, x]"],
-  ["a[0] = [1, 2][k.index[0]];", /known at compile time/, "[1, 2]"],
-  ["a[0] = a[1] > 0 ? 1 : undefined;", /Expected a number.*undefined/, "undefined"],
+  ["a[0] = a[1] > 0 ? 1 : undefined;", /chosen at run time.*1 and undefined/, "undefined"],
   ["const f = (n) => (n > 0 ? f(n - 1) : 0); f(a[0]);", /cannot recurse/, "f(n - 1)"],
   ["k.local('int32', 2)[2] = 0;", /Index 2 is outside.*length 2/, "k.local"],
   ["k.local('int32', a.length);", /length must be.*known at compile time/, "k.local"],
@@ -63,16 +108,46 @@ for (const [statements, pattern, quoted, options] of MISTAKES) {
   });
 }
 
-test("the carets stand under the cause", () => {
-  const limit = 3;
-  const clip = kernel((_, a) => {
-    a[0] = Math.min(a[0], limit);
-  });
-  const quote = "\n  | a[0] = Math.min(a[0], limit);\n  |                       ^^^^^";
-  assert.throws(
-    () => clip.launch([1], floats),
-    ({ message }) => message.endsWith(quote),
-  );
+function complaintAbout(text, { isElementwise, parameters = [{ kind: "number" }] } = {}) {
+  const definition = { name: "f", source: written(text), members: {}, groupShape: undefined, isElementwise };
+  try {
+    compileKernel(definition, { gridRank: 1, arguments: parameters, checked: true });
+  } catch (error) {
+    return error.message.split("\n");
+  }
+  assert.fail(`${text} compiles`);
+}
+
+test("the quote has the line's number, and carets under the cause", () => {
+  const [, ...quote] = complaintAbout(`(k, x) => {${"\n".repeat(11)}    x = Math.min(x, limit);\n}`);
+  assert.deepEqual(quote, ["  12 | x = Math.min(x, limit);", "     |                 ^^^^^"]);
+});
+
+test("a minified line is cut down", () => {
+  const [, line, carets] = complaintAbout(`(k,x)=>{${"x++;".repeat(99)}x=limit;${"x++;".repeat(99)}}`);
+  assert.ok(line.length < 130, line);
+  assert.equal(line.slice(carets.indexOf("^"), carets.length), "limit");
+});
+
+test("inside vectorize, a parameter is one element", () => {
+  for (const use of ["x[1]", "x.get(0)", "x.shape", "x.length"]) {
+    for (const kind of ["number", "complex"]) {
+      const [problem] = complaintAbout(`(k, x) => ${use}`, { isElementwise: true, parameters: [{ kind }] });
+      assert.match(problem, /^f: Inside vectorize, `x` is one element, not the array: use `kernel` to reach other/);
+    }
+  }
+});
+
+test("inside vectorize, the remedy for a captured variable says where `k` comes from", () => {
+  const [problem] = complaintAbout("(k, x) => x * gain", { isElementwise: true });
+  assert.match(problem, /`gain` comes from outside.*as an argument.*`constants`.*takes `k` as its first parameter/);
+});
+
+test("a part of a complex element cannot be assigned in place", () => {
+  const parameters = [{ kind: "array", dtype: "complex64", rank: 1, layout: "plain", buffer: 0 }];
+  assert.match(complaintAbout("(k, a) => a[0].re++", { parameters })[0], /element of `a` is stored whole/);
+  const copied = "(k, a) => { const z = a[0]; z.re += 1; z.abs = 0; }";
+  assert.match(complaintAbout(copied, { parameters })[0], /no `abs` on a complex number/);
 });
 
 test("refuses functions that cannot be kernels", async () => {
@@ -89,9 +164,7 @@ test("refuses bad options", async () => {
 });
 
 test("refuses bad launches", async () => {
-  const scale = kernel(function scale(k, values, factor) {
-    values[k.index[0]] *= factor;
-  });
+  const scale = kernel(written("function scale(k, values, factor) { values[k.index[0]] *= factor; }"));
   for (const grid of [8, [], [1, 1, 1, 1], [-1], [1.5], [2 ** 16, 2 ** 15]]) {
     await assertRefuses(() => scale.launch(grid, floats, 2), "scale", "`grid`");
   }
@@ -100,7 +173,10 @@ test("refuses bad launches", async () => {
   }
   assert.throws(() => scale.launch([8], floats), kernelError(/takes 2 arguments.*values, factor.*given 1/));
   assert.throws(() => scale.launch([8], 1, 2), kernelError(/at least one device array/));
-  assert.throws(() => scale.launch([8], 2, floats), kernelError(/Only arrays.*a number/, "values[k.index[0]]"));
+  assert.throws(
+    () => scale.launch([8], 2, floats),
+    kernelError(/Only arrays.*`values` is a number/, "values[k.index[0]]"),
+  );
 
   const foreign = (await openDevice("cpu", { threads: 1 })).zeros([1]);
   await assertRefuses(() => scale.launch([8], floats, foreign), "scale", "`argument 2`", "same device");

@@ -1,14 +1,11 @@
 import { uniformNoise } from "../support/generators.js";
 import { filled } from "../support/host-arrays.js";
-import { assertMatchesJavaScript, inEveryMode } from "./support.js";
+import { assertMatchesJavaScript, inEveryMode, written } from "./support.js";
 
 const WIDTH = 43;
 const input = uniformNoise([WIDTH], { seed: 1, dtype: "int32", low: -3, high: 12 });
 // Lanes that agree take another path than lanes that differ.
 input.data.fill(5, 8, 16).fill(-1, 16, 24);
-
-/** The formatter would undo what a minifier does. */
-const minified = (text) => new Function(`return ${text}`)();
 
 const KERNELS = {
   "early returns": (k, a, out) => {
@@ -119,14 +116,14 @@ const KERNELS = {
   "a method's syntax"(k, a, out) {
     out[k.index[0]] = a[k.index[0]];
   },
-  "minified branches": minified(
+  "minified branches": written(
     "(e,t,n)=>{let[r]=e.index,o=t[r];for(;o>8;)o--,n[r]++;o>2&&(n[r]+=o,o<5||n.set(r,0)),o?o<1/0&&n[r]++:n.set(r,!0)}",
   ),
-  "a minified body that is one condition": minified("({index:[r]},t,n)=>t[r]>2&&n.set(r,1)"),
-  "minified returns of values that nobody uses": minified(
+  "a minified body that is one condition": written("({index:[r]},t,n)=>t[r]>2&&n.set(r,1)"),
+  "minified returns of values that nobody uses": written(
     "(e,t,n)=>{let[r]=e.index,f=o=>o>4&&n.set(r,o);if(t[r]<0)return n[r]=7;if(t[r]<2)return void(r>9&&n.set(r,3));f(t[r])}",
   ),
-  "var in loops that follow each other": minified(
+  "var in loops that follow each other": written(
     "function(e,t,n){var r=e.index[0];for(var o=0;o<2;o++)n[r]++;for(var o=0;o<t[r];o++)n[r]+=o}",
   ),
 };

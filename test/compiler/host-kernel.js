@@ -1,4 +1,5 @@
 // Runs a kernel's function as plain JavaScript, one thread after another.
+import * as vectors from "../../dist/compiler/standard/vectors.js";
 import { coordinatesOf, indexOf, sizeOf } from "../support/grid.js";
 import { filled } from "../support/host-arrays.js";
 import { saturate } from "./numbers.js";
@@ -7,9 +8,13 @@ function hostView({ data, shape, dtype }) {
   const view = data.slice();
   const get = (...point) => view[indexOf(point, shape)];
   const set = (...args) => {
-    view[indexOf(args.slice(0, -1), shape)] = args.at(-1);
+    const [point, value] = [args.slice(0, -1), args.at(-1)];
+    if (Array.isArray(value)) for (const [at, item] of value.entries()) set(...point, at, item);
+    else view[indexOf(point, shape)] = value;
   };
-  return Object.assign(view, { shape, dtype, get, set });
+  const vec3 = (...point) => range(3).map((at) => get(...point, at));
+  const mat3 = (...point) => range(3).map((at) => vec3(...point, at));
+  return Object.assign(view, { shape, dtype, get, set, vec3, mat3 });
 }
 
 function range(...bounds) {
@@ -33,8 +38,13 @@ const INTRINSICS = {
   },
 };
 
+/** The library's own vector functions, which vectors.test.js compares with NumPy. */
+export const hostVectors = Object.fromEntries(
+  Object.entries(vectors).map(([name, source]) => [name, (...args) => source(hostVectors, ...args)]),
+);
+
 function threadOf(place, { constants, helpers = {} }) {
-  const k = { ...INTRINSICS, ...constants, ...place };
+  const k = { ...INTRINSICS, ...hostVectors, ...constants, ...place };
   for (const [name, helper] of Object.entries(helpers)) k[name] = (...args) => helper(k, ...args);
   return k;
 }
@@ -42,8 +52,9 @@ function threadOf(place, { constants, helpers = {} }) {
 /** Each thread becomes a generator that yields at its barriers, and the group's threads take turns. */
 function runGroups(source, [length], args, options) {
   const { groupSize } = options;
-  const text = String(source).replaceAll("k.barrier()", "yield");
-  const generator = new Function(`return ${text.replace(/^[^(]*(\(.*?\))( =>)?/, "function* $1")}`)();
+  const [, parameters, k, body] = String(source).match(/^[^(]*(\(([\w$]+).*?\))\s*(?:=>)?\s*(.*)$/s);
+  const text = `function* ${parameters} { ${body.replaceAll(`${k}.barrier()`, "(yield)")} }`;
+  const generator = new Function(`return ${text}`)();
   for (const group of range(Math.ceil(length / groupSize))) {
     const arrays = [];
     let threads = range(groupSize).map((thread) => {

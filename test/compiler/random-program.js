@@ -36,6 +36,10 @@ class ProgramWriter {
     return `v${this.#names++}`;
   }
 
+  declarer() {
+    return this.pick(["let", "let", "var"]);
+  }
+
   uniformInt(context) {
     const leaf = () => this.pick([...context.uniform, this.below(4)]);
     return this.pick([leaf, () => `(${leaf()} + ${leaf()})`, () => `ints[${leaf()} & 63]`]);
@@ -65,6 +69,33 @@ class ProgramWriter {
       () => `intsOut.get(${this.below(OUTPUT_ROWS)}, i)`,
       () => (context.local ? `${context.local}[${this.pick([1, () => `${int()} & 3`])}]` : int()),
       () => `k.int32(${this.float(context, depth - 1)})`,
+      () => this.item(context, depth - 1),
+      () => `[${int()}, 7, ${int()}, -2][${int()} & 3]`,
+    ]);
+  }
+
+  /** An item of a list or object that the program changes. */
+  item(context, depth) {
+    const index = () => this.pick([0, 1, () => `${this.int(context, depth)} & 1`]);
+    return this.pick([
+      () => `${this.pick(["pair", "other", "fixed", "same"])}[${index()}]`,
+      () => `grid[${index()}][${index()}]`,
+      "point.u",
+      "point.v",
+    ]);
+  }
+
+  /** None of these leaves two variables holding one list, which would be refused once that is changed. */
+  listEffect(context) {
+    const int = () => this.int(context, 1);
+    return this.pick([
+      () => `${this.item(context, 0)} ${this.pick(["=", "^="])} ${int()}`,
+      () => `${this.item(context, 1)} ${this.pick(["=", "^="])} ${int()}`,
+      () => `pair = ${this.truth(context, 1)} ? [${int()}, pair[0]] : [...grid[${int()} & 1]]`,
+      () => `point = { ...point, u: ${int()} }`,
+      () => `flip(${this.pick(["pair", "fixed", () => `grid[${int()} & 1]`])}, ${int()})`,
+      "[pair, other] = [other, pair]",
+      "[grid[0], grid[1]] = [grid[1], grid[0]]",
     ]);
   }
 
@@ -104,6 +135,8 @@ class ProgramWriter {
     return this.pick([
       () => `${this.pick(context.ints)} = ${this.int(context)}`,
       () => `${this.pick(context.ints)} ^= ${this.int(context, 1)}`,
+      () => this.listEffect(context),
+      () => this.listEffect(context),
       () => `${this.pick(context.floats)} = ${this.float(context)}`,
       () => `${this.pick(context.truths)} = ${this.truth(context)}`,
       () => `intsOut[${row} * intsOut.shape[1] + i] ^= ${this.int(context)}`,
@@ -133,15 +166,31 @@ class ProgramWriter {
     const outer = isUniform ? context : this.apart(context);
     const counter = this.name();
     const kind = isUniform && (context.together || !this.hasGroups) ? "uniform" : "constants";
-    const exits = ["break;", "continue;", ...outer.exits.filter((exit) => exit.startsWith("return"))];
+    const label = this.name();
+    const exits = ["break;", "continue;", `break ${label};`, `continue ${label};`, ...outer.exits];
     const body = this.block({ ...outer, exits, [kind]: [...outer[kind], counter] }, depth);
     const bound = `(${isUniform ? this.uniformInt(context) : this.int(context, 1)} & 3)`;
     return this.pick([
-      `for (let ${counter} = 0; ${counter} <= ${bound}; ${counter}++) ${body}`,
-      `{ let ${counter} = 0; while (${counter}++ < ${bound}) ${body} }`,
-      `{ let ${counter} = 0; do ${body} while (++${counter} < ${bound}); }`,
-      `for (const ${counter} of k.unroll(2)) ${body}`,
+      `${label}: for (${this.declarer()} ${counter} = 0; ${counter} <= ${bound}; ${counter}++) ${body}`,
+      `{ let ${counter} = 0; ${label}: while (${counter}++ < ${bound}) ${body} }`,
+      `{ let ${counter} = 0; ${label}: do ${body} while (++${counter} < ${bound}); }`,
+      `${label}: for (${this.declarer()} ${counter} of k.unroll(2)) ${body}`,
     ]);
+  }
+
+  switch(context, depth) {
+    const isUniform = this.below(3) < (context.together ? 2 : 1);
+    const outer = isUniform ? context : this.apart(context);
+    const inner = { ...outer, exits: ["break;", ...outer.exits] };
+    const cases = Array.from({ length: 1 + this.below(3) }, () => `case ${this.below(4)}`);
+    if (this.below(2)) cases.splice(this.below(cases.length + 1), 0, "default");
+    const bodies = cases.map((head) => `${head}: ${this.block(inner, depth, true)} ${this.pick(["", "break;"])}`);
+    return `switch (${isUniform ? this.uniformInt(context) : this.int(context, 1)} & 3) {\n${bodies.join("\n")}\n}`;
+  }
+
+  labelled(context, depth) {
+    const label = this.name();
+    return `${label}: ${this.block({ ...context, exits: [`break ${label};`, ...context.exits] }, depth)}`;
   }
 
   call(context, depth) {
@@ -169,10 +218,11 @@ class ProgramWriter {
     const effect = () => `${this.effect(context)};`;
     const simple = [effect, effect, effect, ...(context.together ? [() => this.exchange(context)] : [])];
     if (depth <= 0) return this.pick(simple);
-    const [branch, loop, call] = [this.branch, this.loop, this.call].map((write) =>
-      write.bind(this, context, depth - 1),
+    const [branch, loop, call, choice, labelled] = [this.branch, this.loop, this.call, this.switch, this.labelled].map(
+      (write) => write.bind(this, context, depth - 1),
     );
-    const rare = () => this.pick([call, call, this.hasGroups ? loop : () => this.reduction(context)]);
+    const rare = () =>
+      this.pick([call, call, choice, choice, labelled, this.hasGroups ? loop : () => this.reduction(context)]);
     return this.pick([...simple, branch, branch, branch, loop, rare]);
   }
 
@@ -181,7 +231,7 @@ class ProgramWriter {
     const declares = this.below(3) === 0;
     const context = declares ? { ...outer, ints: [...outer.ints, own] } : outer;
     const lines = Array.from({ length: this.below(3) + (mayExit ? 0 : 1) }, () => this.statement(context, depth));
-    if (declares) lines.unshift(`let ${own} = ${this.int(outer, 1)} | 0;`);
+    if (declares) lines.unshift(`${this.declarer()} ${own} = ${this.int(outer, 1)} | 0;`);
     if (mayExit && context.exits.length > 0 && this.below(2)) lines.push(this.pick(context.exits));
     return `{\n${lines.join("\n")}\n}`;
   }
@@ -202,9 +252,14 @@ class ProgramWriter {
       ${this.hasGroups ? 'const shared = k.shared("int32", k.groupSize);' : ""}
       ${context.local ? 'const local = k.local("int32", 4);' : ""}
       let a = ints[i], b = i, c = n, x = floats[i], y = scale, p = a > 0, wide = k.${this.wideType}(i);
+      let pair = [a, 1], other = [n, i], point = { u: 0, v: a };
+      const fixed = [2, i], same = fixed, grid = [[0, a], [i, 3]];
+      const flip = (list, bits) => { list[bits & 1] ^= bits; };
       ${this.block(context, 3)}
       ${this.block({ ...context, together: false }, 3)}
       intsOut.set(0, i, intsOut.get(0, i) ^ a ^ (b << 8) ^ (c << 16) ^ (p ? 1 : 0) ^ k.int32(wide));
+      const items = [...pair, ...other, ...same, ...grid[0], ...grid[1], point.u, point.v];
+      intsOut.set(1, i, items.reduce((hash, item) => Math.imul(hash, 31) ^ item, intsOut.get(1, i)));
       floatsOut.set(0, i, Math.fround(x + y));
     }`;
   }

@@ -93,6 +93,11 @@ function describeCase(source, dtypes, inputs, actual, expected) {
   return `${source} of ${dtypes} ${inputs.map(show).join(", ")} gives ${show(actual)}, not ${show(expected)}`;
 }
 
+/** A function from its text, which neither the formatter nor a minifier can then change. */
+export function written(text) {
+  return new Function(`return ${text}`)();
+}
+
 export function pairsOf(left, right = left) {
   return left.flatMap((a) => right.map((b) => [a, b]));
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { assertRefuses } from "../support/bad-input.js";
 import { supports } from "../support/features.js";
 import { filled, fromList } from "../support/host-arrays.js";
-import { assertComputes, inEveryMode } from "./support.js";
+import { assertComputes, inEveryMode, written } from "./support.js";
 
 /** The first integer that float32 cannot hold. */
 const ODD = 16777217;
@@ -87,6 +87,12 @@ inEveryMode("types", (test) => {
     return assertComputes(run, { from: ["float32", "int32"], to: "float32", rows, cases });
   });
 
+  test("variables at the same place in two helpers are apart", (run) => {
+    const texts = ["(k, x, n) => { let v = x; v++; return v; }", "(k, x, n) => { let v = n; v--; return v % 8; }"];
+    const cases = texts.map(written).map((source) => [source, (...operands) => source(undefined, ...operands)]);
+    return assertComputes(run, { from: ["float32", "int32"], to: "float32", rows: [[0.5, ODD + 2]], cases });
+  });
+
   const resultOf = async (run, source, dtype, ...numbers) =>
     (await run(source, [1], [filled([1], dtype, 1), ...numbers]))[0].data[0];
 
@@ -134,7 +140,7 @@ inEveryMode("types", (test) => {
   });
 
   test("a number that does not fit the integer it meets is refused", async (run) => {
-    const shift = (_, out, amount) => (out[0] += amount);
+    const shift = written("function shift(_, out, amount) { out[0] += amount; }");
     for (const [dtype, amount] of [
       ["int32", 0.5],
       ["int32", NaN],
@@ -144,7 +150,7 @@ inEveryMode("types", (test) => {
     ]) {
       await assertRefuses(() => resultOf(run, shift, dtype, amount), "shift", "`amount`", dtype, String(amount));
     }
-    const pick = (_, out, place) => (out[0] = out[place]);
+    const pick = written("function pick(_, out, place) { out[0] = out[place]; }");
     await assertRefuses(() => run(pick, [1], [fromList([1, 2]), 0.5]), "pick", "`place`", "whole number");
   });
 });
