@@ -1,3 +1,4 @@
+// Not minified: these tests are about how messages name and quote a kernel.
 import assert from "node:assert/strict";
 import { kernel } from "voxkiln";
 import { kernelError } from "../compiler/support.js";

@@ -1,3 +1,4 @@
+// Not minified: a function here runs from its text in another process, which lacks the helpers of a minifier.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DeviceError, kernel, listDevices, openDevice } from "voxkiln";

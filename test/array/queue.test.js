@@ -54,7 +54,7 @@ onEveryDevice("queued work", (register) => {
     for (const shape of [[3], [5], [2, 2], [1, 7]]) {
       for (const dtype of ["int8", "uint16"]) increment.launch([2], device.array(filled(shape, dtype, 0)));
     }
-    assert.deepEqual(compiled, Array(4).fill("increment"));
+    assert.equal(compiled.length, 4);
   });
 
   register("needs no compile for a new sigma in a bucket of radii that is compiled", (device) => {
