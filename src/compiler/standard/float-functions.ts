@@ -3,7 +3,7 @@
  * depend on a fused `fma`, an exact quotient or the order of a plain sum. Their usual paths have no branches, so that
  * the CPU runs them in lanes.
  */
-import type { Bound, Thread } from "../language.js";
+import type { Bound, Thread, VectorFunctions } from "../language.js";
 import * as bits from "./bits.js";
 import * as exponentials from "./exponentials.js";
 import type { Format } from "./formats.js";
@@ -30,7 +30,7 @@ export const FLOAT_FUNCTIONS = {
 };
 
 /** The `k` of these functions. */
-export interface Floats extends Thread, Omit<Bound<typeof FLOAT_FUNCTIONS>, "byWidth"> {
+export interface Floats extends Omit<Thread, keyof VectorFunctions>, Omit<Bound<typeof FLOAT_FUNCTIONS>, "byWidth"> {
   format(): Format;
   byWidth<T>(forFloat32: T, forFloat64: T): T;
 }
