@@ -4,6 +4,7 @@ import { KernelError } from "../errors.js";
 import { argumentTerms } from "./frontend/arguments.js";
 import { load } from "./frontend/arrays.js";
 import { elementType } from "./frontend/casts.js";
+import { adoptAll } from "./frontend/containers.js";
 import { standardGlobals } from "./frontend/globals.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
@@ -92,7 +93,11 @@ export function resultType(
   const names = nameArguments(definition, source.node.params.slice(Number(takesThread)), signature, "");
   let dtype: DType = "float32";
   lowerUntilTyped(definition, signature, source, names, (lowering, main, args) => {
-    const elements = args.map((term) => (term instanceof ArrayTerm ? load(lowering, term, lowering.ir.int(0)) : term));
+    const elements = args.map((term, place) =>
+      term instanceof ArrayTerm
+        ? adoptAll(lowering, load(lowering, term, lowering.ir.int(0)), `element ${place}`)
+        : term,
+    );
     dtype = elementType(
       lowering,
       callClosure(lowering, main, takesThread ? [lowering.k, ...elements] : elements, false),

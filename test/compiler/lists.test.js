@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { kernel } from "voxkiln";
+import { kernel, vectorize } from "voxkiln";
 import { onEveryDevice } from "../support/devices.js";
 import { uniformNoise } from "../support/generators.js";
 import { download, filled, fromIndices } from "../support/host-arrays.js";
@@ -214,5 +214,17 @@ onEveryDevice("lists in checked kernels", (test) => {
       kernel(source, { helpers: { bump } }).launch([4], array);
       await assert.rejects(download(array), kernelError(pattern));
     }
+  });
+});
+
+onEveryDevice("complex elements", (test) => {
+  test("are copies whose parts can be changed", { once: true }, async (device) => {
+    const values = device.array(Float32Array.of(1, 2, 3, 4), { shape: [2], dtype: "complex64" });
+    const shift = vectorize((z) => {
+      z.re += z.im;
+      return z;
+    });
+    assert.deepEqual([...(await shift(values).read())], [3, 2, 7, 4]);
+    assert.deepEqual([...(await values.read())], [1, 2, 3, 4]);
   });
 });
