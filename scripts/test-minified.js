@@ -11,8 +11,17 @@ import { fileURLToPath } from "node:url";
 import { transformSync } from "esbuild";
 import { minify_sync } from "terser";
 
+/** A bundle has its `__name` before all modules. File by file it must be hoisted, for those that import each other. */
+function withEsbuild(code) {
+  const named = transformSync(code, { format: "esm", keepNames: true }).code.replace(
+    /^var __name = .*$/m,
+    'function __name(target, value) { return Object.defineProperty(target, "name", { value, configurable: true }); }',
+  );
+  return transformSync(named, { format: "esm", minify: true }).code;
+}
+
 const MINIFIERS = {
-  esbuild: (code) => transformSync(code, { format: "esm", minify: true, keepNames: true }).code,
+  esbuild: withEsbuild,
   terser: (code) => minify_sync(code, { module: true, compress: { passes: 2 }, mangle: true }).code,
 };
 const FOLDERS_WITH_KERNELS = ["array", "compiler", "examples", "image", "viewer", "workflows"];

@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-// The modules of `array/` import each other, and compiled one by one with keepNames they load only in this order.
-import "voxkiln";
 import { project } from "../../dist/viewer/projection.js";
 import { onEveryDevice } from "../support/devices.js";
 import { uniformNoise, withScattered } from "../support/generators.js";
