@@ -4,6 +4,8 @@ import { KernelError } from "../errors.js";
 import { argumentTerms } from "./frontend/arguments.js";
 import { load } from "./frontend/arrays.js";
 import { elementType } from "./frontend/casts.js";
+import { adoptAll } from "./frontend/containers.js";
+import { standardGlobals } from "./frontend/globals.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
 import { mathObject } from "./frontend/math.js";
@@ -93,7 +95,11 @@ export function resultType(
   const names = nameArguments(definition, source.node.params.slice(Number(takesThread)), signature, "");
   let dtype: DType = "float32";
   lowerUntilTyped(definition, signature, source, names, (lowering, main, args) => {
-    const elements = args.map((term) => (term instanceof ArrayTerm ? load(lowering, term, lowering.ir.int(0)) : term));
+    const elements = args.map((term, place) =>
+      term instanceof ArrayTerm
+        ? adoptAll(lowering, load(lowering, term, lowering.ir.int(0)), `element ${place}`)
+        : term,
+    );
     dtype = elementType(
       lowering,
       callClosure(lowering, main, takesThread ? [lowering.k, ...elements] : elements, false),
@@ -141,7 +147,15 @@ function lowerUntilTyped(
   names: readonly string[],
   call: MainCall,
 ): Lowered {
-  const inference: Inference = { variableTypes: new Map(), localsInMemory: new Set(), changed: false };
+  const inference: Inference = {
+    variableTypes: new Map(),
+    localsInMemory: new Set(),
+    changedItems: new Set(),
+    escapingNames: new Set(),
+    lastingReads: new Set(),
+    blanks: new Map(),
+    changed: false,
+  };
   for (;;) {
     inference.changed = false;
     try {
@@ -156,7 +170,7 @@ function lowerUntilTyped(
 
 function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lowered {
   const { globals, frame } = lowering;
-  const free = { Infinity: Infinity, NaN: Number.NaN, undefined: undefined };
+  const free = standardGlobals(lowering);
   for (const [name, term] of Object.entries(free)) globals.define(name, { term });
   lowering.k = threadObject(lowering);
 
@@ -166,6 +180,7 @@ function lower(lowering: Lowering, names: readonly string[], call: MainCall): Lo
     const args = argumentTerms(lowering, names, memories);
     call(lowering, new Closure(frame.source, frame.source.node, globals, true), args);
   });
+  lowering.aliasing?.check(body);
   return { lowering, body, memories };
 }
 
