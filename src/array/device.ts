@@ -117,7 +117,10 @@ export class Device implements DeviceInfo, Disposable {
   }
 
   /** With `managed`, on CUDA, the host can work on the elements in place too: see `hostView()`. */
-  zeros<D extends DType = "float32">(shape: Shape, options: { dtype?: D; managed?: boolean } = {}): NDArray<D> {
+  zeros<D extends DType = "float32">(
+    shape: Shape,
+    options: { dtype?: D; managed?: boolean } = {},
+  ): NDArray<NoInfer<D>> {
     requireOptions("zeros", options, ["dtype", "managed"]);
     const dtype = requireDType("zeros", options.dtype ?? "float32") as D;
     const isManaged = requireChoice("zeros", "managed", options.managed ?? false, [true, false]);

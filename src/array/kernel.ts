@@ -1,6 +1,6 @@
 import type { Capabilities } from "../backends/contract.js";
 import { listKernel, TARGETS, type Target } from "../backends/listing.js";
-import type { Append, Bound, Helper, In, Thread } from "../compiler/language.js";
+import type { Append, Helper, In, ThreadWith } from "../compiler/language.js";
 import type { AnyFunction, CompiledKernel } from "../compiler/signature.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
@@ -57,7 +57,7 @@ export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
 }
 
 type Source<Constants, Helpers, Parameters extends unknown[]> = (
-  k: Thread & Constants & Bound<Helpers>,
+  k: ThreadWith<Constants, Helpers>,
   ...args: Parameters
 ) => void;
 

@@ -4,6 +4,10 @@ import type { Storage } from "./engine.js";
 /** The safety net for arrays that are lost without being disposed of. It runs late, or never. */
 const abandoned = new FinalizationRegistry<Lease>((lease) => lease.end());
 
+/** Watching an array costs more than a small operation, so it waits for the caller to yield. Nothing is freed before. */
+const toWatch = new Map<Lease, object>();
+let isWatchQueued = false;
+
 /** One array's hold on its storage. Scopes keep leases rather than arrays, so that a lost array can be collected. */
 export class Lease {
   /** Undefined once the array is disposed of. */
@@ -22,16 +26,24 @@ export class Lease {
     this.owner.leases.delete(this);
     this.owner = owner;
     owner.leases.add(this);
-    // Watching slows the garbage collector, and an operation's own arrays cannot be lost.
+    // An operation's own arrays cannot be lost.
     if (this.#isWatched || owner.isScratch) return;
     this.#isWatched = true;
-    abandoned.register(array, this, this);
+    toWatch.set(this, array);
+    if (!isWatchQueued) queueMicrotask(startWatching);
+    isWatchQueued = true;
   }
 
   end(): void {
     this.storage?.release();
     this.storage = undefined;
     this.owner.leases.delete(this);
-    if (this.#isWatched) abandoned.unregister(this);
+    if (this.#isWatched && !toWatch.delete(this)) abandoned.unregister(this);
   }
+}
+
+function startWatching(): void {
+  for (const [lease, array] of toWatch) abandoned.register(array, lease, lease);
+  toWatch.clear();
+  isWatchQueued = false;
 }

@@ -1,6 +1,6 @@
 import type { Target } from "../backends/listing.js";
 import { resultType } from "../compiler/compile.js";
-import type { Bound, Helper, Thread } from "../compiler/language.js";
+import type { Helper, ThreadWith } from "../compiler/language.js";
 import { type AnyFunction, type ArgumentType, PlainFunction } from "../compiler/signature.js";
 import type { Complex, ComplexType, DType, RealType } from "../dtype.js";
 import { requireDType, requireFunction, requireOptions } from "./arguments.js";
@@ -47,7 +47,7 @@ export function vectorize<
   const Constants extends object = object,
   Helpers extends Record<string, Helper> = Record<never, never>,
 >(
-  source: (k: Thread & Constants & Bound<Helpers>, ...elements: Elements) => Result,
+  source: (k: ThreadWith<Constants, Helpers>, ...elements: Elements) => Result,
   options: Members<Constants, Helpers>,
 ): Vectorized<Elements, Result>;
 export function vectorize<
@@ -56,7 +56,7 @@ export function vectorize<
   const Constants extends object = object,
   Helpers extends Record<string, Helper> = Record<never, never>,
 >(
-  source: (k: Thread & Constants & Bound<Helpers>, ...elements: Elements) => Result,
+  source: (k: ThreadWith<Constants, Helpers>, ...elements: Elements) => Result,
   options: Members<Constants, Helpers>,
 ): Vectorized<Elements, Result>;
 export function vectorize(source: AnyFunction, options: { constants?: object; helpers?: object } = {}): unknown {

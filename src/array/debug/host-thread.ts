@@ -1,11 +1,11 @@
 /** A kernel's `k` as plain JavaScript. */
 import type { In, Out, Thread } from "../../compiler/language.js";
 
+import * as vectors from "../../compiler/standard/vectors.js";
 import { type DType, isFloat, itemSize, partCount, typedArrayClass } from "../../dtype.js";
 import { type Shape, sizeOf } from "../../shape.js";
 import { asStored, type Fail, hostArray } from "./host-arrays.js";
 
-const VECTOR_FUNCTIONS = {};
 type Method = (...args: never[]) => unknown;
 
 function range(begin: number, end: number, step = 1): number[] {
@@ -107,7 +107,7 @@ export function* hostThreads(
       return sharedArrays[declared++];
     },
   };
-  Object.assign(standard, bound(VECTOR_FUNCTIONS, standard));
+  Object.assign(standard, bound(vectors, standard));
   const k = { ...standard };
   Object.assign(k, bound(members, k));
 
