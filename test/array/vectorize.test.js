@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { test } from "node:test";
 import fc from "fast-check";
-import { vectorize } from "voxkiln";
+import { openDevice, vectorize } from "voxkiln";
 import { assertArraysEqual } from "../support/assertions.js";
 import { assertRefuses } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
@@ -146,4 +147,16 @@ onEveryDevice("vectorize", (test) => {
     assert.throws(() => vectorize(Math.abs)(a), { name: "KernelError", message: /\(x\) => Math\.abs\(x\)/ });
     assert.equal(device.memory().liveBytes, liveBytes);
   });
+});
+
+test("indexing a parameter points to kernel, and a captured name to an argument", async () => {
+  const a = (await openDevice("cpu")).zeros([4]);
+  const [indexes, captures] = ["(image, i) => image[i]", "(x) => x * gain"].map((text) =>
+    vectorize(new Function(`return ${text}`)()),
+  );
+  assert.throws(() => indexes(a, a), {
+    name: "KernelError",
+    message: /vectorize.*one element.*`?kernel`?.*\n.*image\[i\]\n.*\^/,
+  });
+  assert.throws(() => captures(a), { name: "KernelError", message: /`gain`.*argument.*\n.*gain\n.*\^{4}$/ });
 });
