@@ -5,6 +5,7 @@ export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
 export type { Slice } from "./array/slicing.js";
+export * from "./array/summaries.js";
 export type { Timing, TimingOptions } from "./array/timing.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
 export type { Append, Float, In, Int, Mat3, Out, Thread, Vec3 } from "./compiler/language.js";
