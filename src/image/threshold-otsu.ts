@@ -2,8 +2,9 @@ import { requireNumber, requireOptions, wholeFrom } from "../array/arguments.js"
 import { type Extrema, extrema } from "../array/extrema.js";
 import { histogramOf } from "../array/histogram.js";
 import type { NDArray } from "../array/ndarray.js";
+import { countInBins, evenEdges } from "../array/statistics/bins.js";
 import { Workspace } from "../array/workspace.js";
-import type { Float, In, Int, Thread } from "../compiler/language.js";
+import type { In, Int, Thread } from "../compiler/language.js";
 import { isFloat } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { IMAGE } from "./volume.js";
@@ -18,21 +19,6 @@ const MOST_BINS = 2 ** 24;
 
 const countValues = histogramOf(function binOfValue(k: Thread, i: number, image: In, least: Int): number {
   return k.int32(image[i] - least);
-});
-
-/** NumPy's bins: a first guess, corrected against the edges as `linspace` rounds them. */
-const countInBins = histogramOf(function binOfFloat(
-  k: Thread,
-  i: number,
-  image: In,
-  [least, step, scale]: readonly Float[],
-  lastBin: Int,
-): number {
-  const value = image[i];
-  const edge = (bin: number): number => k.cast(image.dtype, bin) * step + least;
-  const guess = Math.min(k.int32((value - least) * scale), lastBin);
-  const bin = guess - k.int32(value < edge(guess)) + k.int32(value >= edge(guess + 1));
-  return Math.abs(value) < Infinity ? Math.min(Math.max(bin, 0), lastBin) : -1;
 });
 
 /**
@@ -58,8 +44,7 @@ export async function otsuWithin(image: NDArray, range: Extrema, nbins: number):
   const round = dtype === "float32" ? Math.fround : Number;
 
   if (isFloat(dtype)) {
-    const step = round(round(greatest - least) / nbins);
-    if (step === Infinity) {
+    if (round(greatest - least) === Infinity) {
       throw new ArgumentError("thresholdOtsu", {
         argument: "image",
         expected: `within a range that ${dtype} can hold`,
@@ -67,9 +52,9 @@ export async function otsuWithin(image: NDArray, range: Extrema, nbins: number):
         remedy: "Where such values stand for missing data, make them NaN.",
       });
     }
-    const counts = await countInBins(device, size, nbins, image, [least, step, 1 / step], nbins - 1);
-    const edge = (bin: number): number => (bin === nbins ? greatest : round(round(bin * step) + least));
-    return bestSplit(counts, (bin) => round(edge(bin) + edge(bin + 1)) / 2, round);
+    const edges = evenEdges(least, greatest, nbins, round);
+    using counts = countInBins(image, edges);
+    return bestSplit(await counts.read(), (bin) => round(edges[bin] + edges[bin + 1]) / 2, round);
   }
   const bins = Number(BigInt(range.greatest) - BigInt(range.least)) + 1;
   if (bins > MOST_BINS) {

@@ -52,7 +52,14 @@ const cumulateRuns = libraryKernel(
  * whole rows, through shared memory, with `depth` threads along each column.
  */
 const cumulateTiles = libraryKernel(
-  function cumulateTiles(k, source: In<DType, 3>, totals: In<DType, 3> | number, target: Out<DType, 3>, depth: Int, rowsPerGroup: Int) {
+  function cumulateTiles(
+    k,
+    source: In<DType, 3>,
+    totals: In<DType, 3> | number,
+    target: Out<DType, 3>,
+    depth: Int,
+    rowsPerGroup: Int,
+  ) {
     const [band, stretch] = k.group;
     const [allRows, length, width] = source.shape;
     const rows = Math.min(allRows - band * rowsPerGroup, rowsPerGroup);
@@ -104,7 +111,9 @@ function cumulate(work: Workspace, source: View, target: View): void {
   if (stretches > 1) {
     // No sum depends on the total of the last stretch, which is the only one that may be short.
     const whole = source.with([rows, stretches - 1, span, width], [length * width, span * width, width, 1]);
-    const [apart, running] = [0, 1].map(() => work.empty([rows, stretches - 1, width], sumType).viewFor(work.operation));
+    const [apart, running] = [0, 1].map(() =>
+      work.empty([rows, stretches - 1, width], sumType).viewFor(work.operation),
+    );
     runReducer(work, summing(target.dtype), { source: whole, axes: [2], target: apart });
     if (stretches > 2) cumulate(work, apart, running);
     totals = stretches > 2 ? running : apart;

@@ -58,7 +58,15 @@ function findExtreme<Out extends DType>(
         merge: mergePlaced,
         finish: onlyPlace,
       }
-    : { name, type, stateTypes: [stateType(type)], identity: [worst], lift: keepState, merge: mergeValues, finish: keepState };
+    : {
+        name,
+        type,
+        stateTypes: [stateType(type)],
+        identity: [worst],
+        lift: keepState,
+        merge: mergeValues,
+        finish: keepState,
+      };
   return reduce(work, reduction, reducer.type, reducer);
 }
 
@@ -77,11 +85,17 @@ export function max<A extends DType, Out extends DType = A>(
 }
 
 /** The index of the first least element. Over several axes it counts in C order. */
-export function argmin<Out extends DType = "int32">(a: NDArray, options: ReduceOptions<Out> = {}): NDArray<NoInfer<Out>> {
+export function argmin<Out extends DType = "int32">(
+  a: NDArray,
+  options: ReduceOptions<Out> = {},
+): NDArray<NoInfer<Out>> {
   return findExtreme("argmin", a, options);
 }
 
 /** The index of the first greatest element. Over several axes it counts in C order. */
-export function argmax<Out extends DType = "int32">(a: NDArray, options: ReduceOptions<Out> = {}): NDArray<NoInfer<Out>> {
+export function argmax<Out extends DType = "int32">(
+  a: NDArray,
+  options: ReduceOptions<Out> = {},
+): NDArray<NoInfer<Out>> {
   return findExtreme("argmax", a, options);
 }

@@ -50,7 +50,9 @@ function reduceTiles(
     // Past the end the last load is repeated, since branches would keep the loads from being in flight together.
     const loaded = k.unroll(k.loads).map((load) => {
       const at = Math.min(first + load * stride, lastLoad);
-      return sources.map((array) => (k.perLoad === 4 ? k.load4(array, firstAt + at) : [array[firstAt + at * source[1]]]));
+      return sources.map((array) =>
+        k.perLoad === 4 ? k.load4(array, firstAt + at) : [array[firstAt + at * source[1]]],
+      );
     });
     const batch = k.unroll(k.loads * k.perLoad).map((item) => {
       const [load, within] = [Math.floor(item / k.perLoad), item % k.perLoad];
@@ -100,6 +102,11 @@ export function scheduleTiles({ reduced, others, origin, holdsWords }: Pass, dev
     launch: (constants, args) =>
       kernel
         .with({ ...constants, loads, perLoad })
-        .launch([shares, ceilDivide(outputs, perGroup)], [length, share, outputs, width, depth, perGroup], lengths, ...args),
+        .launch(
+          [shares, ceilDivide(outputs, perGroup)],
+          [length, share, outputs, width, depth, perGroup],
+          lengths,
+          ...args,
+        ),
   };
 }

@@ -25,6 +25,11 @@ export interface VarianceOptions<D extends FloatType = FloatType, Out extends DT
 
 type Spread<A extends DType> = A extends "float64" | "complex128" ? "float64" : "float32";
 
+type SpreadThread = ReducerThread & { readonly reducer: { readonly unit: number } };
+
+/** The deviations of integers are counted in this unit, so that the squares of 64-bit ones fit a float32. */
+const INTEGER_UNIT = 2 ** 32;
+
 function divideByCount(k: ReducerThread, sums: Parts, count: number): Parts {
   return sums.map((total) => (k.int32(count) > 0 ? total / count : NaN));
 }
@@ -74,24 +79,32 @@ export function mean<A extends DType, D extends FloatType | ComplexType = Inexac
 
 /** The state is the sum of the squared deviations from the centre, and then that of the deviations themselves. */
 function deviateFloat(k: ReducerThread, element: Parts, centre: Parts): Parts {
-  const [re, im] = [0, 1].map((part) => (part < element.length ? k.cast(k.reducer.stateTypes[0], element[part]) - centre[part] : 0));
+  const [re, im] = [0, 1].map((part) =>
+    part < element.length ? k.cast(k.reducer.stateTypes[0], element[part]) - centre[part] : 0,
+  );
   return element.length === 1 ? [re * re, re] : [re * re + im * im, re, im];
 }
 
-function deviateInteger(k: ReducerThread, [value]: Parts, [centre]: Parts): Parts {
+function deviateInteger(k: SpreadThread, [value]: Parts, [centre]: Parts): Parts {
   // The difference may wrap around, but it is right as an unsigned number.
-  const distance = k.cast(k.reducer.stateTypes[0], (Math.max(value, centre) - Math.min(value, centre)) >>> 0);
+  const whole = (Math.max(value, centre) - Math.min(value, centre)) >>> 0;
+  const distance = k.cast(k.reducer.stateTypes[0], whole) * (1 / k.reducer.unit);
   return [distance * distance, value < centre ? -distance : distance];
 }
 
 /** The sums of the deviations make up for the centre's rounding (Chan, Golub and LeVeque, 1983). */
-function finishSpread(k: ReducerThread, [squares, re, im = 0]: Parts, count: number, divisor: number): Parts {
+function finishSpread(k: SpreadThread, [squares, re, im = 0]: Parts, count: number, divisor: number): Parts {
   const total = Math.max(squares - (re * (re / count) + im * (im / count)), 0);
   const quotient = k.float32(divisor) > 0 ? total / divisor : total > 0 ? Infinity : NaN;
-  return [k.reducer.name === "std" ? Math.sqrt(quotient) : quotient];
+  const { name, unit } = k.reducer;
+  return [(name === "std" ? Math.sqrt(quotient) : quotient * unit) * unit];
 }
 
-function measureSpread<Out extends DType>(name: "variance" | "std", a: NDArray, options: VarianceOptions<FloatType, DType>): NDArray<Out> {
+function measureSpread<Out extends DType>(
+  name: "variance" | "std",
+  a: NDArray,
+  options: VarianceOptions<FloatType, DType>,
+): NDArray<Out> {
   using work = new Workspace(name);
   const reduction = reductionOf(work, work.view("a", a, ANY_ARRAY), options, ["dtype", "ddof", "out"]);
   const { source, axes, keptAxes } = reduction;
@@ -106,8 +119,8 @@ function measureSpread<Out extends DType>(name: "variance" | "std", a: NDArray, 
 
   const identity = isComplex(working) ? [0, 0, 0] : [0, 0];
   const stateTypes = identity.map(() => partType(working));
-  const lift = isInexact(a.dtype) ? deviateFloat : deviateInteger;
-  const reducer = { ...summing(type), name, stateTypes, identity, lift, finish: finishSpread };
+  const [lift, unit] = isInexact(a.dtype) ? [deviateFloat, 1] : [deviateInteger, INTEGER_UNIT];
+  const reducer = { ...summing(type), name, stateTypes, identity, unit, lift, finish: finishSpread };
   return reduce(work, reduction, type, reducer, { centres, ddof });
 }
 

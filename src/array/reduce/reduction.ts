@@ -35,7 +35,12 @@ export interface Reduction {
 }
 
 /** `known` has the names of the options beyond `axis` and `keepdims`. */
-export function reductionOf({ operation }: Workspace, source: View, options: ReduceOptions, known: string[]): Reduction {
+export function reductionOf(
+  { operation }: Workspace,
+  source: View,
+  options: ReduceOptions,
+  known: string[],
+): Reduction {
   requireOptions(operation, options, ["axis", "keepdims", ...known]);
   const all = source.shape.map((_, axis) => axis);
   const axes = requireAxes(operation, options.axis ?? all, all.length).sort((a, b) => a - b);

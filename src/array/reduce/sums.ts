@@ -19,7 +19,11 @@ export interface SumOptions<D extends DType = DType, Out extends DType = D> exte
 }
 
 /** `summedType`, for the editor. */
-export type Summed<D extends DType> = D extends FloatType | ComplexType ? D : D extends `u${string}` ? "uint64" : "int64";
+export type Summed<D extends DType> = D extends FloatType | ComplexType
+  ? D
+  : D extends `u${string}`
+    ? "uint64"
+    : "int64";
 
 export function summedType(dtype: DType): DType {
   return isInexact(dtype) ? dtype : dtype.startsWith("u") ? "uint64" : "int64";

@@ -3,8 +3,8 @@ import type { Thread } from "../../compiler/language.js";
 import { dtypeOf, isInexact } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { requireChoice } from "../arguments.js";
-import { toHostArray } from "../host-data.js";
 import { NDArray } from "../ndarray.js";
+import { onDevice } from "../on-device.js";
 import type { View } from "../view.js";
 import type { Workspace } from "../workspace.js";
 
@@ -28,7 +28,7 @@ export function perMode<Made>(make: (mode: IndexMode) => Made): (mode: IndexMode
 
 /** Kernel helper. With "raise" a bad index stays as it is, for the bounds check to report. */
 export function resolveIndex(k: IndexThread, index: number, length: number): number {
-  if (k.mode === "raise") return k.int64(index) + (index < 0 && index >= -length ? length : 0);
+  if (k.mode === "raise") return index + k.int64(index < 0 && index >= -length ? length : 0);
   if (k.mode === "clip") return index >= length ? length - 1 : index < 0 ? 0 : k.int32(index);
   const rest = k.int32(index % length);
   return rest < 0 ? rest + length : rest;
@@ -48,7 +48,7 @@ export function indicesOnDevice(work: Workspace, indices: Indices, length: numbe
       const remedy = 'To bring such indices into range, set `mode` to "wrap" or "clip".';
       throw refusal(`within an axis of length ${length}`, String(index), remedy);
     }
-    return work.device.array(toHostArray(work.operation, indices, { dtype: "int64" }));
+    return onDevice(work, "indices", indices, "int64");
   };
   const view = work.view("indices", indices instanceof NDArray ? indices : upload(), { complex: true });
   if (isInexact(view.dtype) || view.dtype === "bool") throw notWhole(`an array of ${view.dtype}`);

@@ -8,6 +8,7 @@ import { flatNonzero } from "../compact.js";
 import { libraryMap } from "../elementwise/map.js";
 import { libraryKernel } from "../kernel.js";
 import { NDArray } from "../ndarray.js";
+import { onDevice } from "../on-device.js";
 import { unravelIndex } from "../unravel.js";
 import { contiguousStrides, type View } from "../view.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
@@ -87,10 +88,14 @@ export async function compress<D extends DType>(
   const held = new NDArray(work.view("a", a, ANY_ARRAY), work.device);
   requireOptions("compress", options, ["axis"]);
   const [axis, length] = selectedAxis(work, held.viewFor("compress"), options.axis);
-  const given = Array.isArray(condition) ? work.device.array(condition, { dtype: "bool" }) : (condition as NDArray);
-  const flags = work.view("condition", given, ANY_ARRAY);
+  const flags = work.view("condition", onDevice(work, "condition", condition, "bool"), ANY_ARRAY);
   const refusal = (expected: string, received: string): ArgumentError =>
-    new ArgumentError("compress", { argument: "condition", expected, received, remedy: "Check its shape, and `axis`." });
+    new ArgumentError("compress", {
+      argument: "condition",
+      expected,
+      received,
+      remedy: "Check its shape, and `axis`.",
+    });
   if (flags.shape.length !== 1 && !(axis === undefined && sameShape(flags.shape, a.shape)))
     throw refusal("a list, or without `axis` of the shape of `a`", `of shape ${describeShape(flags.shape)}`);
 

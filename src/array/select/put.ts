@@ -4,10 +4,11 @@ import type { AnyFunction } from "../../compiler/signature.js";
 import { isComplex, type TypedArray } from "../../dtype.js";
 import { MAX_ELEMENTS } from "../../shape.js";
 import { requireOptions } from "../arguments.js";
-import { type NestedValues, toHostArray } from "../host-data.js";
+import type { NestedValues } from "../host-data.js";
 import { Launcher } from "../launch.js";
 import { notWritable } from "../launch-arguments.js";
-import { NDArray } from "../ndarray.js";
+import type { NDArray } from "../ndarray.js";
+import { onDevice } from "../on-device.js";
 import { losesImaginaryPart } from "../promotion.js";
 import type { View } from "../view.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
@@ -60,7 +61,12 @@ const launchersFor = perMode((mode) => {
  * Overwrites the elements at these indices, which count in C order. The values are repeated as often as it takes.
  * Where an index comes more than once, the last value wins.
  */
-export function put(a: NDArray, indices: Indices, values: NDArray | NestedValues | TypedArray, options: PutOptions = {}): void {
+export function put(
+  a: NDArray,
+  indices: Indices,
+  values: NDArray | NestedValues | TypedArray,
+  options: PutOptions = {},
+): void {
   using work = new Workspace("put");
   const target = work.view("a", a, ANY_ARRAY);
   if (target.repeatsElements) throw notWritable("put", "a");
@@ -68,7 +74,7 @@ export function put(a: NDArray, indices: Indices, values: NDArray | NestedValues
   const mode = requireMode(work, options.mode);
   const apart = (view: View): View => (view.mayOverlap(target) ? work.plain(view).copy().viewFor("put") : view);
   const places = apart(indicesOnDevice(work, indices, a.size, mode));
-  const given = values instanceof NDArray ? values : work.device.array(toHostArray("put", values, { dtype: a.dtype }));
+  const given = onDevice(work, "values", values, a.dtype);
   const source = apart(work.view("values", given, ANY_ARRAY));
   if (isComplex(source.dtype) && !isComplex(a.dtype)) throw losesImaginaryPart("put", "values", a.dtype);
   if (places.size === 0 || source.size === 0) return;

@@ -30,7 +30,15 @@ export interface TakeOptions<Out extends DType = DType> {
 type TakeThread = IndexThread & { unravelIndex(flat: number, shape: readonly number[]): number[] };
 
 /** `leading` and `trailing` are the lengths before and after the axis. With neither, all of `a` is one axis. */
-function takeElements(k: TakeThread, a: In, indices: In, target: Out, leading: number[], trailing: number[], width: number): void {
+function takeElements(
+  k: TakeThread,
+  a: In,
+  indices: In,
+  target: Out,
+  leading: number[],
+  trailing: number[],
+  width: number,
+): void {
   const [row, at, column = 0] = k.index;
   const isFlat = leading.length + trailing.length === 0;
   const index = k.resolveIndex(indices[at], isFlat ? a.length : a.shape[leading.length]);
@@ -66,7 +74,8 @@ export function takeAlong<Out extends DType>(
   mode: IndexMode,
   out?: NDArray,
 ): NDArray<Out> {
-  const [leading, trailing] = axis === undefined ? [[], []] : [source.shape.slice(0, axis), source.shape.slice(axis + 1)];
+  const [leading, trailing] =
+    axis === undefined ? [[], []] : [source.shape.slice(0, axis), source.shape.slice(axis + 1)];
   const shape = [...leading, ...indices.shape, ...trailing];
   const width = sizeOf(trailing);
   const grid = [sizeOf(leading), indices.size, ...(trailing.length > 0 ? [width] : [])];

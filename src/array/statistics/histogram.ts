@@ -1,0 +1,114 @@
+import type { Float, In, Out } from "../../compiler/language.js";
+import type { DType, FloatType } from "../../dtype.js";
+import { ArgumentError, describeValue } from "../../errors.js";
+import { isListOf, NOT_NAN, requireChoice, requireOptions, wholeFrom } from "../arguments.js";
+import { libraryKernel } from "../kernel.js";
+import { NDArray } from "../ndarray.js";
+import { max, min } from "../reduce/extremes.js";
+import type { Summed } from "../reduce/sums.js";
+import { Workspace } from "../workspace.js";
+import { countInBins, evenEdges, findBin, limitsFor } from "./bins.js";
+import { weighBins } from "./weights.js";
+
+export interface HistogramOptions<Weight extends DType = DType, IsDensity extends boolean = boolean> {
+  /** The number of even bins, or the edges of any bins. Default 10. */
+  bins?: number | ArrayLike<number> | NDArray;
+  /** The outer edges of even bins. Default: the least and the greatest element. */
+  range?: readonly [number, number];
+  /** What each element adds to its bin, in place of 1. */
+  weights?: NDArray<Weight>;
+  /** Scales the result so that its integral is 1. */
+  density?: IsDensity;
+}
+
+export interface HistogramResult<Count extends DType = DType, Edge extends FloatType = FloatType> {
+  readonly hist: NDArray<Count>;
+  readonly binEdges: NDArray<Edge>;
+}
+
+/** The dtype of counts, with weights of this dtype or with none. */
+export type Counted<Weight extends DType> = [Weight] extends [never] ? "int32" : Summed<Weight>;
+type FloatFor<D extends DType> = "float64" extends D ? "float64" : "float32";
+
+const BIN_COUNT = wholeFrom(1, 2 ** 24);
+
+const listBins = libraryKernel(
+  function listBins(k, values: In, limits: In, scale: Float, keys: Out<"int32">) {
+    keys[k.index[0]] = k.findBin(k.index[0], values, limits, scale);
+  },
+  { helpers: { findBin } },
+);
+
+function refusal(argument: string, expected: string, received: string, remedy?: string): ArgumentError {
+  return new ArgumentError("histogram", { argument, expected, received, remedy });
+}
+
+async function readNumbers(array: NDArray): Promise<number[]> {
+  return Array.from<number | bigint, number>(await array.read(), Number);
+}
+
+async function givenEdges(work: Workspace, bins: unknown): Promise<number[]> {
+  const list = ArrayBuffer.isView(bins) ? Array.from(bins as Float64Array, Number) : bins;
+  const edges = bins instanceof NDArray ? await readNumbers(work.borrow("bins", bins, { ranks: [1, 1] })) : list;
+  if (isListOf(edges, NOT_NAN.holds) && edges.length > 1 && !edges.some((edge, place) => edge < edges[place - 1]))
+    return edges;
+  throw refusal("bins", `${BIN_COUNT.expected}, or two or more edges that do not decrease`, describeValue(edges));
+}
+
+async function edgesOver(values: NDArray, bins: number, range: readonly number[] | undefined): Promise<number[]> {
+  const isFromData = !range && values.size > 0;
+  let [first, last] = isFromData
+    ? (await Promise.all([min(values), max(values)].map(readNumbers))).flat()
+    : (range ?? [0, 1]);
+  if (!Number.isFinite(first) || !Number.isFinite(last))
+    throw refusal("a", "finite, to give the range", `from ${first} to ${last}`, "Set `range`.");
+
+  // NumPy works out the edges in the precision of the two ends, and then rounds them to that of the data.
+  const asData = values.dtype === "float32" ? Math.fround : Number;
+  const asEnds = isFromData ? asData : Number;
+  if (first === last) [first, last] = [asEnds(first - 0.5), asEnds(last + 0.5)];
+  const edges = evenEdges(first, last, bins, asEnds).map((edge) => asData(edge));
+  if (edges.every((edge, place) => place === 0 || edge > edges[place - 1])) return edges;
+  const expected = `few enough to have different edges from ${first} to ${last}`;
+  throw refusal("bins", expected, String(bins), "Use fewer, or another `range`.");
+}
+
+/** How many elements lie in each bin. A bin holds its lower edge, and the last one its upper edge too. */
+export async function histogram<A extends DType, Weight extends DType = never, IsDensity extends boolean = false>(
+  a: NDArray<A>,
+  options: HistogramOptions<Weight, IsDensity> = {},
+): Promise<NoInfer<HistogramResult<IsDensity extends true ? FloatFor<A | Weight> : Counted<Weight>, FloatFor<A>>>> {
+  using work = new Workspace("histogram");
+  const values = work.borrow("a", a);
+  requireOptions("histogram", options, ["bins", "range", "weights", "density"]);
+  const { bins = 10, range } = options;
+  const weights =
+    options.weights === undefined ? undefined : work.borrow("weights", options.weights, { shape: a.shape });
+  const density = requireChoice<boolean>("histogram", "density", options.density ?? false, [true, false]);
+  if (
+    range !== undefined &&
+    !(isListOf(range as unknown, Number.isFinite) && range.length === 2 && range[0] <= range[1])
+  )
+    throw refusal("range", "two finite numbers, the lower one first", describeValue(range));
+
+  const isCount = typeof bins === "number" && BIN_COUNT.holds(bins);
+  const edges = await (isCount ? edgesOver(values, bins, range) : givenEdges(work, bins));
+  let hist: NDArray;
+  if (weights) {
+    const keys = work.empty([a.size], "int32");
+    listBins.launch([a.size], values, ...limitsFor(values, edges), keys);
+    hist = weighBins(work, keys, weights, edges.length - 1);
+  } else {
+    hist = countInBins(values, edges);
+  }
+
+  const edgeType = a.dtype === "float64" ? "float64" : "float32";
+  if (density) {
+    const counts = await readNumbers(hist);
+    const total = counts.reduce((sum, count) => sum + count);
+    const densities = counts.map((count, bin) => count / (edges[bin + 1] - edges[bin]) / total);
+    hist = work.upload(densities, hist.dtype === "float64" ? "float64" : edgeType);
+  }
+  const binEdges = work.upload(edges, edgeType);
+  return { hist: work.result(hist), binEdges: work.result(binEdges) } as never;
+}
