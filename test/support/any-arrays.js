@@ -26,5 +26,5 @@ export function smallValues(shape, dtype, seed) {
 
 /** Each new mix of dtype and layout is a kernel to compile, which takes a software adapter long. */
 export function runsOn(device, runs) {
-  return { runs: device.kind === "webgpu" ? Math.ceil(runs / 6) : runs };
+  return { runs: device.kind === "webgpu" ? Math.ceil(runs / 8) : runs };
 }

@@ -2,15 +2,15 @@
  * The CPU shape of a pass. A block merges rows into a row of accumulators, in SIMD lanes. Where few outputs lie side
  * by side, `depth` successive steps along the reduced axis make one row, which is folded up at the end.
  */
-import type { Bound, In, Int, Out } from "../../compiler/language.js";
+import type { In, Int, Out } from "../../compiler/language.js";
 import { ceilDivide, sizeOf } from "../../shape.js";
-import { libraryKernel } from "../kernel.js";
 import { type Axis, longestOf, spacingOf } from "./axes.js";
+import { type PassThread, passKernel, type Walk } from "./pass-kernel.js";
 import type { Pass, Schedule } from "./passes.js";
-import { type Parts, passHelpers, type ReducerThread, type Walk } from "./reducer.js";
+import type { Parts } from "./reducer.js";
 import { CPU, MOST_BATCHES } from "./tuning.js";
 
-type BlockThread = ReducerThread & Bound<typeof passHelpers> & typeof CPU & { isDense: boolean; needsPlace: boolean };
+type BlockThread = PassThread & typeof CPU & { isDense: boolean; needsPlace: boolean };
 
 function reduceBlocks(
   k: BlockThread,
@@ -37,13 +37,15 @@ function reduceBlocks(
     k.storeState(states, slot, k.reducer.merge(k.loadState(states, slot), state));
   for (const slot of k.spread(columns * depth)) k.storeState(states, slot, k.asState(k.reducer.identity));
 
-  const places = k.shared("int32", k.columns);
-  const ownCentres = k.isArray(centres) ? k.shared(centres.dtype, k.columns) : places;
+  const centreAt = k.isArray(centres) ? k.shared(centres.dtype, k.columns) : [];
+  const placeAt = k.shared("int32", k.columns);
   if (k.needsPlace || k.isArray(centres)) {
-    for (let column = 0; column < columns; column++) {
-      const noted = k.isArray(centres) ? centres[across(centre, column)] : across(place, column) + begin * place[1];
-      for (let turn = 0; turn < depth; turn++)
-        ownCentres[turn * columns + column] = k.needsPlace ? noted + turn * place[1] : noted;
+    for (let turn = 0; turn < depth; turn++) {
+      for (let column = 0; column < columns; column++) {
+        const slot = turn * columns + column;
+        if (k.isArray(centres)) centreAt[slot] = centres[across(centre, column)];
+        if (k.needsPlace) placeAt[slot] = across(place, column) + (begin + turn) * place[1];
+      }
     }
   }
 
@@ -51,8 +53,8 @@ function reduceBlocks(
   const mergeRows = (rows: readonly number[], slots: number): void => {
     const starts = rows.map((row) => [firstAt + row * source[1], row * place[1]]);
     for (const slot of k.spread(slots)) {
-      const ownCentre = k.isArray(centres) ? k.partsOf(centres, ownCentres[slot]) : [];
-      const ownPlace = k.needsPlace ? places[slot] : 0;
+      const ownCentre = k.isArray(centres) ? k.partsOf(centres, centreAt[slot]) : [];
+      const ownPlace = k.needsPlace ? placeAt[slot] : 0;
       const batch = starts.map(([rowAt, rowPlace]) => {
         const loaded = k.loadState(sources, rowAt + (k.isDense ? slot : slot * spacing));
         return k.stateOf(sources, loaded, ownCentre, ownPlace + rowPlace);
@@ -70,15 +72,14 @@ function reduceBlocks(
   for (; row < count; row += depth) mergeRows([row], columns * Math.min(count - row, depth));
 
   for (let half = (columns * depth) >> 1; half >= columns; half >>= 1) {
-    const distance = half;
-    for (const slot of k.spread(distance)) mergeIn(slot, k.loadState(states, slot + distance));
+    for (const slot of k.spread(half)) mergeIn(slot, k.loadState(states, slot + half));
   }
   const firstTarget = across(target, 0) + ownShare * target[1];
   for (const column of k.spread(columns))
     k.handOn(targets, firstTarget + column * target[target.length - 1], k.loadState(states, column), counts);
 }
 
-const kernel = libraryKernel<unknown[]>(reduceBlocks as never, { constants: CPU, helpers: passHelpers, groupSize: 1 });
+const kernelFor = passKernel(reduceBlocks, 1, ["isDense", "needsPlace"], CPU);
 
 export function scheduleBlocks({ reduced, others: given }: Pass): Schedule {
   const { length } = reduced;
@@ -86,7 +87,7 @@ export function scheduleBlocks({ reduced, others: given }: Pass): Schedule {
   const isAlongRows = spacingOf(reduced) < spacingOf(innermost);
   const abreast = isAlongRows ? 1 : innermost.length;
   const isEvenlySpaced = isAlongRows || reduced.steps[0] === innermost.length * innermost.steps[0];
-  const room = Math.min((CPU.foldedColumns * 2 - 1) / abreast, length / CPU.loads);
+  const room = Math.min(CPU.columns / abreast, length / CPU.loads);
   const folds = isEvenlySpaced && room >= 2 && length * abreast >= 2 * CPU.leastColumns;
   const depth = folds ? 2 ** Math.floor(Math.log2(room)) : 1;
 
@@ -97,17 +98,11 @@ export function scheduleBlocks({ reduced, others: given }: Pass): Schedule {
   const lengths = outer.map((axis) => axis.length);
   const share = MOST_BATCHES * CPU.loads * depth;
   const shares = ceilDivide(length, share) || 1;
-  return {
-    shares,
-    others: [...outer, across],
-    launch: (constants, args) =>
-      kernel
-        .with({ ...constants, isDense: spacing === 1, needsPlace: constants.isFirst && !!constants.reducer.needsPlace })
-        .launch(
-          [sizeOf(lengths), shares, ceilDivide(across.length, width)],
-          [length, share, across.length, width, depth, spacing],
-          lengths,
-          ...args,
-        ),
+  const grid = [sizeOf(lengths), shares, ceilDivide(across.length, width)];
+  const sizes = [length, share, across.length, width, depth, spacing];
+  const launch: Schedule["launch"] = (constants, args) => {
+    const needsPlace = constants.isFirst && constants.reducer.needsPlace === true;
+    kernelFor(constants, [spacing === 1, needsPlace]).launch(grid, sizes, lengths, ...args);
   };
+  return { shares, others: [...outer, across], launch };
 }

@@ -3,15 +3,15 @@
  * reduced axis for each, and as many such slabs as fit. The tile is chosen so that neighbours read neighbouring memory.
  */
 import type { Capabilities } from "../../backends/contract.js";
-import type { Bound, In, Int, Out } from "../../compiler/language.js";
+import type { In, Int, Out } from "../../compiler/language.js";
 import { ceilDivide, sizeOf } from "../../shape.js";
-import { libraryKernel } from "../kernel.js";
 import { type Axis, spacingOf } from "./axes.js";
+import { type PassThread, passKernel, type Walk } from "./pass-kernel.js";
 import type { Pass, Schedule } from "./passes.js";
-import { type Parts, passHelpers, type ReducerThread, type Walk } from "./reducer.js";
+import type { Parts } from "./reducer.js";
 import { GPU, MOST_BATCHES } from "./tuning.js";
 
-type TileThread = ReducerThread & Bound<typeof passHelpers> & { loads: number; perLoad: number };
+type TileThread = PassThread & { loads: number; perLoad: number };
 
 function reduceTiles(
   k: TileThread,
@@ -75,7 +75,7 @@ function reduceTiles(
     k.handOn(targets, k.locate(target, index) + ownShare * target[1], k.loadState(own, 0), counts);
 }
 
-const kernel = libraryKernel<unknown[]>(reduceTiles as never, { helpers: passHelpers, groupSize: GPU.threads });
+const kernelFor = passKernel(reduceTiles, GPU.threads, ["loads", "perLoad"]);
 
 export function scheduleTiles({ reduced, others, origin, holdsWords }: Pass, device: Capabilities): Schedule {
   const { length } = reduced;
@@ -91,22 +91,14 @@ export function scheduleTiles({ reduced, others, origin, holdsWords }: Pass, dev
 
   const threads = GPU.groupsPerSlot * device.residentGroups * GPU.threads;
   const perThread = Math.min(ceilDivide(batches * outputs, threads), MOST_BATCHES);
-  const forCoalescing = Math.min(ceilDivide(GPU.neighbours, width), batches);
+  const forCoalescing = Math.min(ceilDivide(GPU.neighbours, width * perLoad), batches);
   const depth = Math.min(Math.max(forCoalescing, ceilDivide(batches, perThread)), Math.floor(GPU.threads / width));
   const share = depth * Math.max(perThread, GPU.unsplitBatches) * loads * perLoad;
   const shares = ceilDivide(length, share) || 1;
   const perGroup = Math.floor(GPU.threads / (width * depth)) * width;
-  return {
-    shares,
-    others,
-    launch: (constants, args) =>
-      kernel
-        .with({ ...constants, loads, perLoad })
-        .launch(
-          [shares, ceilDivide(outputs, perGroup)],
-          [length, share, outputs, width, depth, perGroup],
-          lengths,
-          ...args,
-        ),
-  };
+  const grid = [shares, ceilDivide(outputs, perGroup)];
+  const sizes = [length, share, outputs, width, depth, perGroup];
+  const launch: Schedule["launch"] = (constants, args) =>
+    kernelFor(constants, [loads, perLoad]).launch(grid, sizes, lengths, ...args);
+  return { shares, others, launch };
 }

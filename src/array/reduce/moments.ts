@@ -14,7 +14,7 @@ import type { NDArray } from "../ndarray.js";
 import { type Inexact, inexactType, promoteTypes } from "../promotion.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { runReducer } from "./passes.js";
-import { keepState, type Parts, type Reducer, type ReducerThread } from "./reducer.js";
+import { addStates, keepState, type Parts, type Reducer, type ReducerThread } from "./reducer.js";
 import { reduce, reductionOf, requireWorkingType } from "./reduction.js";
 import { type SumOptions, summing } from "./sums.js";
 
@@ -25,7 +25,7 @@ export interface VarianceOptions<D extends FloatType = FloatType, Out extends DT
 
 type Spread<A extends DType> = A extends "float64" | "complex128" ? "float64" : "float32";
 
-type SpreadThread = ReducerThread & { readonly reducer: { readonly unit: number } };
+type SpreadThread = ReducerThread & { readonly reducer: { readonly unit: number; readonly isRoot: boolean } };
 
 /** The deviations of integers are counted in this unit, so that the squares of 64-bit ones fit a float32. */
 const INTEGER_UNIT = 2 ** 32;
@@ -62,7 +62,7 @@ function averaging(source: DType, dtype: DType): Reducer {
     ? { stateTypes: ["int64", "int64"], identity: [0, 0], lift: splitWords }
     : { lift: keepState };
   const finish = isInexact(dtype) ? meanOfWords : roundedMeanOfWords;
-  return { ...summing("int64"), ...words, name: "integerMean", type: dtype as RealType, finish };
+  return { ...summing("int64"), ...words, name: "mean of integers", type: dtype as RealType, finish };
 }
 
 /** The mean of integers is float32 unless `dtype` says otherwise. That of no elements is NaN. */
@@ -96,8 +96,8 @@ function deviateInteger(k: SpreadThread, [value]: Parts, [centre]: Parts): Parts
 function finishSpread(k: SpreadThread, [squares, re, im = 0]: Parts, count: number, divisor: number): Parts {
   const total = Math.max(squares - (re * (re / count) + im * (im / count)), 0);
   const quotient = k.float32(divisor) > 0 ? total / divisor : total > 0 ? Infinity : NaN;
-  const { name, unit } = k.reducer;
-  return [(name === "std" ? Math.sqrt(quotient) : quotient * unit) * unit];
+  const { isRoot, unit } = k.reducer;
+  return [(isRoot ? Math.sqrt(quotient) : quotient * unit) * unit];
 }
 
 function measureSpread<Out extends DType>(
@@ -119,8 +119,18 @@ function measureSpread<Out extends DType>(
 
   const identity = isComplex(working) ? [0, 0, 0] : [0, 0];
   const stateTypes = identity.map(() => partType(working));
-  const [lift, unit] = isInexact(a.dtype) ? [deviateFloat, 1] : [deviateInteger, INTEGER_UNIT];
-  const reducer = { ...summing(type), name, stateTypes, identity, unit, lift, finish: finishSpread };
+  const deviations = isInexact(a.dtype)
+    ? { name, lift: deviateFloat, unit: 1 }
+    : { name: `${name} of integers`, lift: deviateInteger, unit: INTEGER_UNIT };
+  const reducer = {
+    ...deviations,
+    type,
+    stateTypes,
+    identity,
+    isRoot: name === "std",
+    merge: addStates,
+    finish: finishSpread,
+  };
   return reduce(work, reduction, type, reducer, { centres, ddof });
 }
 

@@ -9,7 +9,8 @@ import type { Workspace } from "../workspace.js";
 import { type Axis, longestOf, type Steps, simplifyAxes, UNIT_AXIS } from "./axes.js";
 import { scheduleBlocks } from "./cpu.js";
 import { scheduleTiles } from "./gpu.js";
-import type { PassConstants, Reducer, Walk } from "./reducer.js";
+import type { Walk } from "./pass-kernel.js";
+import type { PassConstants, Reducer } from "./reducer.js";
 
 export interface Pass {
   readonly reduced: Axis;
@@ -106,12 +107,16 @@ export function runReducer(work: Workspace, reducer: Reducer, job: Job): void {
       return;
     }
 
-    const left = [{ ...UNIT_AXIS, length: shares, isReduced: true }, ...others];
+    const left = [{ length: shares, isReduced: true, steps: UNIT_AXIS.steps }, ...others];
     const shape = left.map(({ length }) => length);
     const strides = contiguousStrides(shape);
     const states = reducer.stateTypes.map((dtype) => work.empty([sizeOf(shape)], dtype).viewFor(work.operation));
     launchInto(states, [0, ...strides]);
-    const next = left.map((axis, place) => ({ ...axis, steps: [strides[place], axis.steps[1], 0, 0] }));
+    const next = left.map(({ length, isReduced, steps }, place) => ({
+      length,
+      isReduced,
+      steps: [strides[place], steps[1], 0, 0],
+    }));
     runPass(states, next, [0, origins[1], 0, 0], false);
   };
   runPass([source], axesOf(job, reducer), [source.offset, target.offset, centres?.offset ?? 0, 0], true);

@@ -8,7 +8,7 @@ export const GPU = {
   /** The loads of one batch, which are all in flight together: of single elements, and of 16 bytes. */
   loads: 8,
   quadLoads: 4,
-  /** Threads that read one unbroken stretch of memory, as far as the shape allows. */
+  /** Elements that neighbouring threads read as one unbroken stretch, as far as the shape allows. */
   neighbours: 32,
   /** How many outputs lie side by side in a group that works down the columns of a wide array. */
   columns: 64,
@@ -23,13 +23,11 @@ export const GPU = {
 export const CPU = {
   /** The rows of one batch. */
   loads: 8,
-  /** Accumulators per block, which stay in the first-level cache. */
+  /** Accumulators per block. They stay in the first-level cache, and rows this long are each prefetched as a stream. */
   columns: 2048,
-  /** How wide the rows get into which a long axis is folded. */
-  foldedColumns: 64,
   /** Fewer elements side by side than this are not worth a loop in SIMD lanes. */
   leastColumns: 16,
 } as const;
 
-/** Elements that a thread of `cumsum` adds up one after the other, where it works without tiles. */
+/** Elements that a thread adds up one after the other, in `cumsum` without tiles and in the sums of weights. */
 export const SCAN_RUN = 32;
