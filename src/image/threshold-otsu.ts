@@ -2,7 +2,7 @@ import { requireNumber, requireOptions, wholeFrom } from "../array/arguments.js"
 import { type Extrema, extrema } from "../array/extrema.js";
 import { histogramOf } from "../array/histogram.js";
 import type { NDArray } from "../array/ndarray.js";
-import { countInBins, evenEdges } from "../array/statistics/bins.js";
+import { countInEvenBins, evenEdges, roundingOf } from "../array/statistics/bins.js";
 import { Workspace } from "../array/workspace.js";
 import type { In, Int, Thread } from "../compiler/language.js";
 import { isFloat } from "../dtype.js";
@@ -41,7 +41,7 @@ export async function otsuWithin(image: NDArray, range: Extrema, nbins: number):
   const [least, greatest] = [Number(range.least), Number(range.greatest)];
   if (range.least === range.greatest) return least;
   const { device, size, dtype } = image;
-  const round = dtype === "float32" ? Math.fround : Number;
+  const round = roundingOf(dtype);
 
   if (isFloat(dtype)) {
     if (round(greatest - least) === Infinity) {
@@ -53,7 +53,7 @@ export async function otsuWithin(image: NDArray, range: Extrema, nbins: number):
       });
     }
     const edges = evenEdges(least, greatest, nbins, round);
-    using counts = countInBins(image, edges);
+    using counts = countInEvenBins(image, edges);
     return bestSplit(await counts.read(), (bin) => round(edges[bin] + edges[bin + 1]) / 2, round);
   }
   const bins = Number(BigInt(range.greatest) - BigInt(range.least)) + 1;

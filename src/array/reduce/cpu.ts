@@ -37,6 +37,7 @@ function reduceBlocks(
     k.storeState(states, slot, k.reducer.merge(k.loadState(states, slot), state));
   for (const slot of k.spread(columns * depth)) k.storeState(states, slot, k.asState(k.reducer.identity));
 
+  // Looking these up costs less than dividing a slot into its turn and its column.
   const centreAt = k.isArray(centres) ? k.shared(centres.dtype, k.columns) : [];
   const placeAt = k.shared("int32", k.columns);
   if (k.needsPlace || k.isArray(centres)) {

@@ -1,9 +1,14 @@
 /** NumPy's bins. Each holds its lower edge, and the last one its upper edge too. */
-import type { Float, In, Thread } from "../../compiler/language.js";
+import type { Float, In, Int, Thread } from "../../compiler/language.js";
 import { type DType, integerRange, isFloat } from "../../dtype.js";
 import { counterOf } from "../histogram.js";
 import type { NDArray } from "../ndarray.js";
 import { float32Key, fromOrderKey } from "../ordering.js";
+
+/** How NumPy rounds the edges for data of this dtype. */
+export function roundingOf(dtype: DType): (value: number) => number {
+  return dtype === "float32" ? Math.fround : Number;
+}
 
 /** Edges as `linspace` gives them, where each of its operations is rounded by `round`. */
 export function evenEdges(first: number, last: number, bins: number, round: (value: number) => number): number[] {
@@ -63,4 +68,29 @@ export function countInBins(values: NDArray, edges: readonly number[]): NDArray<
   const [table, scale] = limitsFor(values, edges);
   using limits = table;
   return countFound(values.device, values.size, edges.length - 1, values, limits, scale);
+}
+
+/** A first guess, corrected against the edges as `linspace` rounds them. */
+const countComputed = counterOf(function computeBin(
+  k: Thread,
+  item: number,
+  values: In,
+  [first, step, scale]: readonly Float[],
+  lastBin: Int,
+): number {
+  const value = values[item];
+  const edge = (bin: number): number => k.cast(values.dtype, bin) * step + first;
+  const guess = Math.min(k.int32((value - first) * scale), lastBin);
+  const bin = guess - k.int32(value < edge(guess)) + k.int32(value >= edge(guess + 1));
+  return Math.abs(value) < Infinity ? Math.min(Math.max(bin, 0), lastBin) : -1;
+});
+
+/** As `countInBins` but twice as fast, for floats with `evenEdges` in their own precision around all finite ones. */
+export function countInEvenBins(values: NDArray, edges: readonly number[]): NDArray<"int32"> {
+  const bins = edges.length - 1;
+  const round = roundingOf(values.dtype);
+  const step = round(round(edges[bins] - edges[0]) / bins);
+  // A GPU may flush subnormal numbers, and with them such a step or its inverse.
+  if (step < 2 ** -100 || step > 2 ** 100) return countInBins(values, edges);
+  return countComputed(values.device, values.size, bins, values, [edges[0], step, 1 / step], bins - 1);
 }

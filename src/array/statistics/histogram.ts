@@ -1,5 +1,5 @@
 import type { Float, In, Out } from "../../compiler/language.js";
-import type { DType, FloatType } from "../../dtype.js";
+import { type DType, type FloatType, isFloat } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { isListOf, NOT_NAN, requireChoice, requireOptions, wholeFrom } from "../arguments.js";
 import { libraryKernel } from "../kernel.js";
@@ -7,7 +7,7 @@ import { NDArray } from "../ndarray.js";
 import { max, min } from "../reduce/extremes.js";
 import type { Summed } from "../reduce/sums.js";
 import { Workspace } from "../workspace.js";
-import { countInBins, evenEdges, findBin, limitsFor } from "./bins.js";
+import { countInBins, countInEvenBins, evenEdges, findBin, limitsFor, roundingOf } from "./bins.js";
 import { weighBins } from "./weights.js";
 
 export interface HistogramOptions<Weight extends DType = DType, IsDensity extends boolean = boolean> {
@@ -64,7 +64,7 @@ async function edgesOver(values: NDArray, bins: number, range: readonly number[]
     throw refusal("a", "finite, to give the range", `from ${first} to ${last}`, "Set `range`.");
 
   // NumPy works out the edges in the precision of the two ends, and then rounds them to that of the data.
-  const asData = values.dtype === "float32" ? Math.fround : Number;
+  const asData = roundingOf(values.dtype);
   const asEnds = isFromData ? asData : Number;
   if (first === last) [first, last] = [asEnds(first - 0.5), asEnds(last + 0.5)];
   const edges = evenEdges(first, last, bins, asEnds).map((edge) => asData(edge));
@@ -99,7 +99,7 @@ export async function histogram<A extends DType, Weight extends DType = never, I
     listBins.launch([a.size], values, ...limitsFor(values, edges), keys);
     hist = weighBins(work, keys, weights, edges.length - 1);
   } else {
-    hist = countInBins(values, edges);
+    hist = (isCount && !range && isFloat(a.dtype) ? countInEvenBins : countInBins)(values, edges);
   }
 
   const edgeType = a.dtype === "float64" ? "float64" : "float32";
