@@ -7,6 +7,7 @@ export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
 export { argsort, type SortOptions, sort } from "./array/order/sort.js";
 export type { Slice } from "./array/slicing.js";
+export * from "./array/summaries.js";
 export type { Timing, TimingOptions } from "./array/timing.js";
 export { type Vectorized, vectorize } from "./array/vectorize.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
