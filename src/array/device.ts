@@ -178,7 +178,7 @@ export class Device implements DeviceInfo, Disposable {
   }
 
   /** An empty list that kernels push rows to. */
-  appendList<D extends DType = "float32">(options: AppendListOptions<D>): AppendList<D> {
+  appendList<D extends DType = "float32">(options: AppendListOptions<D>): AppendList<NoInfer<D>> {
     return new AppendList(this, options);
   }
 

@@ -3,8 +3,8 @@ import type { KernelIR } from "../compiler/ir.js";
 
 const LISTERS = {
   cuda: async (kernel: KernelIR) => (await import("./cuda/probe.js")).listPtx(kernel),
-  webgpu: async (kernel: KernelIR) => (await import("./webgpu/wgsl/emit.js")).emitWgsl(kernel).code,
-  cpu: async (kernel: KernelIR) => (await import("./cpu/wasm/text.js")).listWasm(kernel),
+  webgpu: async (kernel: KernelIR) => (await import("./webgpu/backend.js")).listWgsl(kernel),
+  cpu: async (kernel: KernelIR) => (await import("./cpu/backend.js")).listWasm(kernel),
 };
 
 export const TARGETS = {

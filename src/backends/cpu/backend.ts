@@ -9,6 +9,8 @@ import { RECORD_ADDRESS } from "./layout.js";
 import { type Launch, WorkQueue } from "./queue.js";
 import { emitWasm } from "./wasm/emit.js";
 
+export { listWasm } from "./wasm/text.js";
+
 interface CpuProgram {
   readonly kernel: KernelIR;
   readonly record: LaunchRecord;

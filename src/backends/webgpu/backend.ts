@@ -9,12 +9,17 @@ import { Recorder, refusal, trapErrors } from "./batches.js";
 import { Buffers, knownFault, type PooledBuffer, type TrackedBuffer } from "./buffers.js";
 import { MAP_MODE_READ, USAGE } from "./flags.js";
 import { Program } from "./program.js";
+import { emitWgsl } from "./wgsl/emit.js";
 
 /** Up to this size, an upload travels with its batch instead of ending it. */
 const MOST_STAGED_BYTES = 2 ** 14;
 const PIECE_BYTES = 2 ** 24;
 /** WebGPU does not say how large its GPU is. This suits the largest, and costs a small one little. */
 const RESIDENT_GROUPS = 256;
+
+export function listWgsl(kernel: KernelIR): string {
+  return emitWgsl(kernel).code;
+}
 
 export class WebGpuBackend implements Backend<PooledBuffer, Program> {
   readonly capabilities: Capabilities;
