@@ -95,7 +95,7 @@ def add_often(image, calls):
 def five_operations(image, other):
     """Fused, which is the fastest that CuPy offers for it."""
     a, b = cupy.asarray(image), cupy.asarray(other)
-    fused = cupy.fuse(lambda a, b: cupy.sqrt(a * a + b * b) - np.float32(0.5))
+    fused = cupy.fuse(kernel_name="five")(lambda a, b: cupy.sqrt(a * a + b * b) - np.float32(0.5))
     return lambda: fused(a, b), cupy.asnumpy
 
 
