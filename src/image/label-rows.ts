@@ -1,5 +1,6 @@
 /** Gives each label a row in a table, so that memory follows the number of labels rather than the largest id. */
 import { compress, flatNonzero } from "../array/compact.js";
+import { extrema } from "../array/extrema.js";
 import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
@@ -7,6 +8,8 @@ import { sortBy } from "../array/order/radix.js";
 import { lowerBound } from "../array/ordering.js";
 import type { Bound, In, Out, Thread } from "../compiler/language.js";
 import type { DType } from "../dtype.js";
+import { ArgumentError } from "../errors.js";
+import { MAX_ELEMENTS } from "../shape.js";
 
 /** Up to this id, unused rows cost less than finding out which ids there are. */
 const MOST_DENSE_ID = 65535;
@@ -41,6 +44,17 @@ const flagChanges = libraryKernel(function flagChanges(k, sorted: In, flags: Out
   const [i] = k.index;
   flags[i] = k.int32(i === 0 || sorted[i] !== sorted[i - 1]);
 });
+
+/** The greatest label of an integer array, which is refused unless all are from 0 to the largest int32. */
+export async function greatestLabel(operation: string, argument: string, labels: NDArray): Promise<number> {
+  const { least, greatest } = (await extrema(labels)) ?? { least: 0, greatest: 0 };
+  if (least >= 0 && greatest <= MAX_ELEMENTS) return Number(greatest);
+  throw new ArgumentError(operation, {
+    argument,
+    expected: `from 0 to ${MAX_ELEMENTS}`,
+    received: `from ${least} to ${greatest}`,
+  });
+}
 
 /** Rows for labels that are known to run from 1 to `count`. As a view, the empty list takes up no binding of a kernel. */
 export function consecutiveRows(labels: NDArray, count: number): LabelRows {

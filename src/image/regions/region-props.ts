@@ -1,10 +1,8 @@
 import { POSITIVE, requireChoice, requireOptions, requirePerAxis } from "../../array/arguments.js";
-import { extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { ArgumentError, describeValue } from "../../errors.js";
-import { MAX_ELEMENTS } from "../../shape.js";
-import { findLabelRows } from "../label-rows.js";
+import { findLabelRows, greatestLabel } from "../label-rows.js";
 import { asVolume, IMAGE } from "../volume.js";
 import {
   INTENSITY_PROPERTIES,
@@ -35,14 +33,7 @@ export async function regionProps(labels: NDArray, options: RegionOptions = {}):
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
   const properties = checkProperties(options.properties, intensity !== undefined);
 
-  const { least, greatest } = (await extrema(source)) ?? { least: 0, greatest: 0 };
-  if (least < 0 || greatest > MAX_ELEMENTS) {
-    throw new ArgumentError(OPERATION, {
-      argument: "labels",
-      expected: `from 0 to ${MAX_ELEMENTS}`,
-      received: `from ${least} to ${greatest}`,
-    });
-  }
+  const greatest = await greatestLabel(OPERATION, "labels", source);
   return await measureRegions(source, await findLabelRows(asVolume(source), greatest), {
     intensity,
     spacing,

@@ -7,11 +7,12 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { clear } from "../../array/words.js";
 import type { In, Out, Thread } from "../../compiler/language.js";
+import type { Offsets } from "../connectivity.js";
 import { pathFollower } from "./follow.js";
 import { fillLakes } from "./lakes.js";
 import { crossPlateaus, reviewPlateaus } from "./plateaus.js";
 import { type Flood, precedes, UNREACHED } from "./precedence.js";
-import { type Levels, type LevelType, type LINKS, type Offsets, TERRAIN } from "./terrain.js";
+import { type Levels, type LevelType, type LINKS, TERRAIN } from "./terrain.js";
 
 const options = { constants: { ...TERRAIN.constants, UNREACHED }, helpers: { ...TERRAIN.helpers, precedes } };
 

@@ -8,13 +8,13 @@ import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Out, Thread } from "../../compiler/language.js";
+import type { Offsets } from "../connectivity.js";
 import { findRoot, unite } from "../union-find.js";
 import { pathFollower } from "./follow.js";
 import {
   type Levels,
   type LevelType,
   type LINKS,
-  type Offsets,
   TERRAIN,
   type TerrainThread,
   type WritableLevels,

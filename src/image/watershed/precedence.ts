@@ -1,6 +1,7 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Thread } from "../../compiler/language.js";
-import type { LevelType, Offsets } from "./terrain.js";
+import type { Offsets } from "../connectivity.js";
+import type { LevelType } from "./terrain.js";
 
 /**
  * The flood's state once the levels are final. `steps` counts a voxel's distance from the edge of its plateau, and is

@@ -1,5 +1,6 @@
 /** What the watershed's kernels share: levels, links and neighbours. */
 import type { Bound, In, Out, Thread } from "../../compiler/language.js";
+import type { Offsets } from "../connectivity.js";
 import { ravelIndex, unravel } from "../volume.js";
 
 /** Heights as integers that sort like the image's values. The type's greatest marks the voxels that are left out. */
@@ -12,15 +13,6 @@ export type WritableLevels = Out<LevelType, 3>;
  * `NOWHERE`, or `FIRST_END - n` for end number n, which is a basin or a seed.
  */
 export const LINKS = { NOWHERE: -1, FIRST_END: -2 };
-
-export type Offsets = readonly (readonly number[])[];
-
-/** The steps to the neighbours that differ along at most `connectivity` of the last `ndim` axes. */
-export function neighbourOffsets(ndim: number, connectivity: number): Offsets {
-  const along = (axis: number): number[] => (axis < 3 - ndim ? [0] : [-1, 0, 1]);
-  const all = along(0).flatMap((z) => along(1).flatMap((y) => along(2).map((x) => [z, y, x])));
-  return all.filter((offset) => offset.some(Boolean) && offset.filter(Boolean).length <= connectivity);
-}
 
 export function ceilingOf(k: Thread, levels: In<LevelType>): number {
   return levels.dtype === "int32" ? 0x7fffffff : k.int64(k.uint64(-1) >>> 1);

@@ -1,4 +1,4 @@
-import { requireNumber, requireOptions, wholeFrom } from "../../array/arguments.js";
+import { requireOptions } from "../../array/arguments.js";
 import { flatNonzero } from "../../array/compact.js";
 import { extrema } from "../../array/extrema.js";
 import { gather } from "../../array/index-lists.js";
@@ -6,10 +6,10 @@ import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { integerRange } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
+import { neighbourOffsets, requireConnectivity } from "../connectivity.js";
 import { IMAGE } from "../volume.js";
 import { flood, type Seeds } from "./flood.js";
 import { measureLevels } from "./levels.js";
-import { neighbourOffsets } from "./terrain.js";
 
 export interface WatershedOptions {
   /** Only the voxels at which this is not zero are flooded. */
@@ -57,19 +57,4 @@ async function listSeeds(markers: NDArray): Promise<Seeds> {
     });
   }
   return { places, labels: labels.astype("int32") };
-}
-
-/** Other libraries count the neighbours instead. */
-function requireConnectivity(operation: string, value: unknown, ndim: number): number {
-  const rule = wholeFrom(1, ndim);
-  const translations: Record<number, number> = { 4: 1, 8: 2, 6: 1, 18: 2, 26: 3 };
-  if (typeof value !== "number" || !(value in translations))
-    return requireNumber(operation, "connectivity", value, rule);
-  const remedy = `For ${value} neighbours in ${value === 4 || value === 8 ? "2D" : "3D"}, pass ${translations[value]}.`;
-  throw new ArgumentError(operation, {
-    argument: "connectivity",
-    expected: rule.expected,
-    received: String(value),
-    remedy,
-  });
 }

@@ -11,6 +11,7 @@ import { extrema } from "../../array/extrema.js";
 import { countUp } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
+import { neighbourOffsets } from "../../image/connectivity.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
 import { consecutiveRows } from "../../image/label-rows.js";
 import { findPeaks } from "../../image/peaks/find-peaks.js";
@@ -18,7 +19,6 @@ import { measureRegions, type RegionProperty, type RegionTable } from "../../ima
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { asVolume, axisNames } from "../../image/volume.js";
 import { flood } from "../../image/watershed/flood.js";
-import { neighbourOffsets } from "../../image/watershed/terrain.js";
 import { type Shape, sizeOf } from "../../shape.js";
 import { flagsInForeground, foregroundLevels } from "./foreground.js";
 import { measureNoiseFloor, type NoiseFloor } from "./noise-floor.js";
