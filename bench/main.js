@@ -9,6 +9,7 @@ import { describeMachine, formatHeader, formatRow, formatTable } from "./report.
 import { arrayRows } from "./rows/arrays.js";
 import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
+import { distanceRows } from "./rows/distance.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { peakRows } from "./rows/peaks.js";
@@ -25,6 +26,7 @@ const ROW_LISTS = [
   arrayRows,
   kernelRows,
   gaussianRows,
+  distanceRows,
   peakRows,
   watershedRows,
   spotsRows,

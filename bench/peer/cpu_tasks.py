@@ -98,3 +98,8 @@ def transpose(image):
 @task("NumPy")
 def sort(keys):
     return lambda: np.sort(keys)
+
+
+@task("SciPy")
+def distance_transform(mask):
+    return lambda: ndimage.distance_transform_edt(mask)

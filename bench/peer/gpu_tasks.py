@@ -115,3 +115,9 @@ def transpose(image):
 def sort(keys):
     on_device = cupy.asarray(keys)
     return lambda: cupy.sort(on_device), cupy.asnumpy
+
+
+@task
+def distance_transform(mask):
+    on_device = cupy.asarray(mask)
+    return lambda: ndimage.distance_transform_edt(on_device, float64_distances=False), cupy.asnumpy

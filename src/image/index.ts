@@ -1,4 +1,6 @@
 export type { BorderMode } from "./border.js";
+export { type DistanceOptions, distanceTransform } from "./distance/distance-transform.js";
+export { type ExpandOptions, expandLabels } from "./distance/expand-labels.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";

@@ -1,0 +1,28 @@
+import { greater } from "voxkiln";
+import { distanceTransform } from "voxkiln/image";
+import { isWithin } from "../checks/arrays.js";
+import { withPeer } from "../compare.js";
+import { blurredNoise } from "../inputs/noise.js";
+import { input } from "../inputs/store.js";
+
+const cutNoise = (scope, shape) => greater(blurredNoise(scope, shape), 0.505);
+/** Distances of a hundred voxels and more, which the searches between known answers are for. */
+const fewHoles = (scope, shape) => greater(scope.random(1).uniform(shape), 1e-6);
+
+function distanceRow(name, mask, tolerance, target) {
+  return {
+    name,
+    inputs: { mask },
+    async run(bench, args) {
+      const ours = await bench.stopwatch.measure(() => distanceTransform(args.mask));
+      return await withPeer(bench, ours, { task: "distance_transform", args, check: isWithin(tolerance), target });
+    },
+  };
+}
+
+export function distanceRows({ cube, pick }) {
+  return [
+    distanceRow("distance transform", input(cutNoise, cube), 1e-5, pick({ cpu: 8, cuda: 1.5 })),
+    distanceRow("distance transform, far from any zero", input(fewHoles, cube), 2e-4),
+  ];
+}

@@ -1,0 +1,30 @@
+import { type NumberRule, POSITIVE, requireNumber, requireOptions, requirePerAxis } from "../../array/arguments.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { Workspace } from "../../array/workspace.js";
+import type { DType } from "../../dtype.js";
+import { asVolume, IMAGE } from "../volume.js";
+import { findNearest } from "./nearest.js";
+
+export interface ExpandOptions {
+  /** How far the labels grow, in the unit of `spacing`. Default 1. */
+  distance?: number;
+  /** The voxel's size, for all axes or for each. Default 1. */
+  spacing?: number | readonly number[];
+}
+
+const DISTANCE: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
+
+/**
+ * Gives each voxel of the background the nearest label within `distance`, as scikit-image's `expand_labels` does. Of
+ * equally near voxels, the one with the lowest x counts, then y, then z. All that is not 0 is a label.
+ */
+export function expandLabels<D extends DType>(labels: NDArray<D>, options: ExpandOptions = {}): NDArray<D> {
+  using work = new Workspace("expandLabels");
+  const source = work.borrow("labels", labels, { ...IMAGE, integer: true });
+  requireOptions(work.operation, options, ["distance", "spacing"]);
+  const spreadBy = requireNumber(work.operation, "distance", options.distance ?? 1, DISTANCE);
+  const spacing = requirePerAxis(work.operation, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
+  if (source.size === 0) return work.result(source.copy());
+  const expanded = findNearest(work, asVolume(source), { spacing, float: "float32", spreadBy });
+  return work.result(expanded.reshape(source.shape) as NDArray<D>);
+}
