@@ -1,5 +1,6 @@
 /** The flags that commands share, and parsers for their values. */
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { UsageError } from "./failures.js";
 
 export interface CommonFlags {
   device?: string;
@@ -25,6 +26,26 @@ export function jsonOption(): Option {
   return new Option("--json", "print JSON instead of text");
 }
 
+/** What the commands that turn images into result folders share. */
+export function addAnalysisOptions(command: Command, leastSizeNote: string): Command {
+  return command
+    .usage("<image...> -o <dir> [options]")
+    .argument("<image...>", "2D or 3D images, as TIFF or .npy")
+    .option("--min-size <voxels>", `drop objects of fewer voxels ${leastSizeNote}`, parseDistance)
+    .option("--max-size <voxels>", "drop objects of more voxels", parseDistance)
+    .option("--channel <index>", "the channel to use, counted from 0", parseIndex)
+    .addOption(outputOption("the folder for the results").makeOptionMandatory())
+    .addOption(deviceOption())
+    .addOption(forceOption())
+    .addOption(jsonOption());
+}
+
+export function checkAxisCount(flag: string, value: number | readonly number[] | undefined, path: string, axes: string): void {
+  if (typeof value !== "object" || value.length === axes.length) return;
+  const remedy = `Give one number, or ${[...axes.toLowerCase()].join(",")}.`;
+  throw new UsageError(`${flag} has ${value.length} numbers, but ${path} is ${axes.length}D. ${remedy}`);
+}
+
 export function parseName(text: string): string {
   return text.trim() === "" ? refuse("not be empty") : text;
 }
@@ -32,6 +53,11 @@ export function parseName(text: string): string {
 export function parseDistance(text: string): number {
   const value = toNumber(text);
   return value >= 0 ? value : refuse("be a number of 0 or more");
+}
+
+export function parsePositive(text: string): number {
+  const value = toNumber(text);
+  return value > 0 ? value : refuse("be a number above 0");
 }
 
 export function parseIndex(text: string): number {
@@ -46,6 +72,16 @@ export function parseDistances(text: string): number | number[] {
     refuse("be a number of 0 or more, or one for each axis: z,y,x, or y,x in 2D");
   }
   return values.length === 1 ? values[0] : values;
+}
+
+export function parseRadii(text: string): number | number[] {
+  const radii = parseDistances(text);
+  return Math.max(...[radii].flat()) >= 1 ? radii : refuse("be 1 or more along some axis");
+}
+
+export function parseLevel(text: string): number | "otsu" {
+  const value = toNumber(text);
+  return text.toLowerCase() === "otsu" ? "otsu" : Number.isNaN(value) ? refuse("be a number or otsu") : value;
 }
 
 export function parseThreshold(text: string): number | "otsu" | "auto" {

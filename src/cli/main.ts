@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDoctorCommand } from "./commands/doctor.js";
+import { addParticlesCommand } from "./commands/particles.js";
 import { addSpotsCommand } from "./commands/spots.js";
 import { EXIT, reportFailure, UsageError } from "./failures.js";
 import { tolerateClosedPipes } from "./output.js";
@@ -11,6 +12,7 @@ const EXAMPLES = `
 Examples:
   voxkiln demo
   voxkiln spots embryo.tif -o results
+  voxkiln particles sand.tif -o results
   voxkiln spots --help`;
 
 const program = new Command("voxkiln")
@@ -23,6 +25,7 @@ const program = new Command("voxkiln")
   .exitOverride();
 // Each command imports the library only when it runs, so that --help is quick.
 addSpotsCommand(program);
+addParticlesCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
 

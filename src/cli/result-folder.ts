@@ -32,7 +32,7 @@ export class ResultFolder {
     return this.#withStaging(() => this.#refuseObstacles());
   }
 
-  /** `writeFiles` makes each of the named files in the folder that it is given. */
+  /** `writeFiles` makes the named files in the folder that it is given. Earlier ones that it leaves out are removed. */
   write<T>(writeFiles: (staging: string) => Promise<T>): Promise<T> {
     return this.#withStaging(async (staging) => {
       const result = await writeFiles(staging);
@@ -63,7 +63,7 @@ export class ResultFolder {
       ...this.#names
         .map((name) => [join(this.path, name), join(staging, `earlier-${name}`)])
         .filter(([from]) => isTaken(from)),
-      ...this.#names.map((name) => [join(staging, name), join(this.path, name)]),
+      ...this.#names.map((name) => [join(staging, name), join(this.path, name)]).filter(([from]) => isTaken(from)),
     ];
     let done = 0;
     try {

@@ -9,7 +9,8 @@ import { CAPTION_HEIGHT, layOut, MARGIN, type Panel } from "./layout.js";
 import { drawText, TEXT_HEIGHT } from "./lettering.js";
 import { chooseColours, outlinePixels } from "./outlines.js";
 import { type Projection, project } from "./projection.js";
-import { chooseScaleBar, drawScaleBar } from "./scale-bar.js";
+import { chooseScaleBar, drawScaleBar, shortUnit } from "./scale-bar.js";
+import { drawSizeHistogram, HISTOGRAM_HEIGHT, LEAST_HISTOGRAM_WIDTH } from "./size-histogram.js";
 
 export interface Calibration {
   readonly spacing?: readonly number[];
@@ -18,7 +19,7 @@ export interface Calibration {
 
 export interface Segmentation {
   readonly labels: NDArray<"int32">;
-  readonly objects: Pick<RegionTable, "intensity_min" | "intensity_max">;
+  readonly objects: Pick<RegionTable, "intensity_min" | "intensity_max" | "equivalent_diameter">;
 }
 
 /** Objects count as equally bright within this share of a typical object's range of intensities. */
@@ -28,7 +29,7 @@ const BACKGROUND_GREY = 40;
 const MOST_OPAQUE_SHARE = 0.2;
 const LEAST_OPACITY = 0.3;
 
-/** The bytes of a PNG file. `image` is 2D or 3D. */
+/** The bytes of a PNG file. `image` is 2D or 3D. Diameters among the objects' columns get a histogram below. */
 export async function renderPreview(
   image: NDArray,
   { labels, objects }: Segmentation,
@@ -40,14 +41,18 @@ export async function renderPreview(
   const contrast = chooseContrast(projections);
   const colourOf = chooseColours(projections);
 
-  const canvas = new Canvas(height, width, BACKGROUND_GREY);
+  const sizes = objects.equivalent_diameter;
+  const canvas = sizes
+    ? new Canvas(height + HISTOGRAM_HEIGHT, Math.max(width, LEAST_HISTOGRAM_WIDTH), BACKGROUND_GREY)
+    : new Canvas(height, width, BACKGROUND_GREY);
+  if (sizes) drawSizeHistogram(canvas, height, MARGIN, canvas.width - 2 * MARGIN, sizes, spacing ? shortUnit(unit ?? "?") : "px");
   for (const [place, panel] of panels.entries()) {
     drawText(canvas, panel.top - TEXT_HEIGHT - 4, panel.left, panel.title);
     drawIntensities(canvas, panel, projections[place], contrast);
     drawOutlines(canvas, panel, projections[place], colourOf);
   }
   drawScaleBar(canvas, height - CAPTION_HEIGHT + 6, MARGIN, chooseScaleBar(zoom, spacing?.at(-1), unit));
-  return encode({ height, width, channels: 3, data: bytesOf(canvas.data) }, { zlib: { level: 1 } });
+  return encode({ height: canvas.height, width: canvas.width, channels: 3, data: bytesOf(canvas.data) }, { zlib: { level: 1 } });
 }
 
 function medianRange({ intensity_min: least, intensity_max: greatest }: Segmentation["objects"]): number {

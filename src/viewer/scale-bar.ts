@@ -13,17 +13,25 @@ const MICROMETRE = /^(microns?|micromet(er|re)s?|[uµμ]m)$/i;
 /** A round length along x: in `unit` if it is a usual one, else in the image's own pixels. */
 export function chooseScaleBar(zoom: number, voxelWidth: number | undefined, unit: string | undefined): ScaleBar {
   if (voxelWidth && unit) {
-    const bar = roundBar(zoom / voxelWidth, MICROMETRE.test(unit) ? "µm" : unit);
+    const bar = roundBar(zoom / voxelWidth, shortUnit(unit));
     if (canDraw(bar.text) && bar.text.length <= LONGEST_TEXT) return bar;
   }
   return roundBar(zoom, "px");
 }
 
-function roundBar(pixelsPerUnit: number, unit: string): ScaleBar {
-  const most = MOST_PIXELS / pixelsPerUnit;
+export function shortUnit(unit: string): string {
+  return MICROMETRE.test(unit) ? "µm" : unit;
+}
+
+/** The greatest of 1, 2 or 5 times a power of ten that is not above `most`. */
+export function roundBelow(most: number): number {
   const exponent = Math.floor(Math.log10(most));
   const digit = [5, 2].find((candidate) => candidate * 10 ** exponent <= most) ?? 1;
-  const length = Number(`${digit}e${exponent}`);
+  return Number(`${digit}e${exponent}`);
+}
+
+function roundBar(pixelsPerUnit: number, unit: string): ScaleBar {
+  const length = roundBelow(MOST_PIXELS / pixelsPerUnit);
   return { pixels: Math.round(length * pixelsPerUnit), text: `${length} ${unit}` };
 }
 

@@ -33,7 +33,7 @@ export function addDemoCommand(program: Command): void {
 async function runDemo(flags: DemoFlags): Promise<void> {
   const [{ openDevice }, { describeDevice }] = await Promise.all([
     import("../../array/open.js"),
-    import("../spots/run-record.js"),
+    import("../analysis/run-record.js"),
   ]);
   const folder = flags.output === undefined ? undefined : await checkedFolder(flags.output, flags);
   using device = (await openDevice(flags.device)).scope();
@@ -55,7 +55,7 @@ async function runDemo(flags: DemoFlags): Promise<void> {
 async function checkedFolder(path: string, { force }: DemoFlags): Promise<ResultFolder> {
   const [{ ResultFolder }, { RESULT_FILES }] = await Promise.all([
     import("../result-folder.js"),
-    import("../spots/result-files.js"),
+    import("../analysis/result-files.js"),
   ]);
   const folder = new ResultFolder(path, [STACK_FILE, ...RESULT_FILES], { force });
   await folder.check();
@@ -68,17 +68,14 @@ async function runAndSave(device: Device, folder: ResultFolder | undefined): Pro
   const outcome = await demo(device);
   await folder?.write(async (staging) => {
     progress.begin("write");
-    const [{ writeImage }, { writeResultFiles }] = await Promise.all([
+    const [{ writeImage }, { writeResultFiles }, { spotsFinding }] = await Promise.all([
       import("../../io/write-image.js"),
-      import("../spots/result-files.js"),
+      import("../analysis/result-files.js"),
+      import("../analysis/spots.js"),
     ]);
     const { stack, spots: result } = outcome;
     await writeImage(join(staging, STACK_FILE), stack);
-    await writeResultFiles(
-      staging,
-      { name: STACK_FILE, stack, parameters: {}, result, timings: {} },
-      device.array(stack),
-    );
+    await writeResultFiles(staging, { name: STACK_FILE, stack, finding: spotsFinding(device.array(stack), result), timings: {} });
   });
   return outcome;
 }

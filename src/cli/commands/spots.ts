@@ -1,15 +1,7 @@
 import type { Command } from "commander";
-import { UsageError } from "../failures.js";
-import {
-  deviceOption,
-  forceOption,
-  jsonOption,
-  outputOption,
-  parseDistance,
-  parseDistances,
-  parseIndex,
-  parseThreshold,
-} from "../flags.js";
+import type { AnalysisFlags } from "../analysis/analysis.js";
+import type { SpotsParameters } from "../analysis/spots.js";
+import { addAnalysisOptions, parseDistance, parseDistances, parseRadii, parseThreshold } from "../flags.js";
 
 const NOTES = `
 It writes labels.tif, objects.csv, preview.png and run.json. With several
@@ -20,12 +12,9 @@ Examples:
   voxkiln spots plate/*.tif --channel 1 --sigma 1,2,2 --threshold 400 -o counts`;
 
 export function addSpotsCommand(program: Command): void {
-  program
+  const command = program
     .command("spots")
     .description("find, outline and measure bright spots or nuclei")
-    .usage("<image...> -o <dir> [options]")
-    .argument("<image...>", "2D or 3D images, as TIFF or .npy")
-    .addOption(outputOption("the folder for the results").makeOptionMandatory())
     .option("--sigma <voxels>", "the blur: one number, or z,y,x (default: 2)", parseDistances)
     .option("--min-distance <voxels>", "the least distance between two peaks (default: 3)", parseDistance)
     .option(
@@ -33,14 +22,12 @@ export function addSpotsCommand(program: Command): void {
       "objects lie above this after the blur: a number, otsu, or auto, which is otsu kept above the noise (default: auto)",
       parseThreshold,
     )
-    .option("--channel <index>", "the channel to use, counted from 0", parseIndex)
-    .addOption(deviceOption())
-    .addOption(forceOption())
-    .addOption(jsonOption())
+    .option("--background <voxels>", "subtract what is wider than this radius: one number, or z,y,x (default: nothing)", parseRadii);
+  addAnalysisOptions(command, "(default: 0)")
     .addHelpText("after", NOTES)
-    .action(async (paths: string[], _, command: Command) => {
-      if (paths.includes("")) throw new UsageError("the name of an image must not be empty.");
-      const { runSpots } = await import("../spots/batch.js");
-      await runSpots(paths, command.optsWithGlobals());
+    .action(async (paths: string[]) => {
+      const [{ analyseAll }, { spotsAnalysis }] = await Promise.all([import("../analysis/batch.js"), import("../analysis/spots.js")]);
+      const flags = command.optsWithGlobals<AnalysisFlags & SpotsParameters>();
+      await analyseAll(paths, flags, spotsAnalysis(flags));
     });
 }

@@ -2,7 +2,6 @@ import {
   NOT_NAN,
   NOT_NEGATIVE,
   POSITIVE,
-  requireFunction,
   requireNumber,
   requireOptions,
   requirePerAxis,
@@ -20,6 +19,7 @@ import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { asVolume, axisNames } from "../../image/volume.js";
 import { flood } from "../../image/watershed/flood.js";
 import { type Shape, sizeOf } from "../../shape.js";
+import { Stages } from "../stages.js";
 import { flagsInForeground, foregroundLevels } from "./foreground.js";
 import { measureNoiseFloor, type NoiseFloor } from "./noise-floor.js";
 
@@ -90,29 +90,18 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   );
   const rule = checkThreshold(options.threshold ?? "auto");
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, ndim, POSITIVE);
-  const { onProgress = () => {} } = options;
-  requireFunction(OPERATION, "onProgress", onProgress);
+  const stages = new Stages(OPERATION, work.device, options.onProgress);
 
-  const timings = {} as Record<SpotsStage, number>;
-  const stage = async <T>(name: SpotsStage, run: () => T | Promise<T>): Promise<T> => {
-    onProgress(name);
-    const start = performance.now();
-    const result = await run();
-    await work.device.synchronize();
-    timings[name] = performance.now() - start;
-    return result;
-  };
-
-  const smooth = await stage("blur", () => {
+  const smooth = await stages.run("blur", () => {
     using blurred = work.empty(shape, "float32");
     filterSeparably(OPERATION, raw, blurred, weights, { mode: "nearest", cval: 0 });
     return asVolume(blurred);
   });
-  const { levels, threshold, noiseFloor } = await stage("threshold", async () => {
+  const { levels, threshold, noiseFloor } = await stages.run("threshold", async () => {
     const chosen = await chooseThreshold(raw, smooth, rule);
     return { ...chosen, levels: foregroundLevels(smooth, weights, chosen.threshold, chosen.noiseFloor) };
   });
-  const peaks = await stage("peaks", () =>
+  const peaks = await stages.run("peaks", () =>
     findPeaks(smooth, {
       thresholdAbs: threshold,
       minDistance,
@@ -127,12 +116,12 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   smooth.dispose();
 
   const count = peaks.size;
-  const labels = await stage("watershed", async () => {
+  const labels = await stages.run("watershed", async () => {
     if (count === 0) return work.zeros(shape, "int32");
     const seeds = { places: peaks, labels: countUp(work.device, 1, count) };
     return (await flood(levels, seeds, neighbourOffsets(ndim, 1))).reshape(shape);
   });
-  const objects = await stage("measure", async () => ({
+  const objects = await stages.run("measure", async () => ({
     ...(await measureRegions(labels, consecutiveRows(labels, count), {
       intensity: raw,
       spacing,
@@ -140,7 +129,7 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     })),
     ...peakColumns(await peaks.read(), shape),
   }));
-  return { labels: work.result(labels), count, objects: objects as SpotsTable, threshold, noiseFloor, timings };
+  return { labels: work.result(labels), count, objects: objects as SpotsTable, threshold, noiseFloor, timings: stages.timings };
 }
 
 type ThresholdRule = NonNullable<SpotsOptions["threshold"]>;

@@ -3,40 +3,38 @@ import type { Device } from "../../array/device.js";
 import type { DType } from "../../dtype.js";
 import { describeBytes, FileError, OutOfMemoryError } from "../../errors.js";
 import type { HostImage } from "../../io/host-image.js";
-import { SPOTS_STAGES, spots } from "../../workflows/spots/spots.js";
-import { CommandError, explainFailure, UsageError } from "../failures.js";
+import { CommandError, explainFailure } from "../failures.js";
 import { printable } from "../output.js";
 import { Progress } from "../progress.js";
 import { inspectInput, readInput } from "../read-input.js";
 import type { ResultFolder } from "../result-folder.js";
 import { writeResultFiles } from "./result-files.js";
-import type { Parameters, RunRecord } from "./run-record.js";
+import type { Analysis } from "./analysis.js";
+import type { RunRecord } from "./run-record.js";
 
 export interface ImageJob {
   readonly path: string;
   /** What the progress display calls it. */
   readonly title: string;
+  readonly channel?: number;
   readonly folder: ResultFolder;
 }
 
 export type DeviceChooser = (dtype: DType) => Device | Promise<Device>;
 
-const STEPS = ["read", ...SPOTS_STAGES, "write"] as const;
-
 /** Leaves nothing on the device. Its errors name the file or the flag. */
 export async function processImage(
   deviceFor: DeviceChooser,
   job: ImageJob,
-  parameters: Parameters,
+  analysis: Analysis,
 ): Promise<RunRecord> {
-  const { path, title, folder } = job;
-  const { sigma, minDistance, threshold, channel } = parameters;
-  using progress = new Progress(title, STEPS);
+  const { path, title, channel, folder } = job;
+  using progress = new Progress(title, ["read", ...analysis.stages, "write"]);
   let device: Device | undefined;
   try {
     const readStart = performance.now();
     const geometry = await inspectInput(path, channel);
-    checkSigmaCount(path, sigma, geometry.axes);
+    analysis.checkAxes(path, geometry.axes);
     const stack = await readInput(path, channel, geometry);
     const read = performance.now() - readStart;
     warnOfNaN(path, stack);
@@ -48,17 +46,9 @@ export async function processImage(
     await scope.synchronize();
     const timings = { read, upload: performance.now() - uploadStart };
 
-    const { spacing } = stack;
-    const result = await spots(image, {
-      sigma,
-      minDistance,
-      threshold,
-      spacing,
-      onProgress: (stage) => progress.begin(stage),
-    });
+    const finding = await analysis.run(image, stack, (stage) => progress.begin(stage));
     progress.begin("write");
-    const run = { name: path, stack, parameters, result, timings };
-    return await folder.write((staging) => writeResultFiles(staging, run, image));
+    return await folder.write((staging) => writeResultFiles(staging, { name: path, channel, stack, finding, timings }));
   } catch (error) {
     throw inCommandTerms(error, path, device);
   }
@@ -68,12 +58,6 @@ function warnOfNaN(path: string, { data }: HostImage): void {
   if (!(data instanceof Float32Array || data instanceof Float64Array) || !data.includes(Number.NaN)) return;
   const effect = "The blur spreads each over four sigmas, and nothing is found there.";
   console.error(`voxkiln: warning: ${printable(path)} has NaN voxels. ${effect}`);
-}
-
-function checkSigmaCount(path: string, sigma: Parameters["sigma"], axes: string): void {
-  if (typeof sigma !== "object" || sigma.length === axes.length) return;
-  const remedy = `Give one number, or ${[...axes.toLowerCase()].join(",")}.`;
-  throw new UsageError(`--sigma has ${sigma.length} numbers, but ${path} is ${axes.length}D. ${remedy}`);
 }
 
 function inCommandTerms(cause: unknown, path: string, device: Device | undefined): Error {

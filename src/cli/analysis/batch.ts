@@ -1,25 +1,23 @@
-/** The `spots` command over all of its images. */
+/** An analysis over all of its images. */
 import { join } from "node:path";
 import { openDevice } from "../../array/open.js";
 import { itemSize } from "../../dtype.js";
 import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
-import type { CommonFlags } from "../flags.js";
 import { InputFiles } from "../input-files.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
 import { ResultFolder } from "../result-folder.js";
 import { subfolderNames } from "../subfolders.js";
 import { type DeviceChooser, type ImageJob, processImage } from "./process-image.js";
 import { RESULT_FILES } from "./result-files.js";
-import type { Parameters, RunRecord } from "./run-record.js";
+import type { Analysis, AnalysisFlags } from "./analysis.js";
+import type { RunRecord } from "./run-record.js";
 
-export interface SpotsFlags extends CommonFlags, Parameters {
-  output: string;
-}
-
-export async function runSpots(paths: readonly string[], flags: SpotsFlags): Promise<void> {
+export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {
+  if (paths.includes("")) throw new UsageError("the name of an image must not be empty.");
+  if ((flags.minSize ?? 0) > (flags.maxSize ?? Infinity)) throw new UsageError("--min-size must not be above --max-size.");
   checkSigmaSize(flags.sigma);
-  const jobs = planJobs(paths, flags);
+  const jobs = planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles]);
   for (const { folder } of jobs) await folder.check();
   const device = await openDevice(flags.device);
   // Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused.
@@ -29,7 +27,7 @@ export async function runSpots(paths: readonly string[], flags: SpotsFlags): Pro
   let failures = 0;
   for (const job of jobs) {
     try {
-      const record = await processImage(deviceFor, job, flags);
+      const record = await processImage(deviceFor, job, analysis);
       if (flags.json) printJson({ ...record, output: job.folder.path });
       else printLine(summarise(job, record));
     } catch (error) {
@@ -43,21 +41,22 @@ export async function runSpots(paths: readonly string[], flags: SpotsFlags): Pro
 }
 
 /** The library knows the limit, but would state it only after an image has been read. */
-function checkSigmaSize(sigma: Parameters["sigma"] = 0): void {
+function checkSigmaSize(sigma: AnalysisFlags["sigma"] = 0): void {
   try {
-    weightsFor("spots", Math.max(...[sigma].flat()), 1, DEFAULT_TRUNCATE);
+    weightsFor("blur", Math.max(...[sigma].flat()), 1, DEFAULT_TRUNCATE);
   } catch (cause) {
     throw new UsageError(explainFailure(cause).replace("`sigma`", "--sigma"), { cause });
   }
 }
 
-function planJobs(paths: readonly string[], { output, force }: SpotsFlags): ImageJob[] {
+function planJobs(paths: readonly string[], { output, force, channel }: AnalysisFlags, files: readonly string[]): ImageJob[] {
   const replacing = { force, inputs: new InputFiles(paths) };
-  const folderAt = (path: string): ResultFolder => new ResultFolder(path, RESULT_FILES, replacing);
-  if (paths.length === 1) return [{ path: paths[0], title: paths[0], folder: folderAt(output) }];
+  const folderAt = (path: string): ResultFolder => new ResultFolder(path, files, replacing);
+  if (paths.length === 1) return [{ path: paths[0], title: paths[0], channel, folder: folderAt(output) }];
   return subfolderNames(paths).map((name, place) => ({
     path: paths[place],
     title: `[${place + 1}/${paths.length}] ${paths[place]}`,
+    channel,
     folder: folderAt(join(output, name)),
   }));
 }

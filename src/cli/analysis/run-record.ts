@@ -2,34 +2,23 @@
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { DType } from "../../dtype.js";
 import type { HostImage } from "../../io/host-image.js";
-import type { NoiseFloor } from "../../workflows/spots/noise-floor.js";
-import {
-  DEFAULT_MIN_DISTANCE,
-  DEFAULT_SIGMA,
-  type SpotsOptions,
-  type SpotsResult,
-} from "../../workflows/spots/spots.js";
 import { VERSION } from "../version.js";
-
-export interface Parameters extends Pick<SpotsOptions, "sigma" | "minDistance" | "threshold"> {
-  channel?: number;
-}
-
-/** Milliseconds by step. */
-type Timings = Readonly<Record<string, number>>;
+import type { Finding, Timings } from "./analysis.js";
 
 export interface Run {
   readonly name: string;
+  readonly channel?: number;
   readonly stack: HostImage;
-  readonly parameters: Parameters;
-  readonly result: SpotsResult;
-  /** The steps that came before those in `result`. */
+  readonly finding: Finding;
+  /** The steps that came before those of the finding. */
   readonly timings: Timings;
 }
 
+/** The fields that all commands have. */
 export interface RunRecord {
   readonly formatVersion: 1;
   readonly voxkilnVersion: string;
+  readonly command: string;
   readonly input: {
     readonly name: string;
     readonly shape: readonly number[];
@@ -38,28 +27,25 @@ export interface RunRecord {
     readonly spacing: readonly number[] | null;
     readonly unit: string | null;
   };
-  readonly parameters: Required<Omit<Parameters, "channel">> & { readonly channel: number | null };
-  readonly threshold: number | null;
-  readonly noiseFloor: NoiseFloor | null;
+  readonly parameters: { readonly channel: number | null };
   readonly count: number;
   readonly device: Pick<DeviceInfo, "id" | "kind" | "name" | "details">;
   readonly timings: Timings;
 }
 
-export function describeRun({ name, stack, parameters, result, timings }: Run, laterTimings: Timings): RunRecord {
+export function describeRun({ name, channel, stack, finding, timings }: Run, laterTimings: Timings): RunRecord {
   const { shape, axes, dtype, spacing = null, unit = null } = stack;
-  const { sigma = DEFAULT_SIGMA, minDistance = DEFAULT_MIN_DISTANCE, threshold = "auto", channel = null } = parameters;
-  const steps = Object.entries({ ...timings, ...result.timings, ...laterTimings });
+  const steps = Object.entries({ ...timings, ...finding.timings, ...laterTimings });
   steps.push(["total", steps.reduce((total, [, milliseconds]) => total + milliseconds, 0)]);
   return {
     formatVersion: 1,
     voxkilnVersion: VERSION,
+    command: finding.command,
     input: { name, shape, axes, dtype, spacing, unit },
-    parameters: { sigma, minDistance, threshold, channel },
-    threshold: Number.isNaN(result.threshold) ? null : result.threshold,
-    noiseFloor: result.noiseFloor ?? null,
-    count: result.count,
-    device: describeDevice(result.labels.device),
+    ...finding.record,
+    parameters: { ...finding.record.parameters, channel: channel ?? null },
+    count: finding.objects.label.length,
+    device: describeDevice(finding.labels.device),
     timings: Object.fromEntries(steps.map(([step, milliseconds]) => [step, Number(milliseconds.toFixed(2))])),
   };
 }

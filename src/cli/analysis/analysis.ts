@@ -1,0 +1,38 @@
+/** What the commands that turn images into result folders have to provide. */
+import type { NDArray } from "../../array/ndarray.js";
+import type { RegionTable } from "../../image/regions/columns.js";
+import type { HostImage } from "../../io/host-image.js";
+import type { CommonFlags } from "../flags.js";
+
+/** Milliseconds by step. */
+export type Timings = Readonly<Record<string, number>>;
+
+export interface AnalysisFlags extends CommonFlags {
+  output: string;
+  channel?: number;
+  sigma?: number | readonly number[];
+  minSize?: number;
+  maxSize?: number;
+}
+
+export interface Finding {
+  readonly command: string;
+  readonly labels: NDArray<"int32">;
+  readonly objects: RegionTable;
+  readonly timings: Timings;
+  /** The command's own fields of run.json. */
+  readonly record: { readonly parameters: object; readonly [field: string]: unknown };
+  /** What the preview shows under the outlines. */
+  readonly backdrop: NDArray;
+  /** Further files by name, each with a function that writes it. */
+  readonly extras?: Readonly<Record<string, (path: string) => Promise<void>>>;
+}
+
+export interface Analysis {
+  readonly stages: readonly string[];
+  /** The names that its further files can have. */
+  readonly extraFiles: readonly string[];
+  /** Refuses an image for its axes, before it is read. */
+  checkAxes(path: string, axes: string): void;
+  run(image: NDArray, stack: HostImage, onProgress: (stage: string) => void): Promise<Finding>;
+}
