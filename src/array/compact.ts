@@ -23,35 +23,32 @@ function packFlags(k: Thread, words: In<"uint32">, first: number, length: number
   return left >= 32 ? bits : bits & ((1 << Math.max(left, 0)) - 1);
 }
 
-const options = { constants: { RUN }, helpers: { packFlags } };
+/** It keeps the flags that it counted, since the array may be overwritten while the total is awaited. */
+const countFlags = libraryKernel(
+  function countFlags(k, words: In<"uint32">, length: Int, counts: Out<"int32">, packed: Out<"uint32">) {
+    const [run] = k.index;
+    let count = 0;
+    // One count more than there are runs leaves room for the total.
+    if (run < counts.length - 1) {
+      const halves = [0, 32].map((half) => k.packFlags(words, run * k.RUN + half, length));
+      count = k.popcount(halves[0]) + k.popcount(halves[1]);
+      if (count > 0) for (const half of [0, 1]) packed[2 * run + half] = halves[half];
+    }
+    counts[run] = count;
+  },
+  { constants: { RUN }, helpers: { packFlags } },
+);
 
-const countFlags = libraryKernel(function countFlags(k, words: In<"uint32">, length: Int, counts: Out<"int32">) {
-  const [run] = k.index;
-  let count = 0;
-  // One count more than there are runs leaves room for the total.
-  if (run < counts.length - 1) {
-    for (const half of [0, 32]) count += k.popcount(k.packFlags(words, run * k.RUN + half, length));
-  }
-  counts[run] = count;
-}, options);
-
-const listFlags = libraryKernel(function listFlags(
-  k,
-  words: In<"uint32">,
-  length: Int,
-  starts: In<"int32">,
-  places: Out<"int32">,
-) {
+const listFlags = libraryKernel(function listFlags(k, packed: In<"uint32">, starts: In<"int32">, places: Out<"int32">) {
   const [run] = k.index;
   let next = starts[run];
   if (next === starts[run + 1]) return;
-  for (const half of [0, 32]) {
-    const first = run * k.RUN + half;
-    for (let bits = k.packFlags(words, first, length); bits !== 0; bits &= bits - 1) {
-      places[next++] = first + 31 - Math.clz32(bits & -bits);
+  for (const word of [2 * run, 2 * run + 1]) {
+    for (let bits = packed[word]; bits !== 0; bits &= bits - 1) {
+      places[next++] = 32 * word + 31 - Math.clz32(bits & -bits);
     }
   }
-}, options);
+});
 
 /** The flat indices of the elements that are not zero, ascending. */
 export async function flatNonzero(array: NDArray): Promise<NDArray<"int32">> {
@@ -60,11 +57,12 @@ export async function flatNonzero(array: NDArray): Promise<NDArray<"int32">> {
   using flags = array.dtype === "bool" ? array.ravel() : array.astype("bool");
   using words = wordsOf(flags);
   using starts = device.allocate("nonzero", [runs + 1], "int32");
-  countFlags.launch([runs + 1], words, size, starts);
+  using packed = device.allocate("nonzero", [2 * runs], "uint32");
+  countFlags.launch([runs + 1], words, size, starts, packed);
   scanInPlace(starts);
   const [count] = await starts.readRange("nonzero", runs, 1);
   const places = device.allocate("nonzero", [count], "int32");
-  if (count > 0) listFlags.launch([runs], words, size, starts, places);
+  if (count > 0) listFlags.launch([runs], packed, starts, places);
   return places;
 }
 

@@ -75,7 +75,11 @@ export class Workspace implements Disposable {
   }
 
   plain<D extends DType>(view: View<D>): NDArray<D> {
-    if (view.layout === "plain") return new NDArray(view, this.device);
+    return view.layout === "plain" ? new NDArray(view, this.device) : this.copy(view);
+  }
+
+  /** For what is read after an `await`, by when the caller may have overwritten their array. */
+  copy<D extends DType>(view: View<D>): NDArray<D> {
     const copy = this.empty(view.shape, view.dtype);
     copyElements(copy.viewFor(this.operation), view);
     return copy;

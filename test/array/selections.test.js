@@ -36,6 +36,16 @@ const someAxis = (shape, seed) => [...shape.keys()][seed % (shape.length + 1)];
 const isFault = (pattern) => (error) => error instanceof KernelError && pattern.test(error.message);
 
 onEveryDevice("selections", (test) => {
+  test("what is awaited sees its arguments as they were at the call", async (device) => {
+    const [mask, a] = [device.array([0, 0, 1, 1], { dtype: "bool" }), device.array([4, 5, 6, 7])];
+    const pending = [argwhere(mask), compress(mask, a)];
+    mask.assign(true);
+    a.assign(0);
+    const [rows, items] = await Promise.all(pending);
+    assert.deepEqual(await rows.toList(), [[2], [3]]);
+    assert.deepEqual(await items.toList(), [6, 7]);
+  });
+
   test("take agrees with a serial model", async (device) => {
     const check = async ({ shape, dtype, kind, seed, ...how }) => {
       const [host, axis] = [smallValues(shape, dtype, seed), someAxis(shape, seed)];

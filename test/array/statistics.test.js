@@ -13,6 +13,29 @@ import { asView } from "../support/views.js";
 const arrays = { shape: anyShapes, dtype: fc.constantFrom("float32", "int16"), kind: viewKinds, seed: seeds };
 
 onEveryDevice("statistics", (test) => {
+  test("counts see their arguments as they were at the call", async (device) => {
+    const [a, weights] = [
+      [0, 1, 1],
+      [2, 3, 4],
+    ].map((list) => device.array(list, { dtype: "int32" }));
+    const bins = [0, 1, 2];
+    const choices = [{ bins: 2 }, { bins }, { bins: device.array(bins) }, { bins: 2, range: [0, 2] }];
+    const counts = [bincount(a), unique(a, { returnCounts: true }), ...choices.map((choice) => histogram(a, choice))];
+    const sums = [bincount(a, { weights }), ...choices.map((choice) => histogram(a, { ...choice, weights }))];
+    const densities = [histogram(a, { bins, density: true })];
+    a.assign(1000);
+    weights.assign(0);
+    bins.fill(7);
+    for (const [pending, expected] of [
+      [counts, [1, 2]],
+      [sums, [2n, 7n]],
+      [densities, [1 / 3, 2 / 3].map(Math.fround)],
+    ]) {
+      for (const result of await Promise.all(pending))
+        assert.deepEqual(await (result.hist ?? result.counts ?? result).toList(), expected);
+    }
+  });
+
   test("histogram agrees with a serial model for any edges", async (device) => {
     const eighths = fc.array(fc.integer({ min: -40, max: 40 }), { minLength: 2, maxLength: 20 });
     const check = async ({ shape, dtype, kind, seed, eighths }) => {

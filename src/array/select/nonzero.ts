@@ -84,10 +84,9 @@ export async function compress<D extends DType>(
   options: CompressOptions = {},
 ): Promise<NDArray<D>> {
   using work = new Workspace("compress");
-  // It holds the elements while the count is awaited, in which time the caller may dispose of their array.
-  const held = new NDArray(work.view("a", a, ANY_ARRAY), work.device);
+  const source = work.view("a", a, ANY_ARRAY);
   requireOptions("compress", options, ["axis"]);
-  const [axis, length] = selectedAxis(work, held.viewFor("compress"), options.axis);
+  const [axis, length] = selectedAxis(work, source, options.axis);
   const flags = work.view("condition", onDevice(work, "condition", condition, "bool"), ANY_ARRAY);
   const refusal = (expected: string, received: string): ArgumentError =>
     new ArgumentError("compress", {
@@ -99,6 +98,7 @@ export async function compress<D extends DType>(
   if (flags.shape.length !== 1 && !(axis === undefined && sameShape(flags.shape, a.shape)))
     throw refusal("a list, or without `axis` of the shape of `a`", `of shape ${describeShape(flags.shape)}`);
 
+  const held = work.copy(source);
   const places = await placesOf(work, flags);
   const last = flags.size > length && places.size > 0 ? await places.get(-1) : -1;
   if (last >= length) throw refusal(`false beyond the length of \`a\`, ${length}`, `true at index ${last}`);

@@ -72,7 +72,7 @@ export function put(
   if (target.repeatsElements) throw notWritable("put", "a");
   requireOptions("put", options, ["mode"]);
   const mode = requireMode(work, options.mode);
-  const apart = (view: View): View => (view.mayOverlap(target) ? work.plain(view).copy().viewFor("put") : view);
+  const apart = (view: View): View => (view.mayOverlap(target) ? work.copy(view).viewFor("put") : view);
   const places = apart(indicesOnDevice(work, indices, a.size, mode));
   const given = onDevice(work, "values", values, a.dtype);
   const source = apart(work.view("values", given, ANY_ARRAY));

@@ -27,11 +27,11 @@ export async function bincount<Weight extends DType = never>(
   options: BincountOptions<Weight> = {},
 ): Promise<NDArray<NoInfer<Counted<Weight>>>> {
   using work = new Workspace("bincount");
-  const values = work.borrow("x", x, { ranks: [1, 1], integer: true });
+  const values = work.copy(work.view("x", x, { ranks: [1, 1], integer: true }));
   requireOptions("bincount", options, ["weights", "minlength"]);
   const minlength = requireNumber("bincount", "minlength", options.minlength ?? 0, wholeFrom(0, MAX_ELEMENTS));
   const weights =
-    options.weights === undefined ? undefined : work.borrow("weights", options.weights, { shape: x.shape });
+    options.weights === undefined ? undefined : work.copy(work.view("weights", options.weights, { shape: x.shape }));
 
   const { least = 0, greatest = -1 } = (await extrema(values)) ?? {};
   if (least < 0 || greatest >= MAX_ELEMENTS) {

@@ -6,6 +6,7 @@ import { libraryKernel } from "../kernel.js";
 import { NDArray } from "../ndarray.js";
 import { max, min } from "../reduce/extremes.js";
 import type { Summed } from "../reduce/sums.js";
+import type { View } from "../view.js";
 import { Workspace } from "../workspace.js";
 import { countInBins, countInEvenBins, evenEdges, findBin, limitsFor, roundingOf } from "./bins.js";
 import { weighBins } from "./weights.js";
@@ -47,24 +48,22 @@ async function readNumbers(array: NDArray): Promise<number[]> {
   return Array.from<number | bigint, number>(await array.read(), Number);
 }
 
-async function givenEdges(work: Workspace, bins: unknown): Promise<number[]> {
-  const list = ArrayBuffer.isView(bins) ? Array.from(bins as Float64Array, Number) : bins;
-  const edges = bins instanceof NDArray ? await readNumbers(work.borrow("bins", bins, { ranks: [1, 1] })) : list;
+function requireEdges(bins: unknown): number[] {
+  const edges = ArrayBuffer.isView(bins) ? Array.from(bins as Float64Array, Number) : bins;
   if (isListOf(edges, NOT_NAN.holds) && edges.length > 1 && !edges.some((edge, place) => edge < edges[place - 1]))
-    return edges;
+    return [...edges];
   throw refusal("bins", `${BIN_COUNT.expected}, or two or more edges that do not decrease`, describeValue(edges));
 }
 
-async function edgesOver(values: NDArray, bins: number, range: readonly number[] | undefined): Promise<number[]> {
-  const isFromData = !range && values.size > 0;
-  let [first, last] = isFromData
-    ? (await Promise.all([min(values), max(values)].map(readNumbers))).flat()
-    : (range ?? [0, 1]);
-  if (!Number.isFinite(first) || !Number.isFinite(last))
-    throw refusal("a", "finite, to give the range", `from ${first} to ${last}`, "Set `range`.");
+async function rangeOf(values: NDArray): Promise<number[]> {
+  const [first, last] = (await Promise.all([min(values), max(values)].map(readNumbers))).flat();
+  if (Number.isFinite(first) && Number.isFinite(last)) return [first, last];
+  throw refusal("a", "finite, to give the range", `from ${first} to ${last}`, "Set `range`.");
+}
 
+function edgesOver([first, last]: readonly number[], bins: number, dtype: DType, isFromData: boolean): number[] {
   // NumPy works out the edges in the precision of the two ends, and then rounds them to that of the data.
-  const asData = roundingOf(values.dtype);
+  const asData = roundingOf(dtype);
   const asEnds = isFromData ? asData : Number;
   if (first === last) [first, last] = [asEnds(first - 0.5), asEnds(last + 0.5)];
   const edges = evenEdges(first, last, bins, asEnds).map((edge) => asData(edge));
@@ -79,11 +78,11 @@ export async function histogram<A extends DType, Weight extends DType = never, I
   options: HistogramOptions<Weight, IsDensity> = {},
 ): Promise<NoInfer<HistogramResult<IsDensity extends true ? FloatFor<A | Weight> : Counted<Weight>, FloatFor<A>>>> {
   using work = new Workspace("histogram");
-  const values = work.borrow("a", a);
+  const source = work.view("a", a);
   requireOptions("histogram", options, ["bins", "range", "weights", "density"]);
   const { bins = 10, range } = options;
-  const weights =
-    options.weights === undefined ? undefined : work.borrow("weights", options.weights, { shape: a.shape });
+  const weighting =
+    options.weights === undefined ? undefined : work.view("weights", options.weights, { shape: a.shape });
   const density = requireChoice<boolean>("histogram", "density", options.density ?? false, [true, false]);
   if (
     range !== undefined &&
@@ -92,14 +91,20 @@ export async function histogram<A extends DType, Weight extends DType = never, I
     throw refusal("range", "two finite numbers, the lower one first", describeValue(range));
 
   const isCount = typeof bins === "number" && BIN_COUNT.holds(bins);
-  const edges = await (isCount ? edgesOver(values, bins, range) : givenEdges(work, bins));
+  const isFromData = isCount && !range && a.size > 0;
+  const isAwaited = isFromData || bins instanceof NDArray;
+  const hold = (view: View): NDArray => (isAwaited ? work.copy(view) : work.plain(view));
+  const [values, weights] = [hold(source), weighting && hold(weighting)];
+  const edges = isCount
+    ? edgesOver(isFromData ? await rangeOf(values) : (range ?? [0, 1]), bins, a.dtype, isFromData)
+    : requireEdges(bins instanceof NDArray ? await readNumbers(work.borrow("bins", bins, { ranks: [1, 1] })) : bins);
   let hist: NDArray;
   if (weights) {
     const keys = work.empty([a.size], "int32");
     listBins.launch([a.size], values, ...limitsFor(values, edges), keys);
     hist = weighBins(work, keys, weights, edges.length - 1);
   } else {
-    hist = (isCount && !range && isFloat(a.dtype) ? countInEvenBins : countInBins)(values, edges);
+    hist = (isFromData && isFloat(a.dtype) ? countInEvenBins : countInBins)(values, edges);
   }
 
   const edgeType = a.dtype === "float64" ? "float64" : "float32";
