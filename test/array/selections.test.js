@@ -36,6 +36,15 @@ const someAxis = (shape, seed) => [...shape.keys()][seed % (shape.length + 1)];
 const isFault = (pattern) => (error) => error instanceof KernelError && pattern.test(error.message);
 
 onEveryDevice("selections", (test) => {
+  test("compress does not take a mask of rows for one of elements", async (device) => {
+    const points = device.array([
+      [1, 2],
+      [3, 4],
+    ]);
+    await assertRefuses(() => compress([false, true], points), "compress", "`condition`", "axis: 0");
+    assert.deepEqual(await (await compress([false, true], points, { axis: null })).toList(), [2]);
+  });
+
   test("what is awaited sees its arguments as they were at the call", async (device) => {
     const [mask, a] = [device.array([0, 0, 1, 1], { dtype: "bool" }), device.array([4, 5, 6, 7])];
     const pending = [argwhere(mask), compress(mask, a)];

@@ -88,15 +88,17 @@ export async function compress<D extends DType>(
   requireOptions("compress", options, ["axis"]);
   const [axis, length] = selectedAxis(work, source, options.axis);
   const flags = work.view("condition", onDevice(work, "condition", condition, "bool"), ANY_ARRAY);
-  const refusal = (expected: string, received: string): ArgumentError =>
-    new ArgumentError("compress", {
-      argument: "condition",
-      expected,
-      received,
-      remedy: "Check its shape, and `axis`.",
-    });
+  const refusal = (expected: string, received: string, remedy = "Check its shape, and `axis`."): ArgumentError =>
+    new ArgumentError("compress", { argument: "condition", expected, received, remedy });
   if (flags.shape.length !== 1 && !(axis === undefined && sameShape(flags.shape, a.shape)))
     throw refusal("a list, or without `axis` of the shape of `a`", `of shape ${describeShape(flags.shape)}`);
+  // NumPy's compress would pick among the first few elements, where its `a[condition]` picks rows.
+  if (options.axis === undefined && a.ndim > 1 && flags.size !== length)
+    throw refusal(
+      `one for each of the ${length} elements`,
+      `a list of ${flags.size}`,
+      "To pick rows, pass { axis: 0 }.",
+    );
 
   const held = work.copy(source);
   const places = await placesOf(work, flags);
