@@ -8,6 +8,13 @@ import { download, filled, fromIndices } from "../support/host-arrays.js";
 import { assertWithinPlaces, canRun } from "./numpy-cases.js";
 
 onEveryDevice("creation", (test) => {
+  test("linspace of integers reaches its end from a fractional start", async (device) => {
+    const integers = (start, stop, num) => device.linspace(start, stop, { num, dtype: "int32" }).toList();
+    assert.deepEqual(await integers(0.001, 729, 3), [0, 364, 729]);
+    assert.deepEqual(await integers(0.1, -469, 3), [0, -235, -469]);
+    assert.deepEqual(await integers(0.1, 100, 1), [0]);
+  });
+
   const once = { once: true };
 
   test("arange, linspace and eye give NumPy's values", async (device) => {

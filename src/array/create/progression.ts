@@ -30,8 +30,9 @@ function fixedPointAt(k: Thread, start: Int, step: Int, fraction: Int): number {
 }
 
 const stepIntegers = libraryKernel(
-  function stepIntegers(k, target: Out, start: Int, step: Int, fraction: Int, places: Int) {
-    target[k.index[0]] = k.fixedPointAt(start, step, fraction) >> k.int32(places);
+  function stepIntegers(k, target: Out, start: Int, step: Int, fraction: Int, places: Int, end: Int, lastAt: Int) {
+    const [i] = k.index;
+    target[i] = i === lastAt ? k.int64(k.uint64(end)) : k.fixedPointAt(start, step, fraction) >> k.int32(places);
   },
   { helpers: { fixedPointAt } },
 );
@@ -69,11 +70,11 @@ export function writeProgression(target: View, { start, from, to, steps, last }:
   // Rounding the step up makes an element that should be whole come out whole, not just below.
   const span = toFixed(to, places + 64) - toFixed(from, places + 64);
   const stride = span / BigInt(steps) + (span % BigInt(steps) > 0n ? 1n : 0n);
-  const [first, whole, fraction] = [toFixed(start, places), stride >> 64n, stride].map((bits) =>
-    BigInt.asUintN(64, bits),
+  const [first, whole, fraction, end] = [toFixed(start, places), stride >> 64n, stride, toFixed(last ?? 0, 0)].map(
+    (bits) => BigInt.asUintN(64, bits),
   );
   if (isInexact(dtype)) stepFloats.launch(shape, target, first, whole, fraction, 2 ** (-places / 2), ends, lastAt);
-  else stepIntegers.launch(shape, target, first, whole, fraction, places);
+  else stepIntegers.launch(shape, target, first, whole, fraction, places, end, size > 1 ? lastAt : -1);
 }
 
 /** The floor of `value * 2^places`. */
