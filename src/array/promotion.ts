@@ -38,6 +38,12 @@ export function inexactType(dtype: DType): FloatType | ComplexType {
   return isInexact(dtype) ? dtype : "float32";
 }
 
+/** What to compute in, so that a double-precision `out` is not filled with single-precision results. */
+export function asPreciseAs(out: NDArray | undefined, dtype: DType): DType {
+  const isDouble = out?.dtype === "float64" || out?.dtype === "complex128";
+  return isDouble && isInexact(dtype) ? promoteTypes(dtype, "float64") : dtype;
+}
+
 /** A number takes the arrays' dtype if that is of its kind. Otherwise it counts as int32, float32 or complex64. */
 export function commonType(operands: readonly Operand[]): DType {
   let dtype: DType = "bool";

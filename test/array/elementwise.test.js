@@ -74,6 +74,13 @@ const anyShape = fc.array(fc.constantFrom(1, 2, 2, 3, 3, 5, 5, 0), { maxLength: 
 const anyKind = fc.constantFrom(...VIEW_KINDS);
 
 onEveryDevice("elementwise functions", (test) => {
+  test("integers are not rounded to float32 on their way into a float64 `out`", async (device) => {
+    if (!device.features.includes("float64")) return;
+    const out = device.zeros([], { dtype: "float64" });
+    assert.equal(await vk.divide(device.array(1, { dtype: "int32" }), 3, { out }).item(), 1 / 3);
+    assert.equal(await vk.divide(device.array(1), 3, { out }).item(), Math.fround(1 / 3));
+  });
+
   const once = { once: true };
 
   test("broadcast any views of any dtypes, and change only out", async (device) => {

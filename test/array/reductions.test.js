@@ -57,6 +57,16 @@ function assertReduced(name, actual, expected) {
 }
 
 onEveryDevice("reductions", (test) => {
+  test("a float64 `out` gets results of double precision", async (device) => {
+    if (!device.features.includes("float64")) return;
+    const into = (shape) => ({ out: device.zeros(shape, { dtype: "float64" }) });
+    const [floats, integers] = [device.array([2 ** 24, 1]), device.array([0, 2 ** 25 + 2], { dtype: "int32" })];
+    assert.equal(await sum(floats, into([])).item(), 2 ** 24 + 1);
+    assert.equal(await cumsum(floats, into([2])).get(1), 2 ** 24 + 1);
+    assert.equal(await mean(integers, into([])).item(), 2 ** 24 + 1);
+    assert.equal(await std(integers, into([])).item(), 2 ** 24 + 1);
+  });
+
   test("agree with a serial model for any shape, axes and view", async (device) => {
     const drawn = { call: fc.constantFrom(...CALLS), shape: anyShapes, kind: viewKinds, outKind: viewKinds };
     const choices = { axisBits: fc.nat(35), keepdims: fc.boolean(), seed: seeds };

@@ -1,13 +1,13 @@
 /** Comparisons. An integer is never rounded or wrapped to meet the other side, unless that is float64 or complex. */
 import type { Thread } from "../../compiler/language.js";
-import { type Complex, type DType, integerRange, isInexact, itemSize } from "../../dtype.js";
+import { type Complex, type DType, integerRange, itemSize } from "../../dtype.js";
 import type { NDArray } from "../ndarray.js";
-import { View } from "../view.js";
+import type { View } from "../view.js";
 import { Workspace } from "../workspace.js";
 import type { Operand } from "./align.js";
 import { libraryMap } from "./map.js";
 import type { Binary, ElementwiseOptions } from "./signatures.js";
-import { mapInto, TWO_OPERANDS, Ufunc } from "./ufunc.js";
+import { isExactArray, mapInto, TWO_OPERANDS, Ufunc } from "./ufunc.js";
 
 type Relation<Value> = (k: Thread, a: Value, b: Value) => boolean;
 
@@ -52,10 +52,6 @@ function rangeOf(cases: Cases, value: number | bigint | boolean, dtype: DType, i
   return low <= high ? [low, high, isInverted] : none;
 }
 
-function isExactArray(operand: Operand): operand is View {
-  return operand instanceof View && !isInexact(operand.dtype);
-}
-
 function comparison(name: string, cases: Cases, real: Relation<number>, complex?: Relation<Complex>): Binary<"bool"> {
   const ufunc = new Ufunc(name, TWO_OPERANDS, { rule: "bool", real, complex });
   // A kernel's own comparisons of integers are exact, whatever their signs.
@@ -65,7 +61,7 @@ function comparison(name: string, cases: Cases, real: Relation<number>, complex?
   return ((a: unknown, b: unknown, options?: ElementwiseOptions): NDArray => {
     using work = new Workspace(name);
     const operands = ufunc.operands(work, [a, b], options);
-    const dtype = ufunc.typeFor(operands, options?.dtype);
+    const dtype = ufunc.typeFor(operands, options);
     const out = options?.out;
     const place = operands.findIndex(isExactArray);
     if (place < 0) return ufunc.run(work, operands, dtype, out);

@@ -26,7 +26,7 @@ function connective(name: string, bool: (k: Elements, a: boolean, b: boolean) =>
   return ((a: unknown, b: unknown, options?: ElementwiseOptions): NDArray => {
     using work = new Workspace(name);
     const operands = ufunc.operands(work, [a, b], options).map((operand) => truthOf(work, operand));
-    return ufunc.run(work, operands, ufunc.typeFor(operands, options?.dtype), options?.out);
+    return ufunc.run(work, operands, ufunc.typeFor(operands, options), options?.out);
   }) as Binary<"bool">;
 }
 

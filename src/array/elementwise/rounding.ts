@@ -107,7 +107,7 @@ export function round<A extends ArrayOrScalar, Out extends DType = never, Asked 
   using work = new Workspace("round");
   const operands = rounder.operands(work, [false, a], options, ["decimals", ...OPTION_NAMES]);
   const decimals = requireNumber("round", "decimals", options.decimals ?? 0, wholeFrom(-308, 308));
-  const dtype = rounder.typeFor(operands, options.dtype);
+  const dtype = rounder.typeFor(operands, options);
   const scale = isInexact(dtype) ? Number(`1e${Math.abs(decimals)}`) : integerUnit(decimals, dtype);
   return rounder.run(work, [decimals < 0, operands[1], scale], dtype, options.out) as Result<Out, Asked, Common<A, A>>;
 }

@@ -28,7 +28,7 @@ export function where<
   using work = new Workspace("where");
   const operands = picker.operands(work, [condition, x, y], options);
   operands[0] = truthOf(work, operands[0]);
-  const dtype = picker.typeFor(operands, options?.dtype);
+  const dtype = picker.typeFor(operands, options);
   return picker.run(work, operands, dtype, options?.out) as Result<Out, Asked, Common<X, Y>>;
 }
 
@@ -51,7 +51,7 @@ export function clip<
   using work = new Workspace("clip");
   // A boolean has no say in the dtype, so it stands in for a missing bound until that is known.
   const operands = clipper.operands(work, [a, min === null || min, max === null || max], options);
-  const dtype = clipper.typeFor(operands, options?.dtype);
+  const dtype = clipper.typeFor(operands, options);
   const [least, greatest] = isInexact(dtype) ? [-Infinity, Infinity] : integerRange(dtype);
   const isNumber = (bound: unknown): bound is number => typeof bound === "number" || typeof bound === "bigint";
   // As in NumPy, a bound need not fit the dtype if it clips nothing.

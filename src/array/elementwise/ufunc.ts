@@ -3,11 +3,11 @@ import { lacksFloat64 } from "../../backends/contract.js";
 import type { Helper } from "../../compiler/language.js";
 import { FLOAT_FUNCTIONS, type Floats } from "../../compiler/standard/float-functions.js";
 import { FORMATS } from "../../compiler/standard/formats.js";
-import { type DType, isComplex, isFloat, itemSize, partType } from "../../dtype.js";
+import { type DType, isComplex, isFloat, isInexact, itemSize, partType } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { requireDType, requireOptions } from "../arguments.js";
 import { NDArray } from "../ndarray.js";
-import { canStore, commonType, inexactType, promoteTypes, toElement } from "../promotion.js";
+import { asPreciseAs, canStore, commonType, inexactType, promoteTypes, toElement } from "../promotion.js";
 import { View } from "../view.js";
 import { Workspace } from "../workspace.js";
 import { broadcastShape, broadcastsTo, type Operand } from "./align.js";
@@ -69,7 +69,7 @@ export class Ufunc {
   call(values: unknown[], options?: ElementwiseOptions): NDArray {
     using work = new Workspace(this.#name);
     const operands = this.operands(work, values, options);
-    return this.run(work, operands, this.typeFor(operands, options?.dtype), options?.out);
+    return this.run(work, operands, this.typeFor(operands, options), options?.out);
   }
 
   /** Checks the arguments, and turns `values` into operands in place. */
@@ -83,12 +83,15 @@ export class Ufunc {
     return values as Operand[];
   }
 
-  /** The dtype to compute in. As in NumPy, `asked` is that of the result. */
-  typeFor(operands: readonly Operand[], asked: DType | undefined): DType {
+  /** The dtype to compute in. As in NumPy, the option `dtype` is that of the result. */
+  typeFor(operands: readonly Operand[], options: ElementwiseOptions | undefined): DType {
+    const asked = options?.dtype;
     const { rule, flags = 0 } = this.#definition;
     const common = commonType(flags > 0 ? operands.slice(flags) : operands);
     const natural = workingType(rule, common);
-    if (asked === undefined) return natural;
+    // NumPy widens floats for no `out`, but would have computed integers in double precision anyway.
+    if (asked === undefined)
+      return options?.out && operands.slice(flags).some(isExactArray) ? asPreciseAs(options.out, natural) : natural;
     requireDType(this.#name, asked);
     const keepsComplex = isComplex(common) && isFloat(asked) && resultType(rule, common) !== common;
     const dtype = rule === "bool" ? natural : keepsComplex ? promoteTypes(asked, "complex64") : asked;
@@ -144,6 +147,10 @@ export class Ufunc {
     const argument = this.#names[operands.findIndex(isToBlame)] ?? fallback;
     return new ArgumentError(this.#name, { argument, expected, received: dtype, remedy });
   }
+}
+
+export function isExactArray(operand: Operand): operand is View {
+  return operand instanceof View && !isInexact(operand.dtype);
 }
 
 function workingType(rule: Rule, common: DType): DType {

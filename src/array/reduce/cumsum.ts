@@ -9,6 +9,7 @@ import { requireAxis, requireOptions } from "../arguments.js";
 import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
 import { writeResult } from "../output.js";
+import { asPreciseAs } from "../promotion.js";
 import { View } from "../view.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { runReducer } from "./passes.js";
@@ -137,7 +138,7 @@ export function cumsum<A extends DType, D extends DType = Summed<A>, Out extends
   requireOptions("cumsum", options, ["axis", "dtype", "out"]);
   const shape = (options.axis ?? null) === null ? [a.size] : view.shape;
   const axis = requireAxis("cumsum", options.axis ?? 0, shape.length);
-  const dtype = requireWorkingType(work, view, options.dtype ?? summedType(a.dtype));
+  const dtype = requireWorkingType(work, view, options.dtype ?? asPreciseAs(options.out, summedType(a.dtype)));
 
   return writeResult(work, { out: options.out, shape, dtype, inputs: [view], needsPlain: true }, (target) => {
     // The two parts of complex numbers are summed as two columns.

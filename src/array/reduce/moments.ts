@@ -11,7 +11,7 @@ import {
 } from "../../dtype.js";
 import { NOT_NEGATIVE, requireChoice, requireNumber } from "../arguments.js";
 import type { NDArray } from "../ndarray.js";
-import { type Inexact, inexactType, promoteTypes } from "../promotion.js";
+import { asPreciseAs, type Inexact, inexactType, promoteTypes } from "../promotion.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { runReducer } from "./passes.js";
 import { addStates, keepState, type Parts, type Reducer, type ReducerThread } from "./reducer.js";
@@ -72,7 +72,11 @@ export function mean<A extends DType, D extends FloatType | ComplexType = Inexac
 ): NDArray<NoInfer<Out>> {
   using work = new Workspace("mean");
   const reduction = reductionOf(work, work.view("a", a, ANY_ARRAY), options, ["dtype", "out"]);
-  const dtype = requireWorkingType(work, reduction.source, options.dtype ?? inexactType(a.dtype));
+  const dtype = requireWorkingType(
+    work,
+    reduction.source,
+    options.dtype ?? asPreciseAs(options.out, inexactType(a.dtype)),
+  );
   requireChoice("mean", "dtype", dtype, ["float32", "float64", "complex64", "complex128"]);
   return reduce(work, reduction, dtype, averaging(a.dtype, dtype));
 }
@@ -108,7 +112,7 @@ function measureSpread<Out extends DType>(
   using work = new Workspace(name);
   const reduction = reductionOf(work, work.view("a", a, ANY_ARRAY), options, ["dtype", "ddof", "out"]);
   const { source, axes, keptAxes } = reduction;
-  const natural = partType(inexactType(a.dtype));
+  const natural = partType(asPreciseAs(options.out, inexactType(a.dtype)));
   const type = requireChoice<RealType>(name, "dtype", options.dtype ?? natural, ["float32", "float64"]);
   const ddof = requireNumber(name, "ddof", options.ddof ?? 0, NOT_NEGATIVE);
 

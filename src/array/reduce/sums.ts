@@ -9,6 +9,7 @@ import {
   type RealType,
 } from "../../dtype.js";
 import type { NDArray } from "../ndarray.js";
+import { asPreciseAs } from "../promotion.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { addStates, keepState, type Parts, type Reducer, type ReducerThread, stateType } from "./reducer.js";
 import { type ReduceOptions, reduce, reductionOf, requireWorkingType } from "./reduction.js";
@@ -57,7 +58,11 @@ function accumulate<Out extends DType>(
 ): NDArray<Out> {
   using work = new Workspace(operation);
   const reduction = reductionOf(work, work.view("a", a, ANY_ARRAY), options, ["dtype", "out"]);
-  const dtype = requireWorkingType(work, reduction.source, options.dtype ?? summedType(a.dtype));
+  const dtype = requireWorkingType(
+    work,
+    reduction.source,
+    options.dtype ?? asPreciseAs(options.out, summedType(a.dtype)),
+  );
   return reduce(work, reduction, dtype, reducerFor(dtype));
 }
 
