@@ -73,7 +73,10 @@ export class NDArray<D extends DType = DType> implements Disposable {
    * The elements in C order under another shape. One length may be -1, and is then worked out. It is a view if strides
    * can give that order, and otherwise a copy.
    */
-  reshape(shape: Shape): NDArray<D> {
+  reshape(shape: Shape): NDArray<D>;
+  reshape(...shape: [number, ...number[]]): NDArray<D>;
+  reshape(...given: unknown[]): NDArray<D> {
+    const shape = typeof given[0] === "number" ? given : given[0];
     const isShape =
       isListOf(shape, (length) => length === -1 || COUNT.holds(length)) && shape.indexOf(-1) === shape.lastIndexOf(-1);
     const lengths = isShape

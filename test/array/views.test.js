@@ -20,6 +20,11 @@ const smallShapes = fc.array(fc.integer({ min: 0, max: 4 }), { maxLength: 5 });
 const kinds = fc.constantFrom(...VIEW_KINDS);
 
 onEveryDevice("views", (test) => {
+  test("reshape takes its lengths one by one too", async (device) => {
+    assert.deepEqual(device.zeros([6]).reshape(2, -1).shape, [2, 3]);
+    assert.deepEqual(device.zeros([2, 3]).reshape(-1).shape, [6]);
+  });
+
   test("slices, transposes and reshapes as NumPy does, and copies only where it does", async (device) => {
     for (const { baseShape, steps, result, isView } of loadCases("views", "array")) {
       const base = device.array(fromIndices(baseShape, "int32", (index) => index));
