@@ -23,6 +23,8 @@ export interface Demands {
 
 export const ANY_ARRAY: Demands = { complex: true };
 
+const UPLOAD = "Copy host data to the device with device.array().";
+
 /** One run of an operation. It checks the arguments, and at its end frees all that it made and did not hand out. */
 export class Workspace implements Disposable {
   readonly operation: string;
@@ -46,12 +48,7 @@ export class Workspace implements Disposable {
   /** An argument as it lies, for an operation that takes any strides and queues all of its work at once. */
   view<D extends DType>(argument: string, array: NDArray<D>, demands: Demands = {}): View<D> {
     if (!(array instanceof NDArray)) {
-      throw this.#refusal(
-        argument,
-        "a device array",
-        describeValue(array),
-        "Copy host data to the device with device.array().",
-      );
+      throw this.#refusal(argument, "a device array", describeValue(array), UPLOAD);
     }
     const view = array.viewFor(this.operation, argument);
     const { engine } = this.#owner ?? array.device;
@@ -63,7 +60,10 @@ export class Workspace implements Disposable {
 
   /** As `view`, or a number as it is. */
   operand(argument: string, value: unknown): Operand {
-    return isHostScalar(value) ? value : this.view(argument, value as NDArray, ANY_ARRAY);
+    if (value instanceof NDArray) return this.view(argument, value, ANY_ARRAY);
+    if (isHostScalar(value)) return value;
+    const remedy = value && typeof value === "object" ? UPLOAD : undefined;
+    throw this.#refusal(argument, "a device array or a number", describeValue(value), remedy);
   }
 
   /**

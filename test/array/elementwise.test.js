@@ -74,6 +74,10 @@ const anyShape = fc.array(fc.constantFrom(1, 2, 2, 3, 3, 5, 5, 0), { maxLength: 
 const anyKind = fc.constantFrom(...VIEW_KINDS);
 
 onEveryDevice("elementwise functions", (test) => {
+  test("a missing operand is not taken for host data", async (device) => {
+    await assertRefuses(() => vk.clip(device.zeros([2]), 0), "clip", "`max`", "or a number, but is undefined.$");
+  });
+
   test("integers are not rounded to float32 on their way into a float64 `out`", async (device) => {
     if (!device.features.includes("float64")) return;
     const out = device.zeros([], { dtype: "float64" });

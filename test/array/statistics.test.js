@@ -13,6 +13,10 @@ import { asView } from "../support/views.js";
 const arrays = { shape: anyShapes, dtype: fc.constantFrom("float32", "int16"), kind: viewKinds, seed: seeds };
 
 onEveryDevice("statistics", (test) => {
+  test("percentile refuses a view of bytes that is no list", async (device) => {
+    await assertRefuses(() => percentile(device.zeros([2]), new DataView(new ArrayBuffer(8))), "percentile", "`q`");
+  });
+
   test("counts see their arguments as they were at the call", async (device) => {
     const [a, weights] = [
       [0, 1, 1],

@@ -1,6 +1,6 @@
 /** Order statistics. The device sorts, and the host works out which ranks to look at. */
 import type { In, Out } from "../../compiler/language.js";
-import { type DType, isFloat } from "../../dtype.js";
+import { type DType, dtypeOf, isFloat } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { sizeOf } from "../../shape.js";
 import { isListOf, requireChoice } from "../arguments.js";
@@ -62,7 +62,7 @@ function findQuantiles<D extends DType>(
   const reduction = reductionOf(work, work.view("a", a), options, operation === "median" ? [] : ["method"]);
   const { source, axes, keptAxes, count, shape } = reduction;
   const method = requireChoice(operation, "method", options.method ?? "linear", Object.keys(METHODS)) as QuantileMethod;
-  const list = ArrayBuffer.isView(q) ? [...(q as Float64Array)] : typeof q === "number" ? [q] : q;
+  const list = dtypeOf(q) ? [...(q as Float64Array)] : typeof q === "number" ? [q] : q;
   if (!isListOf(list, (item) => item >= 0 && item <= whole)) {
     const expected = `a number from 0 to ${whole}, or a list of them`;
     const remedy = "quantile() takes fractions, and percentile() percent.";
