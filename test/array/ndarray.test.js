@@ -121,7 +121,7 @@ onEveryDevice("arrays", (test) => {
   });
 
   test("refuse a shape of another size", async (device) => {
-    for (const shape of [[4], [-1, 4], [-1, -1], [-2, -3], [0, -1], 6, [1.5, 4]]) {
+    for (const shape of [[4], [-1, 4], [-1, -1], [-2, -3], [0, -1], 5, "6", [1.5, 4]]) {
       await assertRefuses(() => device.zeros([6]).reshape(shape), "reshape", "6 elements");
     }
     for (const shape of [[-1, -1], [0, -1], new Array(1)]) {
