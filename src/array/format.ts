@@ -25,6 +25,8 @@ function shownPart(view: View): View {
 
 function formatFloat(value: number, dtype: DType): string {
   if (Object.is(value, -0)) return "-0";
+  // Seven digits would show 16777216 as 16777220.
+  if (Number.isInteger(value) && Math.abs(value) < 1e9) return String(value);
   const rounded = Number(value.toPrecision(partType(dtype) === "float32" ? 7 : 9));
   return Math.abs(rounded) >= 1e9 && Number.isFinite(rounded) ? rounded.toExponential() : String(rounded);
 }

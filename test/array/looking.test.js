@@ -8,6 +8,10 @@ import { fromIndices } from "../support/host-arrays.js";
 const body = (text) => text.slice(text.indexOf("\n") + 1);
 
 onEveryDevice("looking at arrays", (test) => {
+  test("a whole float shows all its digits", async (device) => {
+    assert.match(await device.array([2 ** 24]).format(), /\[16777216\]$/);
+  });
+
   test("reads a 0-d array in every way", { once: true }, async (device) => {
     const a = device.array(2.5);
     assert.deepEqual(
