@@ -4,7 +4,7 @@ import { describeShape } from "../shape.js";
 import { broadcastsTo } from "./elementwise/align.js";
 import { copyElements } from "./elementwise/map.js";
 import { toHostArray } from "./host-data.js";
-import { notWritable } from "./launch-arguments.js";
+import { requireWritable } from "./launch-arguments.js";
 import { NDArray } from "./ndarray.js";
 import { isHostScalar, losesImaginaryPart, toElement } from "./promotion.js";
 import type { View } from "./view.js";
@@ -13,7 +13,7 @@ import { ANY_ARRAY, Workspace } from "./workspace.js";
 export function assignTo(array: NDArray, source: unknown): void {
   using work = new Workspace("assign");
   const target = work.view("this", array, ANY_ARRAY);
-  if (target.repeatsElements) throw notWritable("assign", "this");
+  requireWritable("assign", "this", target);
   if (isHostScalar(source)) {
     copyElements(target, toElement("assign", "source", source, target.dtype));
     return;

@@ -7,6 +7,8 @@ import { FaultLog, type Suspicion } from "./faults.js";
 export class Storage {
   /** The checked launches that its contents depend on and that are not yet known to have passed. */
   suspicion: Suspicion | undefined;
+  /** The unfinished operations that will read it again. */
+  readonly borrowers: string[] = [];
   #users = 0;
 
   constructor(

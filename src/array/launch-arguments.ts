@@ -44,13 +44,12 @@ export function onAnotherDevice(operation: string, argument: string, expected: E
   });
 }
 
-export function notWritable(operation: string, argument: string): ArgumentError {
-  return new ArgumentError(operation, {
-    argument,
-    expected: "an array that can be written to",
-    received: "a broadcast view, in which several indices are one element",
-    remedy: "Write to a copy() of it.",
-  });
+export function requireWritable(operation: string, argument: string, { repeatsElements, storage }: View): void {
+  if (!repeatsElements && storage.borrowers.length === 0) return;
+  const [received, remedy] = repeatsElements
+    ? ["a broadcast view, in which several indices are one element", "Write to a copy() of it."]
+    : [`still being read by ${storage.borrowers[0]}()`, "Await that call first, or give it a copy()."];
+  throw new ArgumentError(operation, { argument, expected: "an array that can be written to", received, remedy });
 }
 
 function firstOnStorage(values: readonly unknown[], { storage }: View): number {

@@ -9,7 +9,7 @@ import { MAX_ELEMENTS, padTo3D, type Shape, sizeOf } from "../shape.js";
 import { COUNT, isListOf } from "./arguments.js";
 import type { Engine } from "./engine.js";
 import type { FaultRecord, Suspicion } from "./faults.js";
-import { argumentTypes, engineOf, haveTypes, notWritable, scalarFor, toViews } from "./launch-arguments.js";
+import { argumentTypes, engineOf, haveTypes, requireWritable, scalarFor, toViews } from "./launch-arguments.js";
 import type { View } from "./view.js";
 
 export interface LauncherOptions extends Omit<KernelDefinition, "groupShape"> {
@@ -61,9 +61,8 @@ export class Launcher {
     const { compiled, program, unit } = this.#specialise(engine, shape.length, args, values);
     const { ir, bufferArguments, parameterSources } = compiled;
     const views = bufferArguments.map((place) => values[place] as View);
-    for (const place of compiled.writtenArguments) {
-      if ((values[place] as View).repeatsElements) throw notWritable(name, compiled.argumentNames[place]);
-    }
+    for (const place of compiled.writtenArguments)
+      requireWritable(name, compiled.argumentNames[place], values[place] as View);
     const [z, y, x] = padTo3D(shape, 1);
     const grid: Grid = [Math.ceil(z / unit[0]), Math.ceil(y / unit[1]), Math.ceil(x / unit[2])];
     const record = ir.faults && engine.faults.reserve(compiled);

@@ -5,7 +5,8 @@ import { describeShape, type Shape, sameShape } from "../shape.js";
 import { Device } from "./device.js";
 import type { Operand } from "./elementwise/align.js";
 import { copyElements } from "./elementwise/map.js";
-import { notWritable, onAnotherDevice } from "./launch-arguments.js";
+import type { Storage } from "./engine.js";
+import { onAnotherDevice, requireWritable } from "./launch-arguments.js";
 import { NDArray } from "./ndarray.js";
 import { canStore, isHostScalar } from "./promotion.js";
 import type { View } from "./view.js";
@@ -32,6 +33,7 @@ export class Workspace implements Disposable {
   /** The innermost scope among the arguments, to which results belong. */
   #owner: Device | undefined;
   #out: NDArray | undefined;
+  readonly #borrowed: Storage[] = [];
 
   /** `owner` is for an operation that has no array argument. */
   constructor(operation: string, owner?: Device) {
@@ -68,10 +70,15 @@ export class Workspace implements Disposable {
 
   /**
    * An argument in C order from the start of its buffer, which for most views takes a copy. It is not to be written to.
-   * It lasts as long as the operation, so the caller may dispose of theirs at any time.
+   * It lasts as long as the operation, so the caller may dispose of theirs at any time, but not change it until then.
    */
   borrow<D extends DType>(argument: string, array: NDArray<D>, demands?: Demands): NDArray<D> {
-    return this.plain(this.view(argument, array, demands));
+    const view = this.view(argument, array, demands);
+    if (view.layout === "plain" && !array.device.isScratch && argument !== "out") {
+      view.storage.borrowers.push(this.operation);
+      this.#borrowed.push(view.storage);
+    }
+    return this.plain(view);
   }
 
   plain<D extends DType>(view: View<D>): NDArray<D> {
@@ -89,11 +96,13 @@ export class Workspace implements Disposable {
   output<D extends DType>(out: NDArray | undefined, shape: Shape, dtype: D): NDArray<D> {
     if (out === undefined) return this.empty(shape, dtype);
     const view = this.view("out", out, { shape, complex: true });
-    if (view.repeatsElements) throw notWritable(this.operation, "out");
+    requireWritable(this.operation, "out", view);
     if (!canStore(dtype, view.dtype)) {
       const remedy = "To convert all the same, use out.assign(result).";
       throw this.#refusal("out", `of a dtype that takes ${dtype} values`, view.dtype, remedy);
     }
+    // Only operations that queue all their work at once take `out`, which may be their input.
+    this.#endBorrowing();
     this.#out = out;
     return out as NDArray<D>;
   }
@@ -121,7 +130,15 @@ export class Workspace implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.#endBorrowing();
     this.#scratch?.dispose();
+  }
+
+  #endBorrowing(): void {
+    while (this.#borrowed.length > 0) {
+      const { borrowers } = this.#borrowed.pop() as Storage;
+      borrowers.splice(borrowers.indexOf(this.operation), 1);
+    }
   }
 
   #requireOwner(): Device {

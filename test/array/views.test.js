@@ -176,6 +176,14 @@ onEveryDevice("views", (test) => {
     for (const kind of VIEW_KINDS.slice(1)) assert.deepEqual(await answers(kind), expected, kind);
   });
 
+  test("an image cannot be changed while an awaited call still reads it", { once: true }, async (device) => {
+    const image = device.array([0, 0, 10, 10], { dtype: "uint8" });
+    const pending = [thresholdOtsu(image), thresholdOtsu(image)];
+    await assertRefuses(() => image.slice([1]).assign(7), "assign", "still being read by thresholdOtsu\\(\\)");
+    assert.deepEqual(await Promise.all(pending), [0, 0]);
+    assert.deepEqual(await image.assign(7).toList(), [7, 7, 7, 7]);
+  });
+
   test("moves between devices and scopes", async (device, t) => {
     const other = (await openDevice("cpu", { threads: 1 })).scope();
     t.after(() => other.dispose());

@@ -6,7 +6,7 @@ import { KernelError } from "../../errors.js";
 import type { Shape } from "../../shape.js";
 import type { Storage } from "../engine.js";
 import { requireGrid } from "../launch.js";
-import { argumentTypes, engineOf, notWritable, toViews } from "../launch-arguments.js";
+import { argumentTypes, engineOf, requireWritable, toViews } from "../launch-arguments.js";
 import { readView } from "../read.js";
 import { View } from "../view.js";
 import { type Fail, hostAppendList, hostArray } from "./host-arrays.js";
@@ -37,11 +37,11 @@ export async function runAsJavaScript(
     const parameters = parseFunction(source)?.node.params.slice(1) ?? [];
     const onHost = values.map((value, place) => {
       if (!(value instanceof View)) return typeof value === "bigint" ? Number(value) : structuredClone(value);
-      const { storage, dtype, shape, strides, offset, repeatsElements } = value;
+      const { storage, dtype, shape, strides, offset } = value;
       const label = parameters[place]?.type === "Identifier" ? parameters[place].name : `argument ${place + 1}`;
       const data = new (typedArrayClass(dtype))(copies[storages.indexOf(storage)].buffer);
       const onWrite = (): void => {
-        if (repeatsElements) throw notWritable(name, label);
+        requireWritable(name, label, value);
         written.add(storage);
       };
       return hostArray(label, { data, dtype, shape, strides, offset, onWrite }, fail);

@@ -6,7 +6,7 @@ import { MAX_ELEMENTS } from "../../shape.js";
 import { requireOptions } from "../arguments.js";
 import type { NestedValues } from "../host-data.js";
 import { Launcher } from "../launch.js";
-import { notWritable } from "../launch-arguments.js";
+import { requireWritable } from "../launch-arguments.js";
 import type { NDArray } from "../ndarray.js";
 import { onDevice } from "../on-device.js";
 import { losesImaginaryPart } from "../promotion.js";
@@ -69,7 +69,7 @@ export function put(
 ): void {
   using work = new Workspace("put");
   const target = work.view("a", a, ANY_ARRAY);
-  if (target.repeatsElements) throw notWritable("put", "a");
+  requireWritable("put", "a", target);
   requireOptions("put", options, ["mode"]);
   const mode = requireMode(work, options.mode);
   const apart = (view: View): View => (view.mayOverlap(target) ? work.copy(view).viewFor("put") : view);

@@ -161,9 +161,9 @@ export class Transfers {
     this.#pool.give(block);
   }
 
-  /** Page-locking takes milliseconds, so small copies share two sizes. */
+  /** Page-locking takes milliseconds, so copies share four sizes. */
   #take(bytes: number): Block {
-    const block = this.#pool.take(bytes <= 2 ** 16 ? 2 ** 16 : PIECE_BYTES);
+    const block = this.#pool.take([2 ** 16, 2 ** 18, 2 ** 20].find((size) => bytes <= size) ?? PIECE_BYTES);
     if (block) return block;
     throw new OutOfMemoryError("cuda", "The system has no memory left to page-lock for a transfer.");
   }
