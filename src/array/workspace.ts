@@ -5,7 +5,8 @@ import { describeShape, type Shape, sameShape } from "../shape.js";
 import { Device } from "./device.js";
 import type { Operand } from "./elementwise/align.js";
 import { copyElements } from "./elementwise/map.js";
-import { notWritable, onAnotherDevice } from "./launch-arguments.js";
+import type { Storage } from "./engine.js";
+import { onAnotherDevice, requireWritable } from "./launch-arguments.js";
 import { NDArray } from "./ndarray.js";
 import { canStore, isHostScalar } from "./promotion.js";
 import type { View } from "./view.js";
@@ -23,6 +24,8 @@ export interface Demands {
 
 export const ANY_ARRAY: Demands = { complex: true };
 
+const UPLOAD = "Copy host data to the device with device.array().";
+
 /** One run of an operation. It checks the arguments, and at its end frees all that it made and did not hand out. */
 export class Workspace implements Disposable {
   readonly operation: string;
@@ -30,6 +33,7 @@ export class Workspace implements Disposable {
   /** The innermost scope among the arguments, to which results belong. */
   #owner: Device | undefined;
   #out: NDArray | undefined;
+  readonly #borrowed: Storage[] = [];
 
   /** `owner` is for an operation that has no array argument. */
   constructor(operation: string, owner?: Device) {
@@ -46,12 +50,7 @@ export class Workspace implements Disposable {
   /** An argument as it lies, for an operation that takes any strides and queues all of its work at once. */
   view<D extends DType>(argument: string, array: NDArray<D>, demands: Demands = {}): View<D> {
     if (!(array instanceof NDArray)) {
-      throw this.#refusal(
-        argument,
-        "a device array",
-        describeValue(array),
-        "Copy host data to the device with device.array().",
-      );
+      throw this.#refusal(argument, "a device array", describeValue(array), UPLOAD);
     }
     const view = array.viewFor(this.operation, argument);
     const { engine } = this.#owner ?? array.device;
@@ -63,19 +62,31 @@ export class Workspace implements Disposable {
 
   /** As `view`, or a number as it is. */
   operand(argument: string, value: unknown): Operand {
-    return isHostScalar(value) ? value : this.view(argument, value as NDArray, ANY_ARRAY);
+    if (value instanceof NDArray) return this.view(argument, value, ANY_ARRAY);
+    if (isHostScalar(value)) return value;
+    const remedy = value && typeof value === "object" ? UPLOAD : undefined;
+    throw this.#refusal(argument, "a device array or a number", describeValue(value), remedy);
   }
 
   /**
    * An argument in C order from the start of its buffer, which for most views takes a copy. It is not to be written to.
-   * It lasts as long as the operation, so the caller may dispose of theirs at any time.
+   * It lasts as long as the operation, so the caller may dispose of theirs at any time, but not change it until then.
    */
   borrow<D extends DType>(argument: string, array: NDArray<D>, demands?: Demands): NDArray<D> {
-    return this.plain(this.view(argument, array, demands));
+    const view = this.view(argument, array, demands);
+    if (view.layout === "plain" && !array.device.isScratch && argument !== "out") {
+      view.storage.borrowers.push(this.operation);
+      this.#borrowed.push(view.storage);
+    }
+    return this.plain(view);
   }
 
   plain<D extends DType>(view: View<D>): NDArray<D> {
-    if (view.layout === "plain") return new NDArray(view, this.device);
+    return view.layout === "plain" ? new NDArray(view, this.device) : this.copy(view);
+  }
+
+  /** For what is read after an `await`, by when the caller may have overwritten their array. */
+  copy<D extends DType>(view: View<D>): NDArray<D> {
     const copy = this.empty(view.shape, view.dtype);
     copyElements(copy.viewFor(this.operation), view);
     return copy;
@@ -85,11 +96,13 @@ export class Workspace implements Disposable {
   output<D extends DType>(out: NDArray | undefined, shape: Shape, dtype: D): NDArray<D> {
     if (out === undefined) return this.empty(shape, dtype);
     const view = this.view("out", out, { shape, complex: true });
-    if (view.repeatsElements) throw notWritable(this.operation, "out");
+    requireWritable(this.operation, "out", view);
     if (!canStore(dtype, view.dtype)) {
       const remedy = "To convert all the same, use out.assign(result).";
       throw this.#refusal("out", `of a dtype that takes ${dtype} values`, view.dtype, remedy);
     }
+    // Only operations that queue all their work at once take `out`, which may be their input.
+    this.#endBorrowing();
     this.#out = out;
     return out as NDArray<D>;
   }
@@ -117,7 +130,15 @@ export class Workspace implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.#endBorrowing();
     this.#scratch?.dispose();
+  }
+
+  #endBorrowing(): void {
+    while (this.#borrowed.length > 0) {
+      const { borrowers } = this.#borrowed.pop() as Storage;
+      borrowers.splice(borrowers.indexOf(this.operation), 1);
+    }
   }
 
   #requireOwner(): Device {

@@ -20,6 +20,11 @@ const smallShapes = fc.array(fc.integer({ min: 0, max: 4 }), { maxLength: 5 });
 const kinds = fc.constantFrom(...VIEW_KINDS);
 
 onEveryDevice("views", (test) => {
+  test("reshape takes its lengths one by one too", async (device) => {
+    assert.deepEqual(device.zeros([6]).reshape(2, -1).shape, [2, 3]);
+    assert.deepEqual(device.zeros([2, 3]).reshape(-1).shape, [6]);
+  });
+
   test("slices, transposes and reshapes as NumPy does, and copies only where it does", async (device) => {
     for (const { baseShape, steps, result, isView } of loadCases("views", "array")) {
       const base = device.array(fromIndices(baseShape, "int32", (index) => index));
@@ -169,6 +174,14 @@ onEveryDevice("views", (test) => {
     };
     const expected = await answers("plain");
     for (const kind of VIEW_KINDS.slice(1)) assert.deepEqual(await answers(kind), expected, kind);
+  });
+
+  test("an image cannot be changed while an awaited call still reads it", { once: true }, async (device) => {
+    const image = device.array([0, 0, 10, 10], { dtype: "uint8" });
+    const pending = [thresholdOtsu(image), thresholdOtsu(image)];
+    await assertRefuses(() => image.slice([1]).assign(7), "assign", "still being read by thresholdOtsu\\(\\)");
+    assert.deepEqual(await Promise.all(pending), [0, 0]);
+    assert.deepEqual(await image.assign(7).toList(), [7, 7, 7, 7]);
   });
 
   test("moves between devices and scopes", async (device, t) => {
