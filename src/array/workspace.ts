@@ -96,13 +96,13 @@ export class Workspace implements Disposable {
   output<D extends DType>(out: NDArray | undefined, shape: Shape, dtype: D): NDArray<D> {
     if (out === undefined) return this.empty(shape, dtype);
     const view = this.view("out", out, { shape, complex: true });
+    // Only operations that queue all their work at once take `out`, which may be their input.
+    this.#endBorrowing();
     requireWritable(this.operation, "out", view);
     if (!canStore(dtype, view.dtype)) {
       const remedy = "To convert all the same, use out.assign(result).";
       throw this.#refusal("out", `of a dtype that takes ${dtype} values`, view.dtype, remedy);
     }
-    // Only operations that queue all their work at once take `out`, which may be their input.
-    this.#endBorrowing();
     this.#out = out;
     return out as NDArray<D>;
   }
