@@ -18,6 +18,7 @@ export function isWhole(kind: Kind): boolean {
 }
 
 export function fits(value: number | bigint, type: ScalarType): boolean {
+  if (value >= 0 && value < 2 ** 31 && type !== "bool") return true;
   const [least, greatest] = integerRange(type);
   return value >= least && value <= greatest;
 }

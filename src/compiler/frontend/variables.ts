@@ -59,7 +59,9 @@ export function widenVariable(lowering: Lowering, key: string, term: Term): Kind
   const { variableTypes } = lowering.inference;
   const before = variableTypes.get(key);
   const after = commonKind(lowering, [term], before);
-  if (before !== undefined && after !== before) lowering.inference.changed = true;
+  // A counter that goes from "whole" to int32, as most do, is lowered in the same way and is worth no second round.
+  const treatment = (kind: Kind): Kind => (kind === "open" ? kind : settle(lowering, kind));
+  if (before !== undefined && treatment(after) !== treatment(before)) lowering.inference.changed = true;
   variableTypes.set(key, after);
   return after;
 }
