@@ -172,5 +172,7 @@ function shift(lowering: Lowering, operator: string, a: Term, b: Term): Term {
   const bits = toBitsValue(lowering, a);
   const type = operator === ">>>" ? (isWide(bits.type) ? "uint64" : "uint32") : bits.type;
   const count = ir.op("and", ir.convert(toBitsValue(lowering, b), type), ir.constant(type, bitWidth(type) - 1));
-  return new Typed(ir.op(operator === "<<" ? "shl" : "shr", ir.convert(bits, type), count));
+  const shifted = ir.op(operator === "<<" ? "shl" : "shr", ir.convert(bits, type), count);
+  // With its top bit clear it fits its own type, so `((low + high) >>> 1) - 1` can go below 0 as in JavaScript.
+  return new Typed(count.op === "constant" && count.value > 0 ? ir.convert(shifted, bits.type) : shifted);
 }
