@@ -3,7 +3,7 @@ import type { Statement } from "../ir.js";
 import { adopt, describeShape, hasShapeOf, identitiesOf, itemsOf, namesOf, shapedLike } from "./containers.js";
 import type { Lowering, Outcome } from "./lowering.js";
 import { Closure, isContainer, isScalar, type Term, Typed, Weak } from "./terms.js";
-import { commonKind, inCommonType, isWeak, kindOf, settle, toCondition, toValue } from "./typing.js";
+import { commonKind, inCommonType, isWeak, kindOf, settle, toAlternative, toCondition } from "./typing.js";
 import { readNumber, requireSet, widenVariable } from "./variables.js";
 
 export function truthOf(lowering: Lowering, term: Term): boolean | Typed {
@@ -96,6 +96,6 @@ export function mergeOutcomes(
   const type = settle(lowering, open ? widenVariable(lowering, key, open) : kind);
   const variable = ir.declare(ir.constant(type, 0));
   for (const { body, term } of outcomes)
-    body.push(...ir.capture(() => ir.assign(variable, toValue(lowering, term, type))));
+    body.push(...ir.capture(() => ir.assign(variable, toAlternative(lowering, term, type))));
   return () => (open ? readNumber(lowering, key, variable) : new Typed(ir.read(variable)));
 }

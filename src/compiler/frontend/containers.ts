@@ -6,8 +6,8 @@ import { FOREIGN, type Identities } from "./aliasing.js";
 import { requireBelow } from "./arrays.js";
 import type { Lowering } from "./lowering.js";
 import type { Place } from "./scope.js";
-import { type Container, describeTerm, Fields, isContainer, isScalar, isTuple, type Term } from "./terms.js";
-import { commonKind, inCommonType, toIndex } from "./typing.js";
+import { type Container, describeTerm, Fields, isContainer, isScalar, isTuple, type Term, Typed } from "./terms.js";
+import { commonKind, inCommonType, isWeak, toAlternative, toIndex } from "./typing.js";
 import { declareVariable } from "./variables.js";
 
 export interface Access {
@@ -167,11 +167,12 @@ export function listItem(lowering: Lowering, list: readonly Term[], key: Term): 
     const [first] = items;
     if (items.every((item) => Object.is(item, first))) return first;
     if (items.every(isScalar)) {
+      const kind = commonKind(lowering, items);
       return inCommonType(
         lowering,
-        items,
+        isWeak(kind) ? items : items.map((item) => new Typed(toAlternative(lowering, item, kind))),
         (...values) => values.reduce((rest, value, at) => ir.op("select", ir.op("eq", index, ir.int(at)), value, rest)),
-        commonKind(lowering, items),
+        kind,
       );
     }
     if (!isContainer(first) || !items.every((item) => hasShapeOf(first, item))) {

@@ -83,6 +83,16 @@ export function toValue(lowering: Lowering, term: Term, type: ScalarType): Value
   return ir.convert(ir.constant(own, typeof term === "boolean" ? Number(term) : (term as number | bigint)), type);
 }
 
+/** As `toValue`, for one of the things that a variable or a choice may give. A marker such as -1 must not wrap. */
+export function toAlternative(lowering: Lowering, term: Term, type: ScalarType): Value {
+  if (typeof term === "number" && term < 0 && isInteger(type) && !isSigned(type)) {
+    throw lowering.error(
+      `This is either ${term} or a ${type}, which cannot be negative. Convert the ${type} with k.int32() or k.int64(), or write k.${type}(${term}) for its bits.`,
+    );
+  }
+  return toValue(lowering, term, type);
+}
+
 /** A term as a value of the type that it has when left alone. */
 export function toOwnValue(lowering: Lowering, term: Term): Value {
   return toValue(lowering, term, settle(lowering, commonKind(lowering, [term])));

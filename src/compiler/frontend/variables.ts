@@ -18,7 +18,7 @@ import type { Lowering } from "./lowering.js";
 import type { Nest } from "./nesting.js";
 import type { Binding, Place } from "./scope.js";
 import { type Container, isContainer, isScalar, type Term, Typed, Weak } from "./terms.js";
-import { commonKind, type Kind, settle, toValue } from "./typing.js";
+import { commonKind, type Kind, settle, toAlternative } from "./typing.js";
 
 /** What a declaration with a value binds its name to. */
 export function bindName(lowering: Lowering, name: Identifier, term: Term): Binding {
@@ -81,13 +81,13 @@ export function readNumber(lowering: Lowering, key: string, variable: Variable):
 
 function numberVariable(lowering: Lowering, key: string, subject: string, initial: Term): Place {
   const type = settle(lowering, widenVariable(lowering, key, initial));
-  const variable = lowering.ir.declare(toValue(lowering, initial, type));
+  const variable = lowering.ir.declare(toAlternative(lowering, initial, type));
   return {
     get: () => readNumber(lowering, key, variable),
     set: (term) => {
       if (!isScalar(term)) throw mismatch(lowering, subject, "a number", term);
       widenVariable(lowering, key, term);
-      lowering.ir.assign(variable, toValue(lowering, term, type));
+      lowering.ir.assign(variable, toAlternative(lowering, term, type));
     },
   };
 }
