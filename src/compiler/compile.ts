@@ -49,7 +49,7 @@ export function compileKernel(definition: KernelDefinition, signature: Signature
   const barrier = findDivergentBarrier(structured);
   if (barrier) {
     const problem =
-      "Only some threads of a group may reach this barrier. Move it out of the branch, and do not return before it.";
+      "Only some threads of a group may reach this barrier. Move it out of the branch, and do not return before it. If all threads agree on the condition, pass it through k.broadcast().";
     throw new KernelError(definition.name, `${problem}\n${lowering.quotes.get(barrier)?.()}`);
   }
 

@@ -10,7 +10,7 @@ import { ArrayTerm, Fields, Getter, Intrinsic, isTuple, type Registers, type Ter
 const MOST_REGISTERS = 256;
 
 export function arrayMembers(lowering: Lowering, array: ArrayTerm): Fields {
-  return new Fields(`the array \`${array.name}\``, {
+  return new Fields(`the array \`${array.name}\`, which has get, set, vec3, mat3, shape, length and dtype`, {
     dtype: array.dtype,
     length: new Getter(() => array.extent()),
     shape: new Getter(() => Array.from({ length: array.rank }, (_, axis) => array.extent(axis))),

@@ -187,8 +187,18 @@ function evaluateObject(lowering: Lowering, node: ObjectExpression): Fields {
   return new Fields("this object", Object.fromEntries(entries));
 }
 
+function isPlainIndex(node: AnyNode): boolean {
+  if (node.type === "BinaryExpression") return isPlainIndex(node.left) && isPlainIndex(node.right);
+  if (node.type === "MemberExpression") return isPlainIndex(node.object) && isPlainIndex(node.property);
+  return node.type === "Identifier" || node.type === "Literal";
+}
+
 export function keyOf(lowering: Lowering, node: MemberExpression | Property | AssignmentProperty): Term {
   const key = node.type === "Property" ? node.key : node.property;
+  // Minifiers leave commas in an index too, but only after something that has an effect.
+  if (key.type === "SequenceExpression" && isPlainIndex(key.expressions[0])) {
+    throw lowering.error("A comma in an index drops all but the last value. Use `get(y, x)` and `set(y, x, value)`.");
+  }
   return !node.computed && key.type === "Identifier" ? key.name : evaluate(lowering, key);
 }
 

@@ -30,7 +30,7 @@ export function threadObject(lowering: Lowering): Fields {
       throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
     return [name, new Getter(() => fromHost(lowering, member))];
   });
-  return new Fields("`k` (pass constants and helpers in the kernel's options)", {
+  return new Fields("`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`", {
     ...intrinsics,
     ...vectorMembers(lowering),
     ...Object.fromEntries(members),

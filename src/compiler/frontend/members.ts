@@ -6,7 +6,7 @@ import { adoptAll, listItem, namedItem } from "./containers.js";
 import { listMethod } from "./list-methods.js";
 import type { Lowering } from "./lowering.js";
 import type { Place } from "./scope.js";
-import { ArrayTerm, Fields, Getter, isScalar, isStatic, isTuple, type Term } from "./terms.js";
+import { ArrayTerm, Fields, Getter, isScalar, isStatic, isTuple, type Term, Typed } from "./terms.js";
 
 /** With `mayLack`, where the code provides for it, a missing member is undefined. Elsewhere it is a mistake. */
 export function member(lowering: Lowering, object: Term, key: Term, mayLack = false): Term {
@@ -44,7 +44,9 @@ export function memberPlace(lowering: Lowering, object: Term, key: Term): Place 
     );
   }
   if (!(object instanceof Fields)) {
-    throw lowering.error(`Only arrays, lists and objects can be indexed, but ${lowering.identify(object)}.`);
+    const isElement = object instanceof Typed && object.value.op === "load" && typeof key !== "string";
+    const remedy = isElement ? " For several axes, use `get(y, x)` and `set(y, x, value)`." : "";
+    throw lowering.error(`Only arrays, lists and objects can be indexed, but ${lowering.identify(object)}.${remedy}`);
   }
   throw lowering.error(`There is no \`${fieldName(lowering, key)}\` on ${object.description}.`);
 }

@@ -31,6 +31,11 @@ export function unsupported(lowering: Lowering, node: AnyNode, what: string = no
 }
 
 export function capturedName(lowering: Lowering, name: string): Error {
+  if (["Boolean", "BigInt", "parseInt", "parseFloat"].includes(name)) {
+    return lowering.error(
+      `Kernels do not have \`${name}\`. Convert with \`!!x\`, k.int32(), k.int64() or k.float32().`,
+    );
+  }
   const use = `use \`k.${name}\``;
   const [owner, remedy] = lowering.definition.isElementwise
     ? ["function given to vectorize", `, with which the function takes \`k\` as its first parameter, and ${use}`]

@@ -3,7 +3,7 @@ import { integerRange, isFloat, isSigned } from "../../dtype.js";
 import type { ScalarType, Value } from "../ir.js";
 import { isInteger, isWide, promote } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
-import { type Term, Typed, Weak, type Weakness } from "./terms.js";
+import { isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
 
 export type Kind = ScalarType | Weakness;
 
@@ -106,10 +106,15 @@ export function toCondition(lowering: Lowering, term: Term): Value {
 }
 
 export function toIndex(lowering: Lowering, term: Term): Value {
+  if (isTuple(term)) {
+    throw lowering.error(
+      `An index must be one integer, but ${lowering.identify(term)}. Unpack it, as in \`const [i] = k.index\` or \`get(...k.index)\`.`,
+    );
+  }
   const kind = kindOf(lowering, term);
   if (!isWhole(kind) && kind !== "open" && !(term instanceof Typed && term.rounded)) {
     const problem = `An index must be an integer, but ${lowering.identify(term, "a float")}.`;
-    throw lowering.error(`${problem} Round it with Math.floor() or \`| 0\`.`);
+    throw lowering.error(`${problem} Make one with \`Math.floor(x) | 0\`, which stays an integer when computed with.`);
   }
   const type = isWhole(kind) ? settle(lowering, commonKind(lowering, [term])) : "int32";
   if (!isWide(type) || !lowering.signature.checked) return toValue(lowering, term, "int32");
