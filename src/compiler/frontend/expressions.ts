@@ -212,7 +212,15 @@ function call(lowering: Lowering, node: CallExpression, isForEffect: boolean): T
   if (isConsoleCall(lowering.scope, node)) return undefined;
   if (isNameKeeper(lowering.scope, node, isForEffect)) return evaluate(lowering, node.arguments[0]);
   const callee = evaluateLink(lowering, node.callee, node.optional);
-  return callee === CUT_SHORT ? callee : invoke(lowering, callee, evaluateList(lowering, node.arguments), isForEffect);
+  if (callee === CUT_SHORT) return callee;
+  const args = evaluateList(lowering, node.arguments);
+  if (callee instanceof Intrinsic && args.length > callee.mostArguments) {
+    const subject = lowering.nameOf(callee) ?? "This";
+    throw lowering.error(
+      `${subject} takes at most ${callee.mostArguments} arguments, but is given ${args.length}. ${callee.remedy}`,
+    );
+  }
+  return invoke(lowering, callee, args, isForEffect);
 }
 
 export function invoke(lowering: Lowering, callee: Term, args: Term[], isForEffect = false): Term {

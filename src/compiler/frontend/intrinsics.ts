@@ -19,6 +19,8 @@ import { commonKind, inCommonType, settle, toOwnValue, toValue } from "./typing.
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
 
 const MOST_UNROLLED = 4096;
+const NO_STEP = "For a step, multiply the index.";
+const FLAT = "It works on one axis, so index with `y * width + x`.";
 /** Any other member gives way to a constant or helper of its name, so that adding one breaks no kernel. */
 const RESERVED = ["index", "group", "groupCount", "thread", "groupSize"];
 
@@ -103,13 +105,23 @@ function placeMembers(lowering: Lowering): Members {
     groupCount: inGroup(() => along("extent")),
     thread: inGroup(thread),
     groupSize: inGroup(() => lowering.groupSize),
-    spread: new Intrinsic((begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end))),
-    unroll: new Intrinsic((...bounds) => {
-      const [begin, end] = [0, ...bounds].slice(-2).map((bound) => knownInteger(lowering, bound, "An unrolled range"));
-      if (end - begin > MOST_UNROLLED)
-        throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
-      return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
-    }),
+    spread: new Intrinsic(
+      (begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end)),
+      2,
+      NO_STEP,
+    ),
+    unroll: new Intrinsic(
+      (...bounds) => {
+        const [begin, end] = [0, ...bounds]
+          .slice(-2)
+          .map((bound) => knownInteger(lowering, bound, "An unrolled range"));
+        if (end - begin > MOST_UNROLLED)
+          throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
+        return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
+      },
+      2,
+      NO_STEP,
+    ),
     barrier: new Intrinsic(() => barrier(lowering)),
     broadcast: new Intrinsic((term) => {
       if (requireGroups(lowering) === 1) return term;
@@ -136,23 +148,34 @@ function memoryMembers(lowering: Lowering): Members {
     return length;
   };
   const atomicMember = (operation: AtomicOp, operands = 1): Intrinsic =>
-    new Intrinsic((array, index, ...rest) =>
-      atomic(
-        lowering,
-        operation,
-        asArray(array),
-        index,
-        Array.from({ length: operands }, (_, place) => rest[place]),
-      ),
+    new Intrinsic(
+      (array, index, ...rest) =>
+        atomic(
+          lowering,
+          operation,
+          asArray(array),
+          index,
+          Array.from({ length: operands }, (_, place) => rest[place]),
+        ),
+      2 + operands,
+      FLAT,
     );
 
   return {
     isArray: new Intrinsic((term) => term instanceof ArrayTerm),
-    local: new Intrinsic((dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length))),
-    shared: new Intrinsic((dtype, length) => {
-      requireGroups(lowering);
-      return sharedArray(knownDType(lowering, dtype), asLength(length));
-    }),
+    local: new Intrinsic(
+      (dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length)),
+      2,
+      FLAT,
+    ),
+    shared: new Intrinsic(
+      (dtype, length) => {
+        requireGroups(lowering);
+        return sharedArray(knownDType(lowering, dtype), asLength(length));
+      },
+      2,
+      FLAT,
+    ),
     load4: new Intrinsic((array, first) =>
       locateQuad(lowering, asArray(array), first).map(([index, wide]) => load(lowering, asArray(array), index, wide)),
     ),
@@ -186,7 +209,7 @@ function vectorMembers(lowering: Lowering): Members {
       ? term
       : new Typed(toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))));
   // Squares of integers would wrap, and JavaScript has no way to ask for floats that minifiers keep.
-  return { ...members, norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list)) };
+  return { ...members, norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list), 1) };
 }
 
 function numberMembers(lowering: Lowering): Members {

@@ -89,7 +89,12 @@ export class Closure {
 }
 
 export class Intrinsic {
-  constructor(readonly call: (...args: Term[]) => Term) {}
+  constructor(
+    readonly call: (...args: Term[]) => Term,
+    /** A direct call with more arguments is a mistake, such as a step for a range. `map` may still pass more. */
+    readonly mostArguments = Infinity,
+    readonly remedy = "Leave out the rest.",
+  ) {}
 }
 
 export function isStatic(term: Term): term is Static {
