@@ -9,6 +9,8 @@ import { kernelError, written } from "./support.js";
 const device = await openDevice("cpu");
 const floats = device.zeros([8]);
 const GROUPS = { groupSize: 8 };
+const ring = [];
+ring.push({ ring });
 
 /** Statements of a kernel `(k, a)`, what the message must say, the code that it must quote, and options. */
 const MISTAKES = [
@@ -95,6 +97,9 @@ const MISTAKES = [
   ["for (const i of k.unroll(0, 8, 2)) a[i] = 0;", /For a step/, "k.unroll"],
   ["for (const i of k.spread(0, 8, 2)) a[i] = 0;", /For a step/, "k.spread"],
   ["k.matmul([[1]], [[1]], [[1]]);", /`k\.matmul` takes at most 2 arguments, but is given 3/, "k.matmul"],
+  ["k.ring;", /contains itself/, "k.ring", { constants: { ring } }],
+  ["a[0] = k.floats[0];", /cannot be on a device.*argument/, "k.floats", { constants: { floats } }],
+  ["k.table[k.index[0]];", /has 200000.*device array/, "k.table", { constants: { table: new Uint8Array(2e5) } }],
   ["k.local('int32', 2)[2] = 0;", /Index 2 is outside.*length 2/, "k.local"],
   ["k.local('int32', a.length);", /length must be.*known at compile time/, "k.local"],
   ["k.local('float', 2);", /name of a dtype/, "'float'"],

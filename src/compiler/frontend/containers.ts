@@ -16,6 +16,9 @@ export interface Access {
   set(name: string, term: Term): void;
 }
 
+/** Each item costs a comparison on every look-up. */
+const MOST_CHOICES = 4096;
+
 const COPY = "as in `[...list]` or `{ ...object }`";
 const FOREIGN_WRITE = `Constants, arguments and the lists that \`k\` and arrays hold cannot be changed. Change a copy, ${COPY}.`;
 const STALE_READ = `This list or object was assigned or chosen at run time, which copies it, and then changed under its other name. Assign a copy yourself, ${COPY}.`;
@@ -146,6 +149,11 @@ export function listItem(lowering: Lowering, list: readonly Term[], key: Term): 
     return namedItem(lowering, list, String(key));
   }
   const index = toIndex(lowering, key);
+  if (list.length > MOST_CHOICES && index.op !== "constant") {
+    throw lowering.error(
+      `An index that is known only at run time can choose among ${MOST_CHOICES} items, but this list has ${list.length}. Pass it as a device array.`,
+    );
+  }
   requireBelow(lowering, index, ir.int(list.length), missing);
   const places = namesOf(list).map((name) => namedItem(lowering, list, name));
 

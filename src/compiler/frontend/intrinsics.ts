@@ -30,7 +30,13 @@ export function threadObject(lowering: Lowering): Fields {
   const members = Object.entries(lowering.definition.members).map(([name, member]) => {
     if (RESERVED.includes(name))
       throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
-    return [name, new Getter(() => fromHost(lowering, member))];
+    // An unrolled loop may look at a long table once per item.
+    let term: Term;
+    const convert = (): Term => {
+      term ??= fromHost(lowering, member);
+      return term;
+    };
+    return [name, new Getter(convert)];
   });
   return new Fields("`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`", {
     ...intrinsics,
@@ -39,7 +45,7 @@ export function threadObject(lowering: Lowering): Fields {
   });
 }
 
-function fromHost(lowering: Lowering, member: unknown): Term {
+function fromHost(lowering: Lowering, member: unknown, owners: readonly unknown[] = []): Term {
   if (typeof member === "function") {
     const source = parseFunction(member as AnyFunction);
     if (!source)
@@ -51,9 +57,15 @@ function fromHost(lowering: Lowering, member: unknown): Term {
     return new Closure(source, node, scope, false);
   }
   if (isStatic(member as Term)) return member as Term;
+  if (owners.includes(member))
+    throw lowering.error("This constant contains itself. Pass only the values that are needed.");
+  if (Symbol.dispose in (member as object)) {
+    throw lowering.error("Constants are compiled in, so they cannot be on a device. Pass this as an argument.");
+  }
+  const path = [...owners, member];
   if (Symbol.iterator in (member as object))
-    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item));
-  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item)]);
+    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item, path));
+  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item, path)]);
   return new Fields("this constant", Object.fromEntries(entries));
 }
 

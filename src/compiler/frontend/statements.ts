@@ -21,7 +21,7 @@ export function callClosure(lowering: Lowering, closure: Closure, args: readonly
   const { source, node, scope } = closure;
   const path = lowering.keyOf(lowering.node);
   if (path.split("/").length > DEEPEST_CALL) {
-    throw lowering.error("Kernels cannot recurse to a depth that is known only at run time. Use a loop.");
+    throw lowering.error("Kernels cannot recurse to a depth that is above 60, or known only at run time. Use a loop.");
   }
 
   const caller = { frame: lowering.frame, scope: lowering.scope, node: lowering.node };
