@@ -9,6 +9,7 @@ function warningsOf(t, statements) {
   const warn = t.mock.method(console, "warn", () => {});
   const subject = kernel(new Function(`return function gather(k, count, out) {\n${statements}\n}`)(), { groupSize: 4 });
   for (const dtype of ["int32", "uint32"]) subject.launch([4], device.zeros([4], { dtype }), device.zeros([4, 4]));
+  subject.launch([4], device.zeros([5], { dtype: "int32" }).slice("1:"), device.zeros([4, 4]));
   return warn.mock.calls.map((call) => call.arguments[0]);
 }
 
@@ -22,6 +23,7 @@ for (const [statements, counter, quoted] of [
     "`count`",
     "count.get(k.thread)",
   ],
+  ["k.atomicAdd(count, 0, 1); k.atomicMax(out, count[0], 1);", "`count`", "count[0]"],
   [`${SHARED} out[own[0]] = 1;`, "a shared counter", "own[0]"],
 ]) {
   test(`warns once of the race in ${statements}`, (t) => {

@@ -1,10 +1,11 @@
 import type { Load, Statement, Value, Variable } from "../ir.js";
-import { allStatements } from "../walk.js";
+import { allStatements, splitOffset } from "../walk.js";
 
 /** The loads whose values end up in an index that is written to. */
 function loadsBehindIndices(statements: readonly Statement[]): Load[] {
   const sources = new Set<Value | Variable>();
-  for (const statement of statements) if (statement.op === "store") sources.add(statement.args[0]);
+  for (const statement of statements)
+    if (statement.op === "store" || statement.op === "atomic") sources.add(statement.args[0]);
   for (const source of sources) {
     if (!("op" in source)) {
       for (const use of statements)
@@ -16,7 +17,10 @@ function loadsBehindIndices(statements: readonly Statement[]): Load[] {
 }
 
 function mayBeOneElement(a: Value, b: Value): boolean {
-  return a.op !== "constant" || b.op !== "constant" || a.value === b.value;
+  // In a view, a constant index is added to the view's offset.
+  const [[baseA, offsetA], [baseB, offsetB]] = [a, b].map((index) => splitOffset(index, Infinity));
+  if (baseA === baseB) return offsetA === offsetB;
+  return a.op !== "constant" || b.op !== "constant";
 }
 
 /**
