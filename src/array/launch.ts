@@ -40,6 +40,12 @@ export function requireGrid(operation: string, grid: unknown): Shape {
   throw new ArgumentError(operation, { argument: "grid", expected, received: describeValue(grid) });
 }
 
+export function requireGroupsFit(operation: string, groupShape: Shape | undefined, gridRank: number): void {
+  if (groupShape && groupShape.length > gridRank) {
+    throw new KernelError(operation, `Its groups have ${groupShape.length} axes, but the grid has only ${gridRank}.`);
+  }
+}
+
 /** Compiles one kernel for each device and signature that it meets, and queues its launches. */
 export class Launcher {
   readonly #options: LauncherOptions;
@@ -102,9 +108,7 @@ export class Launcher {
   #lower(engine: Engine, gridRank: number, types: readonly ArgumentType[]): CompiledKernel {
     const { name, checked } = this.#options;
     const groupShape = this.#options.groupShape?.(engine.backend.capabilities);
-    if (groupShape && groupShape.length > gridRank) {
-      throw new KernelError(name, `Its groups have ${groupShape.length} axes, but the grid has only ${gridRank}.`);
-    }
+    requireGroupsFit(name, groupShape, gridRank);
     return compileKernel(
       { ...this.#options, groupShape },
       { gridRank, arguments: types, checked: engine.checksAll || checked },

@@ -33,8 +33,7 @@ type MainCall = (lowering: Lowering, main: Closure, args: Term[]) => void;
 /** Turns a kernel's function into optimised IR for one signature. */
 export function compileKernel(definition: KernelDefinition, signature: Signature): CompiledKernel {
   const source = requireSource(definition);
-  const argumentNames =
-    definition.argumentNames ?? nameArguments(definition, source.node.params.slice(1), signature, " after the grid");
+  const argumentNames = definition.argumentNames ?? nameKernelArguments(definition, signature.arguments);
   const { lowering, body, memories } = lowerUntilTyped(
     definition,
     signature,
@@ -92,7 +91,7 @@ export function resultType(
 ): { dtype: DType; names: string[] } {
   const source = requireSource(definition);
   const signature = { gridRank: 1, arguments: types, checked: false };
-  const names = nameArguments(definition, source.node.params.slice(Number(takesThread)), signature, "");
+  const names = nameArguments(definition, source.node.params.slice(Number(takesThread)), types, "");
   let dtype: DType = "float32";
   lowerUntilTyped(definition, signature, source, names, (lowering, main, args) => {
     const elements = args.map((term, place) =>
@@ -122,22 +121,27 @@ function describeRace(counter: string): string {
   return `${race} Use the value that k.atomicAdd returns, or an append list.`;
 }
 
+/** What errors call a kernel's arguments. It refuses too few of them. */
+export function nameKernelArguments(definition: KernelDefinition, types: readonly ArgumentType[]): string[] {
+  return nameArguments(definition, requireSource(definition).node.params.slice(1), types, " after the grid");
+}
+
 function nameArguments(
   { name }: KernelDefinition,
   parameters: readonly Pattern[],
-  signature: Signature,
+  types: readonly ArgumentType[],
   where: string,
 ): string[] {
   const names = parameters.map((parameter, place) =>
     parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`,
   );
-  const given = signature.arguments.length - signature.arguments.filter((type) => "counter" in type).length;
+  const given = types.length - types.filter((type) => "counter" in type).length;
   const needed = parameters.findLastIndex(({ type }) => type !== "AssignmentPattern" && type !== "RestElement") + 1;
   // Extra arguments are allowed, since minifiers drop unused parameters.
   if (given < needed) {
     throw new KernelError(name, `It takes ${needed} arguments${where} (${names.join(", ")}), but was given ${given}.`);
   }
-  return signature.arguments.map((_, place) => names[place] ?? `argument ${place + 1}`);
+  return types.map((_, place) => names[place] ?? `argument ${place + 1}`);
 }
 
 function lowerUntilTyped(

@@ -77,6 +77,24 @@ onEveryDevice("debug", (test) => {
     assert.deepEqual(await a.toList(), [1, 2, 4, 8]);
   });
 
+  test("looks into a launch whose fault was reported", { once: true }, async (device) => {
+    const [a, b] = [device.zeros([2]), device.zeros([2])];
+    const fill = kernel((k, values) => values.set(...k.index, 7));
+    fill.launch([3], a);
+    await assert.rejects(a.read(), /Index 2/);
+    await kernel((k, from, to) => to.set(...k.index, from.get(...k.index))).debug([2], a, b);
+    await assert.rejects(b.read(), /Index 2/);
+    await fill.debug([2], a);
+    assert.deepEqual(await a.toList(), [7, 7]);
+  });
+
+  test("refuses the launches that a device would", { once: true }, async (device) => {
+    const copy = kernel((_, from, to) => to.set(0, from[0]), { groupSize: [1, 1] });
+    const a = device.zeros([1]);
+    await assert.rejects(copy.debug([1, 1], a), { name: "KernelError", message: /takes 2 arguments/ });
+    await assert.rejects(copy.debug([1], a, a), { name: "KernelError", message: /groups have 2 axes/ });
+  });
+
   test("refuses a barrier by name, reports a bad index, and changes nothing then", { once: true }, async (device) => {
     const a = device.zeros([2, 2]);
     const waits = kernel(
