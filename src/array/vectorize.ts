@@ -2,7 +2,8 @@ import type { Target } from "../backends/listing.js";
 import { resultType } from "../compiler/compile.js";
 import type { Helper, ThreadWith } from "../compiler/language.js";
 import { type AnyFunction, type ArgumentType, PlainFunction } from "../compiler/signature.js";
-import type { Complex, ComplexType, DType, RealType } from "../dtype.js";
+import { type Complex, type ComplexType, type DType, isComplex, type RealType } from "../dtype.js";
+import { ArgumentError } from "../errors.js";
 import { requireDType, requireFunction, requireOptions } from "./arguments.js";
 import { broadcastShape, type HostScalar, type Operand } from "./elementwise/align.js";
 import { ElementMap } from "./elementwise/map.js";
@@ -117,7 +118,16 @@ class VectorizedFunction {
     // As in a kernel's store, any value is converted on its way into `out`.
     const out = options.out === undefined ? undefined : work.view("out", options.out, ANY_ARRAY);
     const shape = broadcastShape(this.#name, [...names, "out"], out ? [...operands, out] : operands);
-    const result = work.output(options.out, shape, out?.dtype ?? requireDType(this.#name, options.dtype ?? dtype));
+    const wanted = out?.dtype ?? requireDType(this.#name, options.dtype ?? dtype);
+    if (isComplex(dtype) && !isComplex(wanted)) {
+      throw new ArgumentError(this.#name, {
+        argument: out ? "out" : "dtype",
+        expected: "complex, as the function's result is",
+        received: wanted,
+        remedy: "Return its `re` or `im` instead.",
+      });
+    }
+    const result = work.output(options.out, shape, wanted);
     return { map, result, operands };
   }
 

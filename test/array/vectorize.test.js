@@ -137,6 +137,7 @@ onEveryDevice("vectorize", (test) => {
     await assertRefuses(() => softThreshold(a, 1, { out: a.slice(0) }), "vectorize", "`out`", "\\[2, 3\\]");
     await assertRefuses(() => softThreshold(a, 1, { output: a }), "vectorize", "`output`");
     await assertRefuses(() => softThreshold(a, [1, 2, 3]), "vectorize", "device\\.array\\(\\)");
+    await assertRefuses(() => vectorize((re) => ({ re, im: 1 }))(a, { out: a }), "vectorize", "`out` must be complex");
     await assertRefuses(() => softThreshold(1, 2), "vectorize", "at least one device array");
     await assertRefuses(() => softThreshold(whole, 0.5), "vectorize", "whole number", "Math\\.fround");
     assert.throws(() => softThreshold(a), { name: "KernelError", message: /takes 2 arguments.*given 1/ });
