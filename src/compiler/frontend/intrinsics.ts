@@ -216,12 +216,19 @@ function memoryMembers(lowering: Lowering): Members {
 
 function vectorMembers(lowering: Lowering): Members {
   const members = standardFunctions(lowering, vectors);
+  const counted = Object.entries(vectors).map(([name, { length }]) => [
+    name,
+    new Intrinsic(members[name as keyof typeof vectors].call, length - 1),
+  ]);
   const toFloat = (term: Term): Term =>
     typeof term === "number"
       ? term
       : new Typed(toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))));
   // Squares of integers would wrap, and JavaScript has no way to ask for floats that minifiers keep.
-  return { ...members, norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list), 1) };
+  return {
+    ...Object.fromEntries(counted),
+    norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list), 1),
+  };
 }
 
 function numberMembers(lowering: Lowering): Members {

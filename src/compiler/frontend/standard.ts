@@ -30,7 +30,7 @@ export function standardFunctions<Name extends string>(
   const members = Object.fromEntries(
     Object.entries<AnyFunction>(functions).map(([name, source]) => [
       name,
-      new Intrinsic((...args) => inline(source, args), source.length - 1),
+      new Intrinsic((...args) => inline(source, args)),
     ]),
   ) as Record<Name, Intrinsic>;
   return members;
