@@ -187,8 +187,18 @@ function evaluateObject(lowering: Lowering, node: ObjectExpression): Fields {
   return new Fields("this object", Object.fromEntries(entries));
 }
 
+function isPlainIndex(node: AnyNode): boolean {
+  if (node.type === "BinaryExpression") return isPlainIndex(node.left) && isPlainIndex(node.right);
+  if (node.type === "MemberExpression") return isPlainIndex(node.object) && isPlainIndex(node.property);
+  return node.type === "Identifier" || node.type === "Literal";
+}
+
 export function keyOf(lowering: Lowering, node: MemberExpression | Property | AssignmentProperty): Term {
   const key = node.type === "Property" ? node.key : node.property;
+  // Minifiers leave commas in an index too, but only after something that has an effect.
+  if (key.type === "SequenceExpression" && isPlainIndex(key.expressions[0])) {
+    throw lowering.error("A comma in an index drops all but the last value. Use `get(y, x)` and `set(y, x, value)`.");
+  }
   return !node.computed && key.type === "Identifier" ? key.name : evaluate(lowering, key);
 }
 
@@ -202,7 +212,15 @@ function call(lowering: Lowering, node: CallExpression, isForEffect: boolean): T
   if (isConsoleCall(lowering.scope, node)) return undefined;
   if (isNameKeeper(lowering.scope, node, isForEffect)) return evaluate(lowering, node.arguments[0]);
   const callee = evaluateLink(lowering, node.callee, node.optional);
-  return callee === CUT_SHORT ? callee : invoke(lowering, callee, evaluateList(lowering, node.arguments), isForEffect);
+  if (callee === CUT_SHORT) return callee;
+  const args = evaluateList(lowering, node.arguments);
+  if (callee instanceof Intrinsic && args.length > callee.mostArguments) {
+    const subject = lowering.nameOf(callee) ?? "This";
+    throw lowering.error(
+      `${subject} takes at most ${callee.mostArguments} arguments, but is given ${args.length}. ${callee.remedy}`,
+    );
+  }
+  return invoke(lowering, callee, args, isForEffect);
 }
 
 export function invoke(lowering: Lowering, callee: Term, args: Term[], isForEffect = false): Term {

@@ -19,6 +19,8 @@ import { commonKind, inCommonType, settle, toOwnValue, toValue } from "./typing.
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
 
 const MOST_UNROLLED = 4096;
+const NO_STEP = "For a step, multiply the index.";
+const FLAT = "It works on one axis, so index with `y * width + x`.";
 /** Any other member gives way to a constant or helper of its name, so that adding one breaks no kernel. */
 const RESERVED = ["index", "group", "groupCount", "thread", "groupSize"];
 
@@ -28,16 +30,22 @@ export function threadObject(lowering: Lowering): Fields {
   const members = Object.entries(lowering.definition.members).map(([name, member]) => {
     if (RESERVED.includes(name))
       throw lowering.error(`The constant or helper \`${name}\` would hide \`k.${name}\`. Rename it.`);
-    return [name, new Getter(() => fromHost(lowering, member))];
+    // An unrolled loop may look at a long table once per item.
+    let term: Term;
+    const convert = (): Term => {
+      term ??= fromHost(lowering, member);
+      return term;
+    };
+    return [name, new Getter(convert)];
   });
-  return new Fields("`k` (pass constants and helpers in the kernel's options)", {
+  return new Fields("`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`", {
     ...intrinsics,
     ...vectorMembers(lowering),
     ...Object.fromEntries(members),
   });
 }
 
-function fromHost(lowering: Lowering, member: unknown): Term {
+function fromHost(lowering: Lowering, member: unknown, owners: readonly unknown[] = []): Term {
   if (typeof member === "function") {
     const source = parseFunction(member as AnyFunction);
     if (!source)
@@ -49,9 +57,15 @@ function fromHost(lowering: Lowering, member: unknown): Term {
     return new Closure(source, node, scope, false);
   }
   if (isStatic(member as Term)) return member as Term;
+  if (owners.includes(member))
+    throw lowering.error("This constant contains itself. Pass only the values that are needed.");
+  if (Symbol.dispose in (member as object)) {
+    throw lowering.error("Constants are compiled in, so they cannot be on a device. Pass this as an argument.");
+  }
+  const path = [...owners, member];
   if (Symbol.iterator in (member as object))
-    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item));
-  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item)]);
+    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item, path));
+  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item, path)]);
   return new Fields("this constant", Object.fromEntries(entries));
 }
 
@@ -103,13 +117,23 @@ function placeMembers(lowering: Lowering): Members {
     groupCount: inGroup(() => along("extent")),
     thread: inGroup(thread),
     groupSize: inGroup(() => lowering.groupSize),
-    spread: new Intrinsic((begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end))),
-    unroll: new Intrinsic((...bounds) => {
-      const [begin, end] = [0, ...bounds].slice(-2).map((bound) => knownInteger(lowering, bound, "An unrolled range"));
-      if (end - begin > MOST_UNROLLED)
-        throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
-      return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
-    }),
+    spread: new Intrinsic(
+      (begin, end) => (end === undefined ? new Range(0, begin) : new Range(begin, end)),
+      2,
+      NO_STEP,
+    ),
+    unroll: new Intrinsic(
+      (...bounds) => {
+        const [begin, end] = [0, ...bounds]
+          .slice(-2)
+          .map((bound) => knownInteger(lowering, bound, "An unrolled range"));
+        if (end - begin > MOST_UNROLLED)
+          throw lowering.error(`At most ${MOST_UNROLLED} steps can be unrolled. Use a plain loop.`);
+        return Array.from({ length: Math.max(end - begin, 0) }, (_, step) => begin + step);
+      },
+      2,
+      NO_STEP,
+    ),
     barrier: new Intrinsic(() => barrier(lowering)),
     broadcast: new Intrinsic((term) => {
       if (requireGroups(lowering) === 1) return term;
@@ -136,23 +160,34 @@ function memoryMembers(lowering: Lowering): Members {
     return length;
   };
   const atomicMember = (operation: AtomicOp, operands = 1): Intrinsic =>
-    new Intrinsic((array, index, ...rest) =>
-      atomic(
-        lowering,
-        operation,
-        asArray(array),
-        index,
-        Array.from({ length: operands }, (_, place) => rest[place]),
-      ),
+    new Intrinsic(
+      (array, index, ...rest) =>
+        atomic(
+          lowering,
+          operation,
+          asArray(array),
+          index,
+          Array.from({ length: operands }, (_, place) => rest[place]),
+        ),
+      2 + operands,
+      FLAT,
     );
 
   return {
     isArray: new Intrinsic((term) => term instanceof ArrayTerm),
-    local: new Intrinsic((dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length))),
-    shared: new Intrinsic((dtype, length) => {
-      requireGroups(lowering);
-      return sharedArray(knownDType(lowering, dtype), asLength(length));
-    }),
+    local: new Intrinsic(
+      (dtype, length) => localArray(lowering, knownDType(lowering, dtype), asLength(length)),
+      2,
+      FLAT,
+    ),
+    shared: new Intrinsic(
+      (dtype, length) => {
+        requireGroups(lowering);
+        return sharedArray(knownDType(lowering, dtype), asLength(length));
+      },
+      2,
+      FLAT,
+    ),
     load4: new Intrinsic((array, first) =>
       locateQuad(lowering, asArray(array), first).map(([index, wide]) => load(lowering, asArray(array), index, wide)),
     ),
@@ -181,12 +216,19 @@ function memoryMembers(lowering: Lowering): Members {
 
 function vectorMembers(lowering: Lowering): Members {
   const members = standardFunctions(lowering, vectors);
+  const counted = Object.entries(vectors).map(([name, { length }]) => [
+    name,
+    new Intrinsic(members[name as keyof typeof vectors].call, length - 1),
+  ]);
   const toFloat = (term: Term): Term =>
     typeof term === "number"
       ? term
       : new Typed(toValue(lowering, term, settle(lowering, commonKind(lowering, [term], "fraction"))));
   // Squares of integers would wrap, and JavaScript has no way to ask for floats that minifiers keep.
-  return { ...members, norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list)) };
+  return {
+    ...Object.fromEntries(counted),
+    norm: new Intrinsic((list) => members.norm.call(isTuple(list) ? list.map(toFloat) : list), 1),
+  };
 }
 
 function numberMembers(lowering: Lowering): Members {
