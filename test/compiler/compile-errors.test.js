@@ -9,6 +9,8 @@ import { kernelError, written } from "./support.js";
 const device = await openDevice("cpu");
 const floats = device.zeros([8]);
 const GROUPS = { groupSize: 8 };
+const ring = [];
+ring.push({ ring });
 
 /** Statements of a kernel `(k, a)`, what the message must say, the code that it must quote, and options. */
 const MISTAKES = [
@@ -77,6 +79,27 @@ const MISTAKES = [
   ["const [y, x] = k.index;", /unpacks 2 values from a list of 1/, "[y, x]"],
   ["a[0] = a[1] > 0 ? 1 : undefined;", /chosen at run time.*1 and undefined/, "undefined"],
   ["const f = (n) => (n > 0 ? f(n - 1) : 0); f(a[0]);", /cannot recurse/, "f(n - 1)"],
+  ["let best = -1; if (a[0]) best = k.uint32(a[0]);", /either -1 or a uint32.*k\.int32/, "best = -1"],
+  ["let best = k.uint64(a[0]); if (a[0]) best = -1;", /either -1 or a uint64/, "best = -1"],
+  ["a[0] = a[0] ? k.uint32(a[0]) : -2;", /either -2 or a uint32/, "a[0] ?"],
+  ["a[0] = [k.uint32(a[0]), -1][k.index[0]];", /either -1 or a uint32/, "-1]"],
+  ["const [i] = k.index; a[i, 1] = 0;", /comma in an index.*set\(y, x, value\)/, "a[i, 1]"],
+  ["a[0] = a[k.index[0] - 1, 1];", /comma in an index/, "- 1, 1]"],
+  ["a[0][1] = 0;", /can be indexed.*several axes.*get\(y, x\)/, "a[0][1]"],
+  ["const i = k.index; a[i] = 0;", /`i` is a list of 1.*const \[i\] = k\.index/, "a[i]"],
+  ["const x = Math.floor(a[0]); a[x + 1] = 0;", /`Math\.floor\(x\) \| 0`/, "a[x + 1]"],
+  ["a[0] = a.size;", /no `size`.*shape, length/, "a.size"],
+  ["a[0] = parseInt(a[0]);", /do not have `parseInt`.*k\.int32/, "parseInt"],
+  ["k.twice(1);", /`x` is `k`, the first parameter/, "x * 2", { helpers: { twice: written("(x) => x * 2") } }],
+  ["k.atomicAdd(a, 0, 1, 1);", /`k\.atomicAdd` takes at most 3 arguments.*y \* width \+ x/, "k.atomicAdd"],
+  ["k.local('int32', 2, 2);", /at most 2 arguments.*one axis/, "k.local"],
+  ["k.shared('int32', 2, 2);", /at most 2 arguments.*one axis/, "k.shared", GROUPS],
+  ["for (const i of k.unroll(0, 8, 2)) a[i] = 0;", /For a step/, "k.unroll"],
+  ["for (const i of k.spread(0, 8, 2)) a[i] = 0;", /For a step/, "k.spread"],
+  ["k.matmul([[1]], [[1]], [[1]]);", /`k\.matmul` takes at most 2 arguments, but is given 3/, "k.matmul"],
+  ["k.ring;", /contains itself/, "k.ring", { constants: { ring } }],
+  ["a[0] = k.floats[0];", /cannot be on a device.*argument/, "k.floats", { constants: { floats } }],
+  ["k.table[k.index[0]];", /has 200000.*device array/, "k.table", { constants: { table: new Uint8Array(2e5) } }],
   ["k.local('int32', 2)[2] = 0;", /Index 2 is outside.*length 2/, "k.local"],
   ["k.local('int32', a.length);", /length must be.*known at compile time/, "k.local"],
   ["k.local('float', 2);", /name of a dtype/, "'float'"],

@@ -6,8 +6,8 @@ import { FOREIGN, type Identities } from "./aliasing.js";
 import { requireBelow } from "./arrays.js";
 import type { Lowering } from "./lowering.js";
 import type { Place } from "./scope.js";
-import { type Container, describeTerm, Fields, isContainer, isScalar, isTuple, type Term } from "./terms.js";
-import { commonKind, inCommonType, toIndex } from "./typing.js";
+import { type Container, describeTerm, Fields, isContainer, isScalar, isTuple, type Term, Typed } from "./terms.js";
+import { commonKind, inCommonType, isWeak, toAlternative, toIndex } from "./typing.js";
 import { declareVariable } from "./variables.js";
 
 export interface Access {
@@ -15,6 +15,9 @@ export interface Access {
   readonly identities: Identities;
   set(name: string, term: Term): void;
 }
+
+/** Each item costs a comparison on every look-up. */
+const MOST_CHOICES = 4096;
 
 const COPY = "as in `[...list]` or `{ ...object }`";
 const FOREIGN_WRITE = `Constants, arguments and the lists that \`k\` and arrays hold cannot be changed. Change a copy, ${COPY}.`;
@@ -146,6 +149,11 @@ export function listItem(lowering: Lowering, list: readonly Term[], key: Term): 
     return namedItem(lowering, list, String(key));
   }
   const index = toIndex(lowering, key);
+  if (list.length > MOST_CHOICES && index.op !== "constant") {
+    throw lowering.error(
+      `An index that is known only at run time can choose among ${MOST_CHOICES} items, but this list has ${list.length}. Pass it as a device array.`,
+    );
+  }
   requireBelow(lowering, index, ir.int(list.length), missing);
   const places = namesOf(list).map((name) => namedItem(lowering, list, name));
 
@@ -167,11 +175,12 @@ export function listItem(lowering: Lowering, list: readonly Term[], key: Term): 
     const [first] = items;
     if (items.every((item) => Object.is(item, first))) return first;
     if (items.every(isScalar)) {
+      const kind = commonKind(lowering, items);
       return inCommonType(
         lowering,
-        items,
+        isWeak(kind) ? items : items.map((item) => new Typed(toAlternative(lowering, item, kind))),
         (...values) => values.reduce((rest, value, at) => ir.op("select", ir.op("eq", index, ir.int(at)), value, rest)),
-        commonKind(lowering, items),
+        kind,
       );
     }
     if (!isContainer(first) || !items.every((item) => hasShapeOf(first, item))) {

@@ -3,7 +3,7 @@ import { integerRange, isFloat, isSigned } from "../../dtype.js";
 import type { ScalarType, Value } from "../ir.js";
 import { isInteger, isWide, promote } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
-import { type Term, Typed, Weak, type Weakness } from "./terms.js";
+import { isTuple, type Term, Typed, Weak, type Weakness } from "./terms.js";
 
 export type Kind = ScalarType | Weakness;
 
@@ -18,6 +18,7 @@ export function isWhole(kind: Kind): boolean {
 }
 
 export function fits(value: number | bigint, type: ScalarType): boolean {
+  if (value >= 0 && value < 2 ** 31 && type !== "bool") return true;
   const [least, greatest] = integerRange(type);
   return value >= least && value <= greatest;
 }
@@ -82,6 +83,16 @@ export function toValue(lowering: Lowering, term: Term, type: ScalarType): Value
   return ir.convert(ir.constant(own, typeof term === "boolean" ? Number(term) : (term as number | bigint)), type);
 }
 
+/** As `toValue`, for one of the things that a variable or a choice may give. A marker such as -1 must not wrap. */
+export function toAlternative(lowering: Lowering, term: Term, type: ScalarType): Value {
+  if (typeof term === "number" && term < 0 && isInteger(type) && !isSigned(type)) {
+    throw lowering.error(
+      `This is either ${term} or a ${type}, which cannot be negative. Convert the ${type} with k.int32() or k.int64(), or write k.${type}(${term}) for its bits.`,
+    );
+  }
+  return toValue(lowering, term, type);
+}
+
 /** A term as a value of the type that it has when left alone. */
 export function toOwnValue(lowering: Lowering, term: Term): Value {
   return toValue(lowering, term, settle(lowering, commonKind(lowering, [term])));
@@ -95,10 +106,15 @@ export function toCondition(lowering: Lowering, term: Term): Value {
 }
 
 export function toIndex(lowering: Lowering, term: Term): Value {
+  if (isTuple(term)) {
+    throw lowering.error(
+      `An index must be one integer, but ${lowering.identify(term)}. Unpack it, as in \`const [i] = k.index\` or \`get(...k.index)\`.`,
+    );
+  }
   const kind = kindOf(lowering, term);
   if (!isWhole(kind) && kind !== "open" && !(term instanceof Typed && term.rounded)) {
     const problem = `An index must be an integer, but ${lowering.identify(term, "a float")}.`;
-    throw lowering.error(`${problem} Round it with Math.floor() or \`| 0\`.`);
+    throw lowering.error(`${problem} Make one with \`Math.floor(x) | 0\`, which stays an integer when computed with.`);
   }
   const type = isWhole(kind) ? settle(lowering, commonKind(lowering, [term])) : "int32";
   if (!isWide(type) || !lowering.signature.checked) return toValue(lowering, term, "int32");
