@@ -12,6 +12,7 @@ import { copyRows } from "./rows/copies.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { peakRows } from "./rows/peaks.js";
+import { rankRows } from "./rows/rank.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -25,6 +26,7 @@ const ROW_LISTS = [
   arrayRows,
   kernelRows,
   gaussianRows,
+  rankRows,
   peakRows,
   watershedRows,
   spotsRows,

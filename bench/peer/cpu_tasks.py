@@ -98,3 +98,19 @@ def transpose(image):
 @task("NumPy")
 def sort(keys):
     return lambda: np.sort(keys)
+
+
+@task("SciPy")
+def median(image, size):
+    return lambda: ndimage.median_filter(image, size)
+
+
+@task("SciPy")
+def maximum(image, size):
+    return lambda: ndimage.maximum_filter(image, size)
+
+
+@task("SciPy")
+def erosion_by_ball(image, radius):
+    footprint = np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2
+    return lambda: ndimage.grey_erosion(image, footprint=footprint)

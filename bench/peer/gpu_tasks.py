@@ -115,3 +115,22 @@ def transpose(image):
 def sort(keys):
     on_device = cupy.asarray(keys)
     return lambda: cupy.sort(on_device), cupy.asnumpy
+
+
+@task
+def median(image, size):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.median_filter(on_device, size), cupy.asnumpy
+
+
+@task
+def maximum(image, size):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.maximum_filter(on_device, size), cupy.asnumpy
+
+
+@task
+def erosion_by_ball(image, radius):
+    on_device = cupy.asarray(image)
+    footprint = cupy.asarray(np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2)
+    return lambda: ndimage.grey_erosion(on_device, footprint=footprint), cupy.asnumpy

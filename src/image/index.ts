@@ -1,6 +1,20 @@
 export type { BorderMode } from "./border.js";
+export { type BallOptions, ball, disk } from "./footprints.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
+export {
+  closing,
+  dilation,
+  erosion,
+  type MorphologyMode,
+  type MorphologyOptions,
+  opening,
+  whiteTophat,
+} from "./morphology.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
+export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
+export type { RankOptions } from "./rank/filter.js";
+export { medianFilter } from "./rank/median.js";
+export type { Footprint } from "./rank/window.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";
 export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";
