@@ -7,7 +7,7 @@ import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-inp
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
 import { uniformNoise, withScattered } from "../support/generators.js";
-import { download, filled, fromIndices, fromList, mapped } from "../support/host-arrays.js";
+import { download, filled, fromIndices, fromList, fromPoints, mapped } from "../support/host-arrays.js";
 import { MODES } from "../support/models/gaussian.js";
 import { modelRankFilter, RANK_FILTERS } from "../support/models/rank.js";
 import { forAll, seeds } from "../support/properties.js";
@@ -77,16 +77,23 @@ onEveryDevice("rank filters equal their model", (test) => {
     });
   }
 
-  test("with a box whose blocks have blocks", async (device) => {
+  test("with a box longer than a tile, whose blocks have blocks", async (device) => {
     const [length, size] = [5000, 1501];
     const expected = fromIndices([length, 2], "float32", (index) =>
       Math.min(index + size - 1, 2 * length - 2 + (index % 2)),
     );
     const ramp = device.array(fromIndices([length, 2], "float32", (index) => index));
     assertArraysEqual(await download(maximumFilter(ramp, { size: [size, 1] })), expected);
-    const spike = device.array(fromIndices([length], "float32", (index) => index === 2345));
-    const around = fromIndices([length], "float32", (index) => Math.abs(index - 2345) <= size >> 1);
-    assertArraysEqual(await download(maximumFilter(spike, { size })), around);
+    for (const rows of [1, 3]) {
+      const distance = ([row, x]) => Math.abs(x - 2345 - row);
+      const spikes = device.array(fromPoints([rows, length], "float32", (point) => distance(point) === 0));
+      const around = fromPoints([rows, length], "float32", (point) => distance(point) <= size >> 1);
+      assertArraysEqual(await download(maximumFilter(spikes, { size: [1, size] })), around);
+    }
+  });
+
+  test("with several strips of lines", async (device) => {
+    await assertEqualsModel(device, "maximumFilter", noise([2, 5, 1100]), { size: [2, 3, 1] });
   });
 
   test("with a box of a billion", async (device) => {
@@ -96,7 +103,7 @@ onEveryDevice("rank filters equal their model", (test) => {
   });
 
   for (const mode of MODES) {
-    test(`with any origin and boxes longer than the axis, ${mode}`, { large: mode !== "wrap" }, async (device) => {
+    test(`with any origin and boxes longer than the axis, ${mode}`, async (device) => {
       const drawn = { length: fc.integer({ min: 1, max: 45 }), side: fc.constantFrom(17, 30, 90), seed: seeds };
       const check = ({ length, side, seed, axis }) => {
         const origin = [0, 0].with(axis, (seed % side) - (side >> 1));

@@ -2,16 +2,15 @@
 import { deviceGroup, libraryKernel } from "../../array/kernel.js";
 import type { View } from "../../array/view.js";
 import type { In, Int, Out } from "../../compiler/language.js";
-import { itemSize } from "../../dtype.js";
+import { type DType, itemSize } from "../../dtype.js";
 import { ceilDivide, MAX_ELEMENTS } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
 import { type Cell, forEachCell, ownCells } from "./cells.js";
 import { ANY_FORMAT, decode, encode, formatOf, type Reading } from "./keys.js";
+import type { AxisWindow } from "./window.js";
 
 /** There are two tiles. */
 const TILE_BYTES = 8192;
-/** Four rounds reach this far. */
-const MOST_SIZE = 256;
 
 const maximaAlongRows = libraryKernel(
   function maximaAlongRows(
@@ -67,20 +66,19 @@ const maximaAlongRows = libraryKernel(
   },
 );
 
-export function fitsRowTiles(rows: number, length: number, size: number): boolean {
-  return size <= MOST_SIZE && (rows + 1) * (length + size) + TILE_BYTES <= MAX_ELEMENTS;
+const tileFor = (dtype: DType): number => TILE_BYTES / itemSize(formatOf(dtype).keyType);
+
+/** At least half of a tile is to be outputs. */
+export function fitsRowTiles(dtype: DType, { lines: [rows, length], size }: AxisWindow): boolean {
+  return 2 * size <= tileFor(dtype) && rows * (length + size) + TILE_BYTES <= MAX_ELEMENTS;
 }
 
-export function filterRows(
-  source: View,
-  target: View,
-  [rows, length, size, before]: readonly number[],
-  { mode, cval, isReversed }: Reading,
-): void {
-  const format = formatOf(source.dtype);
-  const tile = TILE_BYTES / itemSize(format.keyType);
+export function filterRows(source: View, target: View, window: AxisWindow, { mode, cval, isReversed }: Reading): void {
+  const { lines, size, before } = window;
+  const [rows, length] = lines;
+  const tile = tileFor(source.dtype);
   const groups = ceilDivide(rows * (length + size - 1) - size + 1, tile - size + 1);
   maximaAlongRows
-    .with({ ...format, tile, mode })
+    .with({ ...formatOf(source.dtype), tile, mode })
     .launch([groups], source, target, [rows, length, size, before], cval, isReversed);
 }

@@ -1,154 +1,52 @@
-/**
- * The maximum of a box, axis by axis, after van Herk (1992) and Gil and Werman (1993). A thread makes a run of outputs.
- * Each is the greatest of a suffix of the run's first samples, a prefix of its last ones, and the middle that all share.
- * Long middles are themselves a box filter of the maxima of blocks, so the cost has a bound for all sizes.
- */
+/** The maximum of a box, axis by axis, after van Herk (1992) and Gil and Werman (1993). */
 import { copyElements } from "../../array/elementwise/map.js";
-import { libraryKernel } from "../../array/kernel.js";
 import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
-import type { In, Int, Out } from "../../compiler/language.js";
-import { ceilDivide, roundUp } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
+import type { BorderMode } from "../border.js";
 import { linesAlong } from "../gaussian/pass.js";
 import { filterRows, fitsRowTiles } from "./box-rows.js";
-import { ANY_FORMAT, decode, encode, formatOf, type Reading } from "./keys.js";
-import type { Window } from "./window.js";
+import { filterInRuns } from "./box-runs.js";
+import { filterInSweeps } from "./box-sweeps.js";
+import type { Reading } from "./keys.js";
+import type { AxisWindow, Window } from "./window.js";
 
-/** A run is a power of two, and no longer than the box. */
-const MOST_RUN = 16;
-/** Up to this length a thread reads the middle itself. */
-const MOST_DIRECT_MIDDLE = 48;
-/** So many lines are finished before the next begin, which keeps the samples that runs share in the cache. */
-const LINES_PER_STRIP = 1024;
-
-/** Where the middles come from, or "blocks" for the launch that makes only the maximum of each. */
-type Stage = "direct" | "blocks" | "fromBlocks";
-
-const maximaAcrossRows = libraryKernel(
-  function maximaAcrossRows(
-    k,
-    source: In,
-    target: Out,
-    blocks: In,
-    [length, inner, strips, stripWidth]: readonly Int[],
-    [size, before, blockCount]: readonly Int[],
-    cval: number,
-    isReversed: boolean,
-  ) {
-    const [strip, run, lane] = k.index;
-    const outer = (strip / strips) | 0;
-    const line = (strip - outer * strips) * stripWidth + lane;
-    if (line >= inner) return;
-    const start = outer * length * inner + line;
-    const first = run * k.run;
-    const keyAt = (step: number): number => {
-      const position = first - before + step;
-      const sample = source[start + k.borderIndex(position, length) * inner];
-      return k.encode(k.orFill(sample, position, length, cval), isReversed);
-    };
-    const steps = k.unroll(k.stage === "blocks" ? 0 : k.run);
-    const [head, tail] = [steps.map((step) => keyAt(step)), steps.map((step) => keyAt(size - 1 + step))];
-
-    const block = (outer * blockCount + run) * inner + line;
-    let greatest = k.cast(k.keyType, 0);
-    if (k.stage === "fromBlocks") greatest = k.encode(blocks[block], isReversed);
-    else {
-      for (let step = k.run; step < size - 1; step += k.batch)
-        greatest = Math.max(greatest, ...k.unroll(k.batch).map((turn) => keyAt(Math.min(step + turn, size - 2))));
-    }
-    if (k.stage === "blocks") target[block] = k.decode(greatest, isReversed);
-
-    const suffixes = steps.map((step) => {
-      greatest = Math.max(greatest, head[k.run - 1 - step]);
-      return greatest;
-    });
-    let prefix = k.cast(k.keyType, 0);
-    for (const step of steps) {
-      prefix = Math.max(prefix, tail[step]);
-      const maximum = k.decode(Math.max(prefix, suffixes[k.run - 1 - step]), isReversed);
-      if (first + step < length) target[start + (first + step) * inner] = maximum;
-    }
-  },
-  {
-    constants: { ...ANY_FORMAT, mode: "nearest" as BorderMode, stage: "direct" as Stage, run: 0, batch: 0 },
-    helpers: { borderIndex, orFill, encode, decode },
-  },
-);
-
-/** The samples from `before` ahead of each output on, `size` in all, along lines as `linesAlong` gives them. */
-interface AxisWindow {
-  readonly lines: readonly number[];
-  readonly size: number;
-  readonly before: number;
+/** The shortest window and the quickest mode that give the same maxima. */
+function planAxis(source: View, box: Window, axis: number, given: BorderMode): AxisWindow & { mode: BorderMode } {
+  const reaches = [box.before[axis], box.shape[axis] - 1 - box.before[axis]];
+  // What a mirror shows to a centred window is in that window anyway.
+  const lopsidedness = Math.abs(reaches[0] - reaches[1]);
+  const seesNothingNew = given === "reflect" ? lopsidedness <= 1 : given === "mirror" && lopsidedness === 0;
+  const mode = seesNothingNew ? "nearest" : given;
+  // A window that gets this far has met every sample. It may then meet any of them again, in any order.
+  const last = source.shape[axis] - 1;
+  const mostReach = mode === "constant" ? last + 1 : mode === "nearest" || mode === "wrap" ? last : 2 * last;
+  const [before, after] = reaches.map((reach) => Math.min(reach, mostReach));
+  return { lines: linesAlong(source.shape, axis), size: before + 1 + after, before, mode };
 }
 
 function filterAxis(work: Workspace, source: View, target: View, window: AxisWindow, reading: Reading): void {
-  const { lines, size, before } = window;
-  const [outer, length, inner] = lines;
-  // What a mirror shows to a centred window is in that window anyway, and the nearest sample is quicker to find.
-  const lopsidedness = Math.abs(size - 1 - 2 * before);
-  const seesNothingNew = reading.mode === "reflect" ? lopsidedness <= 1 : reading.mode === "mirror" && !lopsidedness;
-  const mode = seesNothingNew ? "nearest" : reading.mode;
-  if (inner === 1 && fitsRowTiles(outer, length, size)) {
-    filterRows(source, target, [outer, length, size, before], { ...reading, mode });
-    return;
-  }
-
-  const run = Math.min(2 ** Math.floor(Math.log2(size)), MOST_RUN);
-  const runs = ceilDivide(length, run);
-  const strips = ceilDivide(inner, LINES_PER_STRIP);
-  const stripWidth = Math.min(roundUp(inner / strips, 64), inner);
-  const middle = size - 1 - run;
-  const blocksPerMiddle = Math.floor(middle / run);
-  const blockCount = runs + blocksPerMiddle - 1;
-  const launch = (stage: Stage, count: number, to: View, blocks: View, reach: number): void =>
-    maximaAcrossRows
-      .with({ ...formatOf(source.dtype), mode, stage, run, batch: run / 2 })
-      .launch(
-        [outer * strips, count, stripWidth],
-        source,
-        to,
-        blocks,
-        [length, inner, strips, stripWidth],
-        [reach, before, blockCount],
-        reading.cval,
-        reading.isReversed,
-      );
-  if (middle <= MOST_DIRECT_MIDDLE) {
-    launch("direct", runs, target, source, size);
-    return;
-  }
-
-  const blockLines = [outer, blockCount, inner];
-  using blockArray = work.empty(blockLines, source.dtype);
-  using middleArray = work.empty(blockLines, source.dtype);
-  const [blocks, middles] = [blockArray, middleArray].map((array) => array.viewFor(work.operation));
-  // Blocks begin a run apart, and overlap by what is left over of the middle.
-  launch("blocks", blockCount, blocks, source, size - (blocksPerMiddle - 1) * run);
-  const ofBlocks = { lines: blockLines, size: blocksPerMiddle, before: 0 };
-  filterAxis(work, blocks, middles, ofBlocks, { ...reading, mode: "nearest" });
-  launch("fromBlocks", runs, target, middles, size);
+  const [outer, length, inner] = window.lines;
+  if (inner === 1 && fitsRowTiles(source.dtype, window)) filterRows(source, target, window, reading);
+  else if (inner === 1 && outer > 1) {
+    // The rows become columns, and the target holds them meanwhile.
+    using filtered = work.empty([length, outer], source.dtype);
+    const [columns, maxima] = [target.with([length, outer]), filtered.viewFor(work.operation)];
+    copyElements(columns, source.with([outer, length]).transposed([1, 0]));
+    filterAxis(work, columns, maxima, { ...window, lines: [1, length, outer] }, reading);
+    copyElements(target.with([outer, length]), maxima.transposed([1, 0]));
+  } else if (work.device.capabilities.wideGroups) filterInRuns(work, source, target, window, reading);
+  else filterInSweeps(source, target, window, reading);
 }
 
 /** `source` and `target` are plain volumes that do not overlap. */
 export function boxMaxima(work: Workspace, source: View, target: View, box: Window, reading: Reading): void {
-  const windows = [2, 1, 0]
-    .map((axis): AxisWindow => {
-      const length = source.shape[axis];
-      // A window that gets this far has met every sample. It may then meet any of them again, in any order.
-      const mostReach = reading.mode === "constant" ? length : 2 * length - 2;
-      const before = Math.min(box.before[axis], mostReach);
-      const after = Math.min(box.shape[axis] - 1 - box.before[axis], mostReach);
-      return { lines: linesAlong(source.shape, axis), size: before + 1 + after, before };
-    })
-    .filter(({ size }) => size > 1);
-  if (windows.length === 0) copyElements(target, source);
-  using spare = windows.length > 1 ? work.empty(source.shape, source.dtype) : undefined;
+  const passes = [2, 1, 0].map((axis) => planAxis(source, box, axis, reading.mode)).filter(({ size }) => size > 1);
+  if (passes.length === 0) copyElements(target, source);
+  using spare = passes.length > 1 ? work.empty(source.shape, source.dtype) : undefined;
   let from = source;
-  for (const [place, window] of windows.entries()) {
-    const to = spare && (windows.length - place) % 2 === 0 ? spare.viewFor(work.operation) : target;
-    filterAxis(work, from, to, window, reading);
+  for (const [place, pass] of passes.entries()) {
+    const to = spare && (passes.length - place) % 2 === 0 ? spare.viewFor(work.operation) : target;
+    filterAxis(work, from, to, pass, { ...reading, mode: pass.mode });
     from = to;
   }
 }

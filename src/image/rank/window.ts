@@ -29,6 +29,13 @@ export interface Window {
   readonly flags?: Uint8Array | NDArray;
 }
 
+/** A box along one axis, on lines as `linesAlong` gives them. */
+export interface AxisWindow {
+  readonly lines: readonly number[];
+  readonly size: number;
+  readonly before: number;
+}
+
 const SIDE: NumberRule = wholeFrom(1, MAX_ELEMENTS);
 const WHOLE: NumberRule = { expected: "a whole number", holds: Number.isInteger };
 
