@@ -13,6 +13,7 @@ import { distanceRows } from "./rows/distance.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { peakRows } from "./rows/peaks.js";
+import { rankRows } from "./rows/rank.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -27,6 +28,7 @@ const ROW_LISTS = [
   kernelRows,
   gaussianRows,
   distanceRows,
+  rankRows,
   peakRows,
   watershedRows,
   spotsRows,

@@ -103,3 +103,16 @@ def sort(keys):
 @task("SciPy")
 def distance_transform(mask):
     return lambda: ndimage.distance_transform_edt(mask)
+def median(image, size):
+    return lambda: ndimage.median_filter(image, size)
+
+
+@task("SciPy")
+def maximum(image, size):
+    return lambda: ndimage.maximum_filter(image, size)
+
+
+@task("SciPy")
+def erosion_by_ball(image, radius):
+    footprint = np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2
+    return lambda: ndimage.grey_erosion(image, footprint=footprint)
