@@ -1,5 +1,6 @@
 export type { BorderMode } from "./border.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
+export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";

@@ -2,15 +2,17 @@
  * Raises each voxel to the level at which the flood reaches it: the lowest, over all paths from a seed, of the highest
  * voxel on the path. A voxel that can run downhill to a seed is there already. Every other basin fills up to its lowest
  * pass and joins the basin behind it, which at least halves their number per round (Borůvka), however long the paths.
+ * With leaks in place of seeds, this is grey-scale reconstruction.
  */
 import { compress, flatNonzero } from "../../array/compact.js";
 import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import type { In, Out, Thread } from "../../compiler/language.js";
+import type { Bound, In, Out, Thread } from "../../compiler/language.js";
 import type { Offsets } from "../connectivity.js";
 import { findRoot, unite } from "../union-find.js";
 import { pathFollower } from "./follow.js";
+import { LEAKS, type Leaks } from "./leaks.js";
 import {
   type Levels,
   type LevelType,
@@ -20,8 +22,16 @@ import {
   type WritableLevels,
 } from "./terrain.js";
 
+const LEAKY_TERRAIN = { constants: TERRAIN.constants, helpers: { ...TERRAIN.helpers, ...LEAKS } };
+
 /** Basin 0 is all that drains to a seed; the minima number the others as they come. The result does not depend on it. */
-const linkDownhill = libraryKernel(function linkDownhill(k, levels: Levels, links: Out<"int32">, minima: Out<"int32">) {
+const linkDownhill = libraryKernel(function linkDownhill(
+  k,
+  levels: Levels,
+  links: Out<"int32">,
+  minima: Out<"int32">,
+  ...leaks: In[]
+) {
   const i = k.ravelIndex(k.index, levels.shape);
   const level = levels[i];
   let link = k.NOWHERE;
@@ -34,9 +44,10 @@ const linkDownhill = libraryKernel(function linkDownhill(k, levels: Levels, link
       if (height < lowest || (height === lowest && neighbour < link)) [lowest, link] = [height, neighbour];
     }
     if (link === i) link = k.FIRST_END - 1 - k.atomicAdd(minima, 0, 1);
+    else if (leaks.length > 0 && k.leakAt(link, levels, ...leaks) <= level) link = k.FIRST_END;
   }
   links[i] = link;
-}, TERRAIN);
+}, LEAKY_TERRAIN);
 
 const drainSeeds = libraryKernel(function drainSeeds(k, seeds: In<"int32">, links: Out<"int32">) {
   const voxel = seeds[k.index[0]];
@@ -53,9 +64,15 @@ const flagUndrained = pathFollower(function flagIfUndrained(
 });
 
 /** The lowest way from a voxel into another basin: its height, and that basin. */
-function lowestCrossing(k: TerrainThread, levels: Levels, links: In<"int32">, voxel: number): [number, number] {
-  let lowest = k.ceilingOf(levels);
-  let end = k.NOWHERE;
+function lowestCrossing(
+  k: TerrainThread & Bound<typeof LEAKS>,
+  levels: Levels,
+  links: In<"int32">,
+  voxel: number,
+  ...leaks: In[]
+): [number, number] {
+  let lowest = leaks.length > 0 ? k.leakAt(voxel, levels, ...leaks) : k.ceilingOf(levels);
+  let end = k.FIRST_END;
   for (const neighbour of k.neighboursOf(voxel, levels)) {
     const beyond = links[neighbour];
     if (beyond !== links[voxel] && levels[neighbour] < lowest) [lowest, end] = [levels[neighbour], beyond];
@@ -63,7 +80,10 @@ function lowestCrossing(k: TerrainThread, levels: Levels, links: In<"int32">, vo
   return [Math.max(lowest, levels[voxel]), k.FIRST_END - end];
 }
 
-const options = { constants: TERRAIN.constants, helpers: { ...TERRAIN.helpers, lowestCrossing, findRoot, unite } };
+const options = {
+  constants: TERRAIN.constants,
+  helpers: { ...LEAKY_TERRAIN.helpers, lowestCrossing, findRoot, unite },
+};
 
 const resetPasses = libraryKernel(function resetPasses(k, passes: Out<LevelType>) {
   passes[k.index[0]] = k.ceilingOf(passes);
@@ -75,11 +95,12 @@ const findPasses = libraryKernel(function findPasses(
   links: In<"int32">,
   voxels: In<"int32">,
   passes: Out<LevelType>,
+  ...leaks: In[]
 ) {
   const voxel = voxels[k.index[0]];
   const basin = k.FIRST_END - links[voxel];
   if (levels[voxel] >= passes[basin]) return;
-  const [height] = k.lowestCrossing(levels, links, voxel);
+  const [height] = k.lowestCrossing(levels, links, voxel, ...leaks);
   if (height < passes[basin]) k.atomicMin(passes, basin, height);
 }, options);
 
@@ -91,11 +112,12 @@ const findOutlets = libraryKernel(function findOutlets(
   voxels: In<"int32">,
   passes: In<LevelType>,
   outlets: Out<"int32">,
+  ...leaks: In[]
 ) {
   const voxel = voxels[k.index[0]];
   const basin = k.FIRST_END - links[voxel];
   if (levels[voxel] > passes[basin]) return;
-  const [height, beyond] = k.lowestCrossing(levels, links, voxel);
+  const [height, beyond] = k.lowestCrossing(levels, links, voxel, ...leaks);
   if (height === passes[basin]) outlets[basin] = beyond;
 }, options);
 
@@ -134,13 +156,39 @@ export async function fillLakes(
   seeds: NDArray<"int32">,
   offsets: Offsets,
 ): Promise<void> {
-  const { device } = levels;
-  using minima = device.zeros([1], { dtype: "int32" });
+  using minima = levels.device.zeros([1], { dtype: "int32" });
   linkDownhill.with({ offsets }).launch(levels.shape, levels, links, minima);
   drainSeeds.launch(seeds.shape, seeds, links);
-  let voxels = await listUndrained(links);
+  const voxels = await listUndrained(links);
+  await fillUndrained(levels, links, voxels, await minima.item(), offsets);
+}
 
-  const basins = (await minima.item()) + 1;
+/** As `fillLakes`, for a terrain that drains through leaks. Resolves with a list of all voxels that may have risen. */
+export async function fillLeakyLakes(
+  levels: NDArray<LevelType>,
+  links: NDArray<"int32">,
+  leaks: Leaks,
+  offsets: Offsets,
+): Promise<NDArray<"int32">> {
+  using minima = levels.device.zeros([1], { dtype: "int32" });
+  linkDownhill.with({ offsets }).launch(levels.shape, levels, links, minima, ...leaks);
+  const voxels = await listUndrained(links);
+  await fillUndrained(levels, links, voxels.ravel(), await minima.item(), offsets, leaks);
+  return voxels;
+}
+
+/** It disposes of `listed`. */
+async function fillUndrained(
+  levels: NDArray<LevelType>,
+  links: NDArray<"int32">,
+  listed: NDArray<"int32">,
+  minima: number,
+  offsets: Offsets,
+  leaks: Leaks | [] = [],
+): Promise<void> {
+  const { device } = levels;
+  const basins = minima + 1;
+  let voxels = listed;
   using passes = device.allocate("watershed", [basins], levels.dtype);
   using outlets = device.allocate("watershed", [basins], "int32");
   using parents = countUp(device, 0, basins);
@@ -148,8 +196,8 @@ export async function fillLakes(
     using current = voxels;
     using undrained = device.allocate("watershed", current.shape, "bool");
     resetPasses.launch([basins], passes);
-    findPasses.with({ offsets }).launch(current.shape, levels, links, current, passes);
-    findOutlets.with({ offsets }).launch(current.shape, levels, links, current, passes, outlets);
+    findPasses.with({ offsets }).launch(current.shape, levels, links, current, passes, ...leaks);
+    findOutlets.with({ offsets }).launch(current.shape, levels, links, current, passes, outlets, ...leaks);
     joinBasins.launch([basins], passes, outlets, parents);
     fillBasins.launch(current.shape, levels, links, current, passes, parents, undrained);
     voxels = await compress(current, undrained);
