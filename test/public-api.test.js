@@ -126,7 +126,16 @@ const EXPORTS = {
     "where",
     "zerosLike",
   ],
-  "voxkiln/image": ["gaussian", "hMaxima", "peakLocalMax", "regionProps", "thresholdOtsu", "watershed"],
+  "voxkiln/image": [
+    "gaussian",
+    "hMaxima",
+    "labelMeshes",
+    "marchingCubes",
+    "peakLocalMax",
+    "regionProps",
+    "thresholdOtsu",
+    "watershed",
+  ],
   "voxkiln/io": ["readImage", "writeImage"],
   "voxkiln/workflows": ["demo", "spots"],
 };

@@ -1,6 +1,9 @@
 export type { BorderMode } from "./border.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
 export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
+export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
+export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
+export type { Mesh } from "./marching-cubes/mesher.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";
