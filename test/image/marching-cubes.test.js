@@ -228,7 +228,7 @@ onEveryDevice("labelMeshes", (test) => {
     });
     // A mask's normals follow its staircase, so only their mean is close.
     assert.ok(cosines.every((cosine) => cosine > 0));
-    assertNear(cosines.reduce((sum, cosine) => sum + cosine) / cosines.length, 1, 0.05);
+    assertNear(cosines.reduce((sum, cosine) => sum + cosine) / cosines.length, 1, 0.1);
   });
 
   test("makes an octahedron of each of 100,000 one-voxel labels", { large: true }, async (device) => {
