@@ -136,7 +136,7 @@ const EXPORTS = {
     "thresholdOtsu",
     "watershed",
   ],
-  "voxkiln/io": ["readImage", "writeImage"],
+  "voxkiln/io": ["readImage", "writeImage", "writeMesh", "writePoints"],
   "voxkiln/workflows": ["demo", "spots"],
 };
 

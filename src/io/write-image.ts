@@ -1,11 +1,11 @@
 import { type DType, dtypeOf, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
-import { checkOptionNames, describePath, isPath } from "./arguments.js";
+import { checkOptionNames } from "./arguments.js";
 import { defaultAxes, type HostImage, spatialAxes } from "./host-image.js";
 import { encodeNpy } from "./npy/write.js";
-import { loadAtomicWriting, loadFiles } from "./platform.js";
 import { encodeTiff } from "./tiff/write.js";
+import { type WriteOptions, writeFile } from "./write-file.js";
 
 /** A `HostImage` of which only the values and the shape are required. */
 export interface WritableImage {
@@ -19,10 +19,7 @@ export interface WritableImage {
   unit?: string;
 }
 
-export interface WriteImageOptions {
-  /** Whether an existing file is replaced. True by default. */
-  overwrite?: boolean;
-}
+export type WriteImageOptions = WriteOptions;
 
 const ENCODERS: [RegExp, (image: HostImage) => Iterable<Uint8Array>][] = [
   [/\.ome\.tiff?$/i, (image) => encodeTiff(image, { requireOme: true })],
@@ -43,17 +40,12 @@ export async function writeImage(
   options: WriteImageOptions = {},
 ): Promise<void> {
   checkOptionNames("writeImage", options, ["overwrite"]);
-  const { overwrite = true } = options;
-  if (typeof overwrite !== "boolean") refuse("overwrite", "true or false", describeValue(overwrite));
-  if (!isPath(path)) refuse("path", "a path or a file: URL", describePath(path));
   const complete = completeImage(image);
-
-  const { toPath } = await loadFiles("writeImage", path);
-  const { writeAtomically } = await loadAtomicWriting("writeImage", path);
-  const target = toPath("writeImage", path);
-  const encode = ENCODERS.find(([extension]) => extension.test(target))?.[1];
-  if (!encode) refuse("path", "a name that ends in .tif, .tiff, .ome.tif or .npy", describeValue(target));
-  await writeAtomically("writeImage", target, encode(complete), { overwrite });
+  await writeFile("writeImage", path, options, (name) => {
+    const encode = ENCODERS.find(([extension]) => extension.test(name))?.[1];
+    if (!encode) refuse("path", "a name that ends in .tif, .tiff, .ome.tif or .npy", describeValue(name));
+    return encode(complete);
+  });
 }
 
 function refuse(argument: string, expected: string, received: string): never {

@@ -1,0 +1,127 @@
+/** Points and meshes as the encoders take them: checked, and as columns in x, y, z order. */
+import { type DType, dtypeOf, isBigInteger, isFloat, type TypedArray } from "../dtype.js";
+import { ArgumentError, describeValue } from "../errors.js";
+
+export type Attributes = Readonly<Record<string, TypedArray>>;
+
+/** How positions are laid out in memory. Files always get x, y and z. */
+export interface Layout {
+  /**
+   * The columns of the positions. Default "xyz". What `voxkiln/image` gives is "zyx", or "yx" for 2D images, which
+   * gets a z of 0. Triangles keep their order of corners, so those of `marchingCubes` face outwards in the file.
+   */
+  axes?: "xyz" | "zyx" | "yx";
+  /** Multiplies the positions: a number for each column, in the order of `axes`. */
+  spacing?: readonly number[];
+}
+
+export interface Column {
+  readonly name: string;
+  readonly dtype: DType;
+  at(row: number): number;
+}
+
+export interface Geometry {
+  readonly count: number;
+  /** x, y and z come first. */
+  readonly columns: readonly Column[];
+  readonly faces?: Numbers;
+}
+
+type Numbers = ArrayLike<number> & Iterable<number>;
+
+export class GeometryChecker {
+  readonly #operation: string;
+  readonly #axes: string;
+  readonly #spacing: readonly number[] | undefined;
+
+  constructor(operation: string, { axes = "xyz", spacing }: Layout) {
+    this.#operation = operation;
+    if (!["xyz", "zyx", "yx"].includes(axes)) this.refuse("axes", '"xyz", "zyx" or "yx"', describeValue(axes));
+    const isLength = (value: number): boolean => Number.isFinite(value) && value > 0;
+    if (
+      spacing !== undefined &&
+      !(Array.isArray(spacing) && spacing.length === axes.length && [...spacing].every(isLength))
+    )
+      this.refuse("spacing", `a positive number for each of ${[...axes].join(", ")}`, describeValue(spacing));
+    this.#axes = axes;
+    this.#spacing = spacing && [...spacing];
+  }
+
+  refuse(argument: string, expected: string, received: string): never {
+    throw new ArgumentError(this.#operation, { argument, expected, received });
+  }
+
+  /** Positions are float32, unless they are float64 or integers that float32 cannot hold. */
+  points(argument: string, positions: TypedArray): Geometry {
+    const width = this.#axes.length;
+    const { values, dtype: given } = this.#rows(argument, positions, width);
+    const isWide = isFloat(given) ? given === "float64" : someOutside(values, -(2 ** 24), 2 ** 24) !== undefined;
+    const columns = [..."xyz"].map((name): Column => {
+      const place = this.#axes.indexOf(name);
+      const size = this.#spacing?.[place] ?? 1;
+      return {
+        name,
+        dtype: isWide ? "float64" : "float32",
+        at: (row) => (place < 0 ? 0 : values[width * row + place] * size),
+      };
+    });
+    return { count: values.length / width, columns };
+  }
+
+  /** Stretching a surface tilts its normals the other way. */
+  normals(normals: TypedArray, count: number): Column[] {
+    const width = this.#axes.length;
+    const { values } = this.#rows("normals", normals, width, count);
+    const spacing = this.#spacing;
+    const partAt = (row: number, place: number): number =>
+      place < 0 ? 0 : values[width * row + place] / (spacing?.[place] ?? 1);
+    const places = [..."xyz"].map((name) => this.#axes.indexOf(name));
+    const lengthAt = (row: number): number =>
+      (spacing && Math.hypot(...places.map((place) => partAt(row, place)))) || 1;
+    return places.map((place, axis) => ({
+      name: `n${"xyz"[axis]}`,
+      dtype: "float32",
+      at: (row) => partAt(row, place) / lengthAt(row),
+    }));
+  }
+
+  faces(faces: TypedArray, count: number): Numbers {
+    const { values, dtype } = this.#rows("faces", faces, 3);
+    if (isFloat(dtype)) this.refuse("faces", "an array of integers", describeValue(faces));
+    const stray = someOutside(values, 0, count - 1);
+    if (stray !== undefined) this.refuse("faces", `indices of the ${count} vertices`, `one of ${stray}`);
+    return values;
+  }
+
+  withAttributes(geometry: Geometry, attributes: Attributes = {}): Geometry {
+    if (typeof attributes !== "object" || attributes === null || Symbol.iterator in attributes)
+      this.refuse("attributes", "an object of typed arrays", describeValue(attributes));
+    const added = Object.entries(attributes).map(([name, data]): Column => {
+      if (!/^[!-~]+$/.test(name) || geometry.columns.some((column) => column.name === name))
+        this.refuse("attributes", "named in ASCII without spaces, and not after a coordinate", describeValue(name));
+      const { values, dtype } = this.#rows(`attributes.${name}`, data, 1, geometry.count);
+      return { name, dtype, at: (row) => values[row] };
+    });
+    return { ...geometry, columns: [...geometry.columns, ...added] };
+  }
+
+  #rows(argument: string, data: TypedArray, width: number, count?: number): { values: Numbers; dtype: DType } {
+    const dtype = dtypeOf(data);
+    if (!dtype || isBigInteger(dtype))
+      this.refuse(argument, "a typed array on the host, of floats or of integers up to 32 bits", describeValue(data));
+    if (count === undefined ? data.length % width !== 0 : data.length !== count * width)
+      this.refuse(
+        argument,
+        `${count === undefined ? `a multiple of ${width}` : count * width} values long`,
+        `${data.length} long`,
+      );
+    return { values: data as Numbers, dtype };
+  }
+}
+
+function someOutside(values: Numbers, least: number, greatest: number): number | undefined {
+  for (let place = 0; place < values.length; place++)
+    if (values[place] < least || values[place] > greatest) return values[place];
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import { ArgumentError, describeValue } from "../errors.js";
+import { describePath, isPath } from "./arguments.js";
+import { loadAtomicWriting, loadFiles } from "./platform.js";
+
+export interface WriteOptions {
+  /** Whether an existing file is replaced. True by default. */
+  overwrite?: boolean;
+}
+
+/** Writes what `encode` makes for the file's name, whole or not at all. */
+export async function writeFile(
+  operation: string,
+  path: string | URL,
+  { overwrite = true }: WriteOptions,
+  encode: (name: string) => Iterable<Uint8Array>,
+): Promise<void> {
+  if (typeof overwrite !== "boolean")
+    throw new ArgumentError(operation, {
+      argument: "overwrite",
+      expected: "true or false",
+      received: describeValue(overwrite),
+    });
+  if (!isPath(path))
+    throw new ArgumentError(operation, {
+      argument: "path",
+      expected: "a path or a file: URL",
+      received: describePath(path),
+    });
+  const { toPath } = await loadFiles(operation, path);
+  const { writeAtomically } = await loadAtomicWriting(operation, path);
+  const target = toPath(operation, path);
+  await writeAtomically(operation, target, encode(target), { overwrite });
+}
