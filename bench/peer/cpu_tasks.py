@@ -98,3 +98,18 @@ def transpose(image):
 @task("NumPy")
 def sort(keys):
     return lambda: np.sort(keys)
+
+
+@task("scikit-image")
+def marching_cubes(image, level):
+    """Lorensen's method is the quicker one, and like ours has vertices on edges only."""
+    from skimage import measure
+
+    return lambda: measure.marching_cubes(image, level, method="lorensen")[0]
+
+
+@task("scikit-image")
+def h_maxima(image, h):
+    from skimage import morphology
+
+    return lambda: morphology.h_maxima(image, h)

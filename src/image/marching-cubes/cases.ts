@@ -1,6 +1,6 @@
 /**
  * The triangles of each of a cube's 256 cases. Corners are numbered 4z + 2y + x, and a case has the bits of those
- * that are inside. Edge 3c + a leads from corner c up along axis a, where 0 is z.
+ * that are inside. Edge 4c + a leads from corner c up along axis a, where 0 is z.
  */
 
 /** A case's row in the table: the number of triangles, then the three edges of each. */
@@ -16,7 +16,7 @@ function cubeFaces(): number[][] {
   });
 }
 
-const edgeBetween = (a: number, b: number): number => 3 * Math.min(a, b) + STEPS.indexOf(a ^ b);
+const edgeBetween = (a: number, b: number): number => 4 * Math.min(a, b) + STEPS.indexOf(a ^ b);
 
 /**
  * The closed lines in which the surface meets the cube's faces. On a face, each run of inside corners is cut off on its
@@ -46,7 +46,7 @@ function traceLoops(code: number): number[][] {
 
 /** In half voxels. */
 function midpoint(edge: number): number[] {
-  return STEPS.map((step, axis) => (axis === edge % 3 ? 1 : Math.floor(edge / 3) & step ? 2 : 0));
+  return STEPS.map((step, axis) => (axis === edge % 4 ? 1 : (edge >> 2) & step ? 2 : 0));
 }
 
 /** A diagonal's squared length. One that lies in a face is ruled out, since the neighbouring cube might draw it too. */

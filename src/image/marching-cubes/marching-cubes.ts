@@ -50,7 +50,7 @@ function heightAt(k: LevelThread, position: readonly number[], _item: number, vo
 }
 
 function seek(k: LevelThread, cell: number, _item: number, cells: In<"int32">, runStarts: In<"int32">): number {
-  return k.lowerBound(cells, cell, runStarts[cell >> 5], runStarts[(cell >> 5) + 1] - 1);
+  return k.lowerBound(cells, cell, runStarts[cell >> 5], runStarts[(cell >> 5) + 1]);
 }
 
 const meshLevel = mesherOf({ heightAt, encloses, seek }, { heightOf, lowerBound });

@@ -27,7 +27,7 @@ export type Solid = {
   heightAt(k: never, position: readonly number[], item: number, volume: Volume, keys: In): number;
   /** Whether a voxel of that height is inside. */
   encloses(k: never, height: number, keys: In): boolean;
-  /** The place in the list of a cell of the same surface, which comes after `item`. */
+  /** The first place after `item` at which the list, for the same surface, reaches `cell` or a later one. */
   seek(k: never, cell: number, item: number, cells: In<"int32">, guide: In<"int32">): number;
 };
 
@@ -151,23 +151,24 @@ function connectVertices(
   const code = codes[item] & 255;
   const [, height, width] = k.cellGrid(shape.map((length) => k.int32(length)));
 
-  // For each corner, its cell's first vertex and which edges it owns.
-  const firsts = k.local("int32", 7);
-  const owned = k.local("int32", 7);
-  for (const corner of k.unroll(7)) {
-    const [z, y, x] = k.CORNERS[corner];
-    const isCrossed = [4, 2, 1].some((step) => (((code >> corner) ^ (code >> (corner | step))) & 1) === 1);
-    if (isCrossed) {
-      const owner = corner < 2 ? item + corner : k.seek(cells[item] + (z * height + y) * width + x, item, cells, guide);
-      firsts[corner] = vertexStarts[owner];
-      owned[corner] = codes[owner] >> 8;
+  const vertexOn = k.local("int32", 4 * 7);
+  const crossesAt = (corner: number): boolean =>
+    [4, 2, 1].some((step) => (((code >> corner) ^ (code >> (corner | step))) & 1) === 1);
+  const takeVertices = (corner: number, owner: number): void => {
+    const [first, owned] = [vertexStarts[owner], codes[owner] >> 8];
+    for (const axis of k.unroll(3)) vertexOn[4 * corner + axis] = first + k.popcount(owned & ((1 << axis) - 1));
+  };
+  // Two cells that are neighbours along x are neighbours in the list too, so one search serves both.
+  for (const corner of [0, 2, 4, 6]) {
+    const [z, y] = k.CORNERS[corner];
+    if (crossesAt(corner) || crossesAt(corner + 1)) {
+      const cell = cells[item] + (z * height + y) * width;
+      const found = corner === 0 ? item : k.seek(cell, item, cells, guide);
+      takeVertices(corner, found);
+      if (corner < 6 && crossesAt(corner + 1)) takeVertices(corner + 1, found + k.int32(cells[found] === cell));
     }
   }
-  for (let place = begin; place < end; place++) {
-    const edge = table[code * k.CASE_ROW + 1 + place - begin];
-    const corner = (edge / 3) | 0;
-    faces[place] = firsts[corner] + k.popcount(owned[corner] & ((1 << (edge - 3 * corner)) - 1));
-  }
+  for (let place = begin; place < end; place++) faces[place] = vertexOn[table[code * k.CASE_ROW + 1 + place - begin]];
 }
 
 export interface CellMesh extends Mesh {
