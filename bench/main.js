@@ -12,6 +12,7 @@ import { copyRows } from "./rows/copies.js";
 import { distanceRows } from "./rows/distance.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
+import { meshRows } from "./rows/meshes.js";
 import { peakRows } from "./rows/peaks.js";
 import { rankRows } from "./rows/rank.js";
 import { spotsRows } from "./rows/spots.js";
@@ -31,6 +32,7 @@ const ROW_LISTS = [
   rankRows,
   peakRows,
   watershedRows,
+  meshRows,
   spotsRows,
   commandRows,
   hardWatershedRows,

@@ -116,3 +116,16 @@ def maximum(image, size):
 def erosion_by_ball(image, radius):
     footprint = np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2
     return lambda: ndimage.grey_erosion(image, footprint=footprint)
+@task("scikit-image")
+def marching_cubes(image, level):
+    """Lorensen's method is the quicker one, and like ours has vertices on edges only."""
+    from skimage import measure
+
+    return lambda: measure.marching_cubes(image, level, method="lorensen")[0]
+
+
+@task("scikit-image")
+def h_maxima(image, h):
+    from skimage import morphology
+
+    return lambda: morphology.h_maxima(image, h)

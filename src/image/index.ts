@@ -12,6 +12,10 @@ export {
   opening,
   whiteTophat,
 } from "./morphology.js";
+export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
+export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
+export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
+export type { Mesh } from "./marching-cubes/mesher.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
 export type { RankOptions } from "./rank/filter.js";
