@@ -12,7 +12,7 @@ import { wordsOf } from "./words.js";
 const RUN = 64;
 
 /** The 32 flags from `first` on as the bits of one integer, with those from `length` on cleared. */
-function packFlags(k: Thread, words: In<"uint32">, first: number, length: number): number {
+export function packFlags(k: Thread, words: In<"uint32">, first: number, length: number): number {
   const pieces = [...k.load4(words, first >> 2), ...k.load4(words, (first >> 2) + 4)];
   let bits = k.uint32(0);
   for (const piece of k.unroll(8)) {
