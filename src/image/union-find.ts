@@ -14,19 +14,24 @@ export function findRoot(_k: Thread, parents: Out<"int32">, member: number): num
   return node;
 }
 
+/**
+ * Gives a member of the joined set that was its root a moment ago. A stale read can only mistake a former root for a
+ * root, which the exchange then finds out.
+ */
 export function unite(
   k: Thread & Bound<{ findRoot: typeof findRoot }>,
   parents: Out<"int32">,
   a: number,
   b: number,
-): void {
+): number {
   let first = k.findRoot(parents, a);
   let second = k.findRoot(parents, b);
   while (first !== second) {
     const [low, high] = [Math.min(first, second), Math.max(first, second)];
     const parent = k.atomicCompareExchange(parents, high, high, low);
     // If another thread gave `high` a parent first, that one is joined instead.
-    first = parent === high ? low : parent;
+    first = parent === high ? low : k.findRoot(parents, parent);
     second = low;
   }
+  return first;
 }
