@@ -130,6 +130,7 @@ const EXPORTS = {
     "clearBorder",
     "fillHoles",
     "gaussian",
+    "growRegions",
     "label",
     "peakLocalMax",
     "regionProps",

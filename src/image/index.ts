@@ -1,5 +1,6 @@
 export type { BorderMode } from "./border.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
+export { type GrowOptions, growRegions } from "./grow/grow-regions.js";
 export { type ClearBorderOptions, clearBorder, type FillHolesOptions, fillHoles } from "./label/edges.js";
 export { type Labeling, type LabelOptions, label } from "./label/label.js";
 export {
