@@ -11,6 +11,7 @@ import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
+import { labelRows } from "./rows/label.js";
 import { peakRows } from "./rows/peaks.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
@@ -26,6 +27,7 @@ const ROW_LISTS = [
   kernelRows,
   gaussianRows,
   peakRows,
+  labelRows,
   watershedRows,
   spotsRows,
   commandRows,

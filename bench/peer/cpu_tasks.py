@@ -98,3 +98,23 @@ def transpose(image):
 @task("NumPy")
 def sort(keys):
     return lambda: np.sort(keys)
+
+
+@task("SciPy")
+def label(mask, connectivity):
+    structure = ndimage.generate_binary_structure(mask.ndim, connectivity)
+    return lambda: ndimage.label(mask, structure)[0]
+
+
+@task("scikit-image")
+def label_scikit(mask, connectivity):
+    """It hands bool arrays to SciPy, and has its own algorithm for integers."""
+    from skimage import measure
+
+    integers = mask.astype(np.uint8)
+    return lambda: measure.label(integers, connectivity=connectivity).astype(np.int32, copy=False)
+
+
+@task("SciPy")
+def fill_holes(mask):
+    return lambda: ndimage.binary_fill_holes(mask)

@@ -115,3 +115,17 @@ def transpose(image):
 def sort(keys):
     on_device = cupy.asarray(keys)
     return lambda: cupy.sort(on_device), cupy.asnumpy
+
+
+@task
+def label(mask, connectivity):
+    on_device = cupy.asarray(mask)
+    # CuPy reads the structure on the host.
+    structure = cupy.asnumpy(ndimage.generate_binary_structure(mask.ndim, connectivity))
+    return lambda: ndimage.label(on_device, structure)[0], cupy.asnumpy
+
+
+@task
+def fill_holes(mask):
+    on_device = cupy.asarray(mask)
+    return lambda: ndimage.binary_fill_holes(on_device), cupy.asnumpy
