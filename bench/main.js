@@ -13,6 +13,7 @@ import { distanceRows } from "./rows/distance.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { meshRows } from "./rows/meshes.js";
+import { labelRows } from "./rows/label.js";
 import { peakRows } from "./rows/peaks.js";
 import { rankRows } from "./rows/rank.js";
 import { spotsRows } from "./rows/spots.js";
@@ -31,6 +32,7 @@ const ROW_LISTS = [
   distanceRows,
   rankRows,
   peakRows,
+  labelRows,
   watershedRows,
   meshRows,
   spotsRows,

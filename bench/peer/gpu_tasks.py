@@ -137,3 +137,14 @@ def erosion_by_ball(image, radius):
     on_device = cupy.asarray(image)
     footprint = cupy.asarray(np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2)
     return lambda: ndimage.grey_erosion(on_device, footprint=footprint), cupy.asnumpy
+def label(mask, connectivity):
+    on_device = cupy.asarray(mask)
+    # CuPy reads the structure on the host.
+    structure = cupy.asnumpy(ndimage.generate_binary_structure(mask.ndim, connectivity))
+    return lambda: ndimage.label(on_device, structure)[0], cupy.asnumpy
+
+
+@task
+def fill_holes(mask):
+    on_device = cupy.asarray(mask)
+    return lambda: ndimage.binary_fill_holes(on_device), cupy.asnumpy

@@ -16,6 +16,16 @@ export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
 export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
 export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
 export type { Mesh } from "./marching-cubes/mesher.js";
+export { type GrowOptions, growRegions } from "./grow/grow-regions.js";
+export { type ClearBorderOptions, clearBorder, type FillHolesOptions, fillHoles } from "./label/edges.js";
+export { type Labeling, type LabelOptions, label } from "./label/label.js";
+export {
+  type Relabeling,
+  type RelabelOptions,
+  relabelSequential,
+  removeSmallObjects,
+  type SmallObjectOptions,
+} from "./label/sizes.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
 export type { RankOptions } from "./rank/filter.js";
