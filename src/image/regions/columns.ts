@@ -3,25 +3,57 @@ import type { NDArray } from "../../array/ndarray.js";
 import { sizeOf } from "../../shape.js";
 import type { LabelRows } from "../label-rows.js";
 import { asVolume, axisNames } from "../volume.js";
-import { divideAndScale, PresentRows } from "./present-rows.js";
+import { coordinateCovariances } from "./covariances.js";
+import { standardDeviations } from "./deviations.js";
+import { divideAndScale, PresentRows, toFloats } from "./host-tables.js";
+import { principalAxes } from "./principal-axes.js";
+import { surfaceAreas } from "./surface-area.js";
 import { tallyLabels } from "./tally.js";
 
-export const SHAPE_PROPERTIES = ["label", "voxel_count", "volume", "bbox", "centroid"] as const;
-export const INTENSITY_PROPERTIES = [
+/** What one pass over the voxels gives. */
+export const DEFAULT_PROPERTIES = [
+  "label",
+  "voxel_count",
+  "volume",
+  "bbox",
+  "centroid",
   "weighted_centroid",
   "intensity_mean",
   "intensity_min",
   "intensity_max",
   "intensity_sum",
 ] as const;
-export type RegionProperty = (typeof SHAPE_PROPERTIES)[number] | (typeof INTENSITY_PROPERTIES)[number];
+const AXIS_PROPERTIES = [
+  "axis_major_length",
+  "axis_intermediate_length",
+  "axis_minor_length",
+  "axis_major_direction",
+  "axis_intermediate_direction",
+  "axis_minor_direction",
+] as const;
+export const ALL_PROPERTIES = [
+  ...DEFAULT_PROPERTIES,
+  "intensity_std",
+  "equivalent_diameter",
+  ...AXIS_PROPERTIES,
+  "surface_area",
+  "sphericity",
+] as const;
+export type RegionProperty = (typeof ALL_PROPERTIES)[number];
 
+export const needsIntensity = (name: RegionProperty): boolean => /^(intensity|weighted)_/.test(name);
+
+/** By the number of axes: the volume and the surface of a ball whose diameter is 1. */
+const BALL_VOLUME = [0, 1, Math.PI / 4, Math.PI / 6];
+const BALL_SURFACE = [0, 2, Math.PI, Math.PI];
+
+type AxisName = "major" | "intermediate" | "minor";
 type PerAxis<Name extends string, Column> = { [Axis in "z" | "y" | "x" as `${Name}_${Axis}`]?: Column };
 
 /** One row per label that is present, ascending. A column is there if its property was asked for and its axis exists. */
 export interface RegionTable
   extends PerAxis<"bbox_min" | "bbox_max", Int32Array>,
-    PerAxis<"centroid" | "weighted_centroid", Float64Array> {
+    PerAxis<"centroid" | "weighted_centroid" | `axis_${AxisName}_direction`, Float64Array> {
   label: Int32Array;
   voxel_count?: Int32Array;
   volume?: Float64Array;
@@ -30,6 +62,16 @@ export interface RegionTable
   intensity_max?: Float64Array;
   /** Exact for integer intensities of up to 32 bits. */
   intensity_sum?: BigInt64Array | Float64Array;
+  intensity_std?: Float64Array;
+  /** Of the ball, or disc, that has the same volume. */
+  equivalent_diameter?: Float64Array;
+  axis_major_length?: Float64Array;
+  axis_intermediate_length?: Float64Array;
+  axis_minor_length?: Float64Array;
+  /** The perimeter in 2D, and the number of ends in 1D. */
+  surface_area?: Float64Array;
+  /** In 2D the circularity, 4 pi area / perimeter^2. Either is 1 for a ball, and may be more for a few voxels. */
+  sphericity?: Float64Array;
 }
 
 export interface Measuring {
@@ -46,30 +88,43 @@ export async function measureRegions(
 ): Promise<RegionTable> {
   const wants = (...names: RegionProperty[]): boolean => names.some((name) => properties.includes(name));
   using volume = asVolume(labels);
-  const [ids, { counts, boxes, coordinateSums, sums, moments, extremes }] = await Promise.all([
+  const { ndim } = labels;
+  const [ids, tallies] = await Promise.all([
     rows.ids.read(),
     tallyLabels(volume, rows, intensity, {
       count: true,
       box: wants("bbox"),
-      centroid: wants("centroid"),
-      sum: wants("intensity_sum", "intensity_mean", "weighted_centroid"),
+      centroid: wants("centroid", ...AXIS_PROPERTIES),
+      sum: wants("intensity_sum", "intensity_mean", "intensity_std", "weighted_centroid"),
       moments: wants("weighted_centroid"),
-      // Either extreme needs the other, to notice a NaN.
-      least: wants("intensity_min") || (wants("intensity_max") && intensity?.dtype.startsWith("float") === true),
-      greatest: wants("intensity_min", "intensity_max"),
+      extremes: wants("intensity_min", "intensity_max", "intensity_std"),
     }),
   ]);
+  const none = new Float64Array();
+  const [deviations, covariances, areas] = await Promise.all([
+    intensity && wants("intensity_std") ? standardDeviations(volume, rows, intensity, tallies) : none,
+    wants(...AXIS_PROPERTIES) ? coordinateCovariances(volume, rows, tallies) : undefined,
+    wants("surface_area", "sphericity") ? surfaceAreas(volume, rows, spacing) : none,
+  ]);
 
+  const { counts, boxes, coordinateSums, sums, moments, extremes } = tallies;
   const present = new PresentRows(counts);
   const voxelCounts = present.integers(counts);
   const divisors = new Float64Array(voxelCounts);
-  const totals = sums.length > 0 ? present.floats(sums) : divisors;
+  const totals = sums.length > 0 ? present.floats(toFloats(sums)) : divisors;
   const perAxis = (name: string, make: (axis: number, size: number) => Int32Array | Float64Array): object =>
     Object.fromEntries(
-      axisNames(labels.ndim).map((axis, place) => [`${name}_${axis}`, make(3 - labels.ndim + place, spacing[place])]),
+      axisNames(ndim).map((axis, place) => [`${name}_${axis}`, make(3 - ndim + place, spacing[place])]),
     );
-  const extreme = (side: number): Float64Array => present.extremes(extremes, side, (intensity as NDArray).dtype);
   const voxelVolume = sizeOf(spacing);
+  const diameters = (): Float64Array =>
+    divisors.map((count) => ((count * voxelVolume) / BALL_VOLUME[ndim]) ** (1 / ndim));
+  const found = covariances ? principalAxes(covariances, present.rows, spacing) : [];
+  const axes = { major: found[0], intermediate: ndim === 3 && found[1], minor: ndim > 1 && found[ndim - 1] };
+  const lengthOf = (name: AxisName, axis = axes[name]): object =>
+    axis ? { [`axis_${name}_length`]: axis.lengths } : {};
+  const directionOf = (name: AxisName, axis = axes[name]): object =>
+    axis ? perAxis(`axis_${name}_direction`, (along) => axis.directions[along + ndim - 3]) : {};
 
   const columns: Record<RegionProperty, () => object> = {
     label: () => ({ label: present.rows.map((row) => (ids.length > 0 ? Number(ids[row]) : row + 1)) }),
@@ -84,10 +139,25 @@ export async function measureRegions(
     weighted_centroid: () =>
       perAxis("weighted_centroid", (axis, size) => divideAndScale(present.floats(moments, 3, axis), totals, size)),
     intensity_mean: () => ({ intensity_mean: divideAndScale(totals.slice(), divisors) }),
-    intensity_min: () => ({ intensity_min: extreme(0) }),
-    intensity_max: () => ({ intensity_max: extreme(1) }),
+    intensity_min: () => ({ intensity_min: present.floats(extremes, 2, 0) }),
+    intensity_max: () => ({ intensity_max: present.floats(extremes, 2, 1) }),
     intensity_sum: () => ({
       intensity_sum: totals.length === sums.length ? sums : sums.filter((_: unknown, row: number) => counts[row] > 0),
+    }),
+    intensity_std: () => ({ intensity_std: present.floats(deviations) }),
+    equivalent_diameter: () => ({ equivalent_diameter: diameters() }),
+    axis_major_length: () => lengthOf("major"),
+    axis_intermediate_length: () => lengthOf("intermediate"),
+    axis_minor_length: () => lengthOf("minor"),
+    axis_major_direction: () => directionOf("major"),
+    axis_intermediate_direction: () => directionOf("intermediate"),
+    axis_minor_direction: () => directionOf("minor"),
+    surface_area: () => ({ surface_area: present.floats(areas) }),
+    sphericity: () => ({
+      sphericity: diameters().map((diameter, place) => {
+        const ratio = (BALL_SURFACE[ndim] * diameter ** (ndim - 1)) / areas[present.rows[place]];
+        return ndim === 2 ? ratio ** 2 : ratio;
+      }),
     }),
   };
   return Object.assign(

@@ -5,25 +5,38 @@ import { ArgumentError, describeValue } from "../../errors.js";
 import { findLabelRows, greatestLabel } from "../label-rows.js";
 import { asVolume, IMAGE } from "../volume.js";
 import {
-  INTENSITY_PROPERTIES,
+  ALL_PROPERTIES,
+  DEFAULT_PROPERTIES,
   measureRegions,
+  needsIntensity,
   type RegionProperty,
   type RegionTable,
-  SHAPE_PROPERTIES,
 } from "./columns.js";
 
 export interface RegionOptions {
   /** An image of the labels' shape, for the intensity columns and the weighted centroid. */
   intensity?: NDArray;
-  /** The voxel's size, for all axes or for each. Volumes and centroids are in its unit; boxes stay in voxels. */
+  /** The voxel's size, for all axes or for each. Boxes stay in voxels; all else is in its unit. */
   spacing?: number | readonly number[];
-  /** What to measure. Default: all that the arguments allow. */
-  properties?: readonly RegionProperty[];
+  /**
+   * What to measure, or "all" that the arguments allow. Default: the count, volume, box and centroid, and with an
+   * intensity the weighted centroid, mean, minimum, maximum and sum.
+   */
+  properties?: readonly RegionProperty[] | "all";
 }
 
 const OPERATION = "regionProps";
 
-/** Measures all the labelled regions of an image in one pass, as scikit-image's `regionprops_table` defines them. */
+/**
+ * Measures all the labelled regions of an image at once, as scikit-image's `regionprops_table` defines them.
+ *
+ * The principal axes are those of the ellipsoid with the region's covariance, and have length 0 where it is flat. A
+ * direction's greatest component is positive, or the first of equally great ones. Axes of equal length get some
+ * perpendicular directions, the same on every device. Only a volume has an intermediate axis.
+ *
+ * The surface area follows Crofton's formula over the 13 directions to a voxel's neighbours, or 4 in 2D (Lehmann and
+ * Legland, Insight Journal, 2012). Cavities, other labels and the image's edge all bound a region.
+ */
 export async function regionProps(labels: NDArray, options: RegionOptions = {}): Promise<RegionTable> {
   using work = new Workspace(OPERATION);
   const source = work.borrow("labels", labels, { ...IMAGE, integer: true });
@@ -42,16 +55,16 @@ export async function regionProps(labels: NDArray, options: RegionOptions = {}):
 }
 
 function checkProperties(asked: unknown, hasIntensity: boolean): readonly RegionProperty[] {
-  const all = [...SHAPE_PROPERTIES, ...INTENSITY_PROPERTIES];
-  if (asked === undefined) return hasIntensity ? all : SHAPE_PROPERTIES;
+  if (asked === undefined || asked === "all")
+    return (asked ? ALL_PROPERTIES : DEFAULT_PROPERTIES).filter((name) => hasIntensity || !needsIntensity(name));
   if (!Array.isArray(asked))
     throw new ArgumentError(OPERATION, {
       argument: "properties",
-      expected: "a list of names",
+      expected: 'a list of names, or "all"',
       received: describeValue(asked),
     });
-  const properties = asked.map((name) => requireChoice(OPERATION, "properties", name, all));
-  const needy = INTENSITY_PROPERTIES.find((name) => properties.includes(name));
+  const properties = asked.map((name) => requireChoice(OPERATION, "properties", name, ALL_PROPERTIES));
+  const needy = properties.find(needsIntensity);
   if (hasIntensity || !needy) return properties;
   throw new ArgumentError(OPERATION, {
     argument: "intensity",

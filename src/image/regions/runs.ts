@@ -1,0 +1,123 @@
+/**
+ * A pass over the voxels that sums up all labels at once. A thread takes a run along one axis, sums in registers, and
+ * enters its totals only when the label changes.
+ */
+import { deviceGroup } from "../../array/kernel.js";
+import type { NDArray } from "../../array/ndarray.js";
+import type { Bound, In, Out, Thread } from "../../compiler/language.js";
+import type { DType, TypedArray } from "../../dtype.js";
+import { ceilDivide, type Shape, sizeOf } from "../../shape.js";
+import { ROW_HELPERS } from "../label-rows.js";
+import { ravelIndex, unravel } from "../volume.js";
+import { type LedgerShape, shapeLedger, type TableFormat, withLedger } from "./ledger.js";
+
+/** Voxels per run. Over this many, sums of 16-bit intensities and their moments stay within int32. */
+const RUN = 64;
+/** The runs per group, and how many voxels a thread loads before it looks at the first. */
+const SHAPES = { gpu: { share: 256, batch: 4 }, cpu: { share: 1024, batch: 1 } };
+
+interface Walk {
+  readonly axis: number;
+  readonly share: number;
+  readonly batch: number;
+  readonly ledger: LedgerShape;
+}
+
+/** The voxels of one label within a run, which lie `step` voxels from its origin. Other labels end it; 0 does not. */
+export interface Stretch {
+  readonly origin: readonly number[];
+  readonly count: number;
+  readonly stepSum: number;
+  readonly firstStep: number;
+  readonly lastStep: number;
+}
+
+export interface Tally {
+  /** What `begin` and `add` get as the value of a voxel. */
+  load(index: number): number;
+  begin(row: number, value: number): void;
+  add(value: number, step: number, origin: readonly number[]): void;
+  /** A list of values per table. */
+  totals(stretch: Stretch): readonly (readonly number[])[];
+}
+
+const HELPERS = { ...ROW_HELPERS, ravelIndex, unravel, withLedger };
+
+function walkRuns(
+  k: Thread & Bound<typeof HELPERS> & Walk & { RUN: number },
+  labels: In<DType, 3>,
+  ids: In,
+  tables: readonly Out[],
+  tally: Tally,
+): void {
+  const { axis, share, batch } = k;
+  const grid = labels.shape.map((length, along) => (along === axis ? (((length - 1) / k.RUN) | 0) + 1 : length));
+  const stride = [labels.shape[1] * labels.shape[2], labels.shape[2], 1][axis];
+  const firstRun = k.group[0] * share;
+  const runCount = Math.min(grid[0] * grid[1] * grid[2] - firstRun, share);
+
+  k.withLedger(tables, (enter) => {
+    for (let run = k.thread; run < runCount; run += k.groupSize) {
+      const origin = k.unravel(firstRun + run, grid).map((place, along) => (along === axis ? place * k.RUN : place));
+      const start = k.ravelIndex(origin, labels.shape);
+      const length = Math.min(k.RUN, labels.shape[axis] - origin[axis]);
+      let [label, row, count, stepSum, firstStep, lastStep] = [0, 0, 0, 0, 0, 0];
+      const flush = (): void => {
+        if (count > 0) enter(row, tally.totals({ origin, count, stepSum, firstStep, lastStep }));
+      };
+      const visit = (step: number, here: number, load: () => number): void => {
+        if (here === 0) return;
+        const value = load();
+        if (here !== label) {
+          flush();
+          [label, row, count, stepSum, firstStep] = [here, k.rowOf(ids, here), 0, 0, step];
+          tally.begin(row, value);
+        }
+        count++;
+        stepSum += step;
+        lastStep = step;
+        tally.add(value, step, origin);
+      };
+
+      for (let first = 0; first < length; first += batch) {
+        if (batch === 1) {
+          visit(first, k.int32(labels[start + first * stride]), () => tally.load(start + first * stride));
+          continue;
+        }
+        const places = k.unroll(batch).map((turn) => start + Math.min(first + turn, length - 1) * stride);
+        const found = places.map((place) => k.int32(labels[place]));
+        const values = places.map((place) => tally.load(place));
+        // Unrolled, this loop would repeat all the code that enters totals.
+        const turns = found.some((here) => here !== 0) ? Math.min(batch, length - first) : 0;
+        for (let turn = 0; turn < turns; turn++) visit(first + turn, found[turn], () => values[turn]);
+      }
+      flush();
+    }
+  });
+}
+
+/** For the definition of a kernel that calls `k.walkRuns`. */
+export const RUN_KERNEL = {
+  constants: { RUN, ...({} as Walk) },
+  helpers: { ...HELPERS, walkRuns },
+  groupSize: deviceGroup,
+};
+
+/** Makes the tables, has `launch` queue such a kernel on them, and reads them. `labels` is a volume. */
+export async function tallyTables(
+  labels: NDArray,
+  rowCount: number,
+  formats: readonly TableFormat[],
+  launch: (walk: Walk, grid: Shape, tables: NDArray[]) => void,
+): Promise<TypedArray[]> {
+  using scratch = labels.device.scope();
+  const { capabilities } = scratch;
+  const used = formats.map((format): TableFormat => (format.width > 0 ? format : { dtype: "int32", width: 0 }));
+  const tables = used.map(({ dtype, width }) => scratch.zeros([rowCount * width], { dtype }));
+  // GPU threads stand side by side along x, and a CPU thread walks along it.
+  const axis = capabilities.wideGroups ? ([0, 1, 2].find((along) => labels.shape[along] >= RUN / 4) ?? 2) : 2;
+  const runs = sizeOf(labels.shape.map((length, along) => (along === axis ? ceilDivide(length, RUN) : length)));
+  const walk = { axis, ...SHAPES[capabilities.wideGroups ? "gpu" : "cpu"], ledger: shapeLedger(used, capabilities) };
+  if (rowCount > 0) launch(walk, [ceilDivide(runs, walk.share)], tables);
+  return await Promise.all(tables.map((table) => table.read()));
+}
