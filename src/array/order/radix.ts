@@ -86,6 +86,8 @@ export interface Table<D extends DType = DType> {
   readonly keys: NDArray<D>;
   /** What moves with the keys. If there is any, the keys' zeros and NaNs may lose their signs. */
   readonly values?: NDArray<"int32">;
+  /** If the keys are known to be integers from 0 to this, their leading bytes take no passes. */
+  readonly greatest?: number;
 }
 
 /** Sorts each run of `length` elements of plain arrays, NaN last. The results belong to the keys' scope. */
@@ -129,7 +131,8 @@ export function sortRows<D extends DType>(
   const counts = scratch.allocate(operation, [rows * DIGITS * grid[1]], "int32");
   const count = countDigits.with({ ...format, isScanned });
   const move = wideGroups ? moveInTiles.with({ ...format, perThread, isScanned }) : moveInOrder.with(format);
-  for (let shift = 0; shift < format.bits; shift += 8) {
+  const bits = table.greatest === undefined ? format.bits : table.greatest.toString(2).length;
+  for (let shift = 0; shift < bits; shift += 8) {
     if (shift > 0) [from, to] = [to, from === table ? newTable() : from];
     const pass = [length, share, shift];
     count.launch(grid, from.keys, pass, counts);
