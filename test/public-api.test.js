@@ -126,7 +126,7 @@ const EXPORTS = {
     "where",
     "zerosLike",
   ],
-  "voxkiln/image": ["gaussian", "peakLocalMax", "regionProps", "thresholdOtsu", "watershed"],
+  "voxkiln/image": ["gaussian", "peakLocalMax", "regionProps", "surfacePoints", "thresholdOtsu", "watershed"],
   "voxkiln/io": ["readImage", "writeImage"],
   "voxkiln/workflows": ["demo", "spots"],
 };

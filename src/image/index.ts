@@ -3,5 +3,6 @@ export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";
+export { type SurfaceGroups, type SurfaceOptions, surfacePoints } from "./surface-points.js";
 export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";
 export { type WatershedOptions, watershed } from "./watershed/watershed.js";

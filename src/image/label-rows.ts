@@ -45,6 +45,13 @@ const flagChanges = libraryKernel(function flagChanges(k, sorted: In, flags: Out
   flags[i] = k.int32(i === 0 || sorted[i] !== sorted[i - 1]);
 });
 
+/** Flags the first of each stretch of equal labels in a list. */
+export function flagFirsts(sorted: NDArray): NDArray<"bool"> {
+  const isFirst = sorted.device.allocate("labelRows", sorted.shape, "bool");
+  flagChanges.launch(sorted.shape, sorted, isFirst);
+  return isFirst;
+}
+
 /** The greatest label of an integer array, which is refused unless all are from 0 to the largest int32. */
 export async function greatestLabel(operation: string, argument: string, labels: NDArray): Promise<number> {
   const { least, greatest } = (await extrema(labels)) ?? { least: 0, greatest: 0 };
@@ -70,8 +77,7 @@ export async function findLabelRows(labels: NDArray, greatest: number | bigint):
   using cornerLabels = gather(labels, corners);
   using inOrder = sortBy(cornerLabels, corners);
   using sorted = gather(labels, inOrder);
-  using isNew = labels.device.allocate("labelRows", sorted.shape, "bool");
-  flagChanges.launch(sorted.shape, sorted, isNew);
+  using isNew = flagFirsts(sorted);
   const ids = await compress(sorted, isNew);
   return { count: ids.size, ids };
 }
