@@ -40,8 +40,8 @@ const flagSurface = libraryKernel(
     for (const axis of k.axes) {
       const stride = [labels.shape[1] * labels.shape[2], labels.shape[2], 1][axis];
       const [isFirst, isLast] = [k.index[axis] === 0, k.index[axis] === labels.shape[axis] - 1];
-      const before = labels[isFirst ? index : index - stride] + 0;
-      const after = labels[isLast ? index : index + stride] + 0;
+      const before = labels[index - (isFirst ? 0 : stride)] + 0;
+      const after = labels[index + (isLast ? 0 : stride)] + 0;
       isExposed = isExposed || isFirst || isLast || before !== label || after !== label;
     }
     const isPoint = isExposed && label !== 0 && (only === 0 || label === only || label < 0 || label > k.MAX_ELEMENTS);

@@ -13,7 +13,7 @@ import { type LedgerShape, shapeLedger, type TableFormat, withLedger } from "./l
 
 /** Voxels per run. Over this many, sums of 16-bit intensities and their moments stay within int32. */
 const RUN = 64;
-/** The runs per group, and how many voxels a thread loads before it looks at the first. */
+/** The runs per group, and how many voxels a thread loads before it looks at the first: a power of two. */
 const SHAPES = { gpu: { share: 256, batch: 4 }, cpu: { share: 1024, batch: 1 } };
 
 interface Walk {
@@ -61,37 +61,50 @@ function walkRuns(
       const origin = k.unravel(firstRun + run, grid).map((place, along) => (along === axis ? place * k.RUN : place));
       const start = k.ravelIndex(origin, labels.shape);
       const length = Math.min(k.RUN, labels.shape[axis] - origin[axis]);
+      const labelAt = (step: number): number => k.int32(labels[start + step * stride]);
+      const valueAt = (step: number): number => tally.load(start + step * stride);
       let [label, row, count, stepSum, firstStep, lastStep] = [0, 0, 0, 0, 0, 0];
-      const flush = (): void => {
-        if (count > 0) enter(row, tally.totals({ origin, count, stepSum, firstStep, lastStep }));
+      const begin = (step: number, here: number, value: number): void => {
+        [label, row, count, stepSum, firstStep] = [here, k.rowOf(ids, here), 0, 0, step];
+        tally.begin(row, value);
       };
-      const visit = (step: number, here: number, load: () => number): void => {
-        if (here === 0) return;
-        const value = load();
-        if (here !== label) {
-          flush();
-          [label, row, count, stepSum, firstStep] = [here, k.rowOf(ids, here), 0, 0, step];
-          tally.begin(row, value);
-        }
-        count++;
-        stepSum += step;
-        lastStep = step;
+      const add = (step: number, value: number): void => {
+        [count, stepSum, lastStep] = [count + 1, stepSum + step, step];
         tally.add(value, step, origin);
       };
+      // This is most of the kernel's code, so either walk has it only once.
+      const flush = (): void => enter(row, tally.totals({ origin, count, stepSum, firstStep, lastStep }));
 
-      for (let first = 0; first < length; first += batch) {
-        if (batch === 1) {
-          visit(first, k.int32(labels[start + first * stride]), () => tally.load(start + first * stride));
-          continue;
+      if (batch === 1) {
+        for (let step = 0; step < length; ) {
+          while (step < length && labelAt(step) === 0) step++;
+          if (step === length) break;
+          begin(step, labelAt(step), valueAt(step));
+          for (; step < length; step++) {
+            const here = labelAt(step);
+            if (here === label) add(step, valueAt(step));
+            else if (here !== 0) break;
+          }
+          flush();
         }
-        const places = k.unroll(batch).map((turn) => start + Math.min(first + turn, length - 1) * stride);
-        const found = places.map((place) => k.int32(labels[place]));
-        const values = places.map((place) => tally.load(place));
-        // Unrolled, this loop would repeat all the code that enters totals.
-        const turns = found.some((here) => here !== 0) ? Math.min(batch, length - first) : 0;
-        for (let turn = 0; turn < turns; turn++) visit(first + turn, found[turn], () => values[turn]);
+        continue;
       }
-      flush();
+
+      // GPU threads keep in step, so that their loads lie side by side. One turn past the end flushes the last label.
+      for (let first = 0; first < length; first += batch) {
+        const steps = k.unroll(batch).map((turn) => Math.min(first + turn, length - 1));
+        const [found, values] = [steps.map((step) => labelAt(step)), steps.map((step) => valueAt(step))];
+        const isEmpty = found.every((here) => here === 0);
+        const end = first + batch >= length ? length + 1 : isEmpty ? first : first + batch;
+        for (let step = first; step < end; step++) {
+          const [here, value] = [step < length ? found[step & (batch - 1)] : -1, values[step & (batch - 1)]];
+          if (here !== 0 && here !== label) {
+            if (count > 0) flush();
+            if (here > 0) begin(step, here, value);
+          }
+          if (here > 0) add(step, value);
+        }
+      }
     }
   });
 }
