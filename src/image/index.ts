@@ -33,5 +33,6 @@ export { medianFilter } from "./rank/median.js";
 export type { Footprint } from "./rank/window.js";
 export type { RegionProperty, RegionTable } from "./regions/columns.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";
+export { type SurfaceGroups, type SurfaceOptions, surfacePoints } from "./surface-points.js";
 export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";
 export { type WatershedOptions, watershed } from "./watershed/watershed.js";
