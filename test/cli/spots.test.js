@@ -7,7 +7,8 @@ import { decode } from "fast-png";
 import { listDevices, openDevice } from "voxkiln";
 import { readImage } from "voxkiln/io";
 import { ResultFolder } from "../../dist/cli/result-folder.js";
-import { processImage } from "../../dist/cli/spots/process-image.js";
+import { processImage } from "../../dist/cli/analysis/process-image.js";
+import { spotsAnalysis } from "../../dist/cli/analysis/spots.js";
 import { subfolderNames } from "../../dist/cli/subfolders.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
@@ -51,6 +52,7 @@ test("writes labels, a table, a preview and a record that agree", async (t) => {
   assert.deepEqual(record, {
     formatVersion: 1,
     voxkilnVersion: box.succeeds("--version").trim(),
+    command: "spots",
     input: {
       name: "größe 1.tif",
       shape: stack.shape,
@@ -147,15 +149,22 @@ test("subfolder names never clash or leave the folder", () => {
   assert.deepEqual(subfolderNames(paths), ["a", "A-3", "a-2", "image", "dose 0.5", "b.1"]);
 });
 
+test("subtracts the background and filters by size on request", async (t) => {
+  const box = sandbox(t);
+  await box.save("a.tif", twoSpots());
+  const { parameters, count } = JSON.parse(box.succeeds("spots a.tif -o out --json --background 4,8,8 --min-size 2 --max-size 20"));
+  assert.deepEqual([parameters.background, parameters.minSize, parameters.maxSize, count], [[4, 8, 8], 2, 20, 0]);
+});
+
 test("device memory is back at zero after each image, good or bad", async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots());
   const job = { path: box.path("a.tif"), title: "a", folder: new ResultFolder(box.path("out"), RESULT_FILES) };
   const device = await openDevice();
-  assert.equal((await processImage(() => device, job, {})).count, 2);
+  assert.equal((await processImage(() => device, job, spotsAnalysis({}))).count, 2);
   assert.equal(device.memory().liveBytes, 0);
   await assert.rejects(
-    processImage(() => device, job, {}),
+    processImage(() => device, job, spotsAnalysis({})),
     /already exists/,
   );
   assert.equal(device.memory().liveBytes, 0);

@@ -14,7 +14,7 @@ export function addParticlesCommand(program: Command): void {
   const command = program
     .command("particles")
     .description("separate touching particles, and measure their size, shape and surface")
-    .option("--sigma <voxels>", "the blur: one number, or z,y,x (default: 0.8)", parseDistances)
+    .option("--sigma <voxels>", "the blur: one number, or z,y,x (default: 0.7)", parseDistances)
     .option("--threshold <level>", "particles lie above this after the blur: a number or otsu (default: otsu)", parseLevel)
     .option("--no-fill", "keep the holes inside particles")
     .option("--no-split", "keep touching particles together")

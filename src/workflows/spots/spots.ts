@@ -7,7 +7,12 @@ import {
   requirePerAxis,
 } from "../../array/arguments.js";
 import { extrema } from "../../array/extrema.js";
-import { countUp } from "../../array/index-lists.js";
+import { subtract } from "../../array/elementwise/arithmetic.js";
+import { ArgumentError, describeValue } from "../../errors.js";
+import { keepLabelsBySize } from "../../image/label/sizes.js";
+import { whiteTophat } from "../../image/morphology.js";
+import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
+import { countUp, gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { neighbourOffsets } from "../../image/connectivity.js";
@@ -29,13 +34,15 @@ export type SpotsStage = (typeof SPOTS_STAGES)[number];
 export const DEFAULT_SIGMA = 2;
 export const DEFAULT_MIN_DISTANCE = 3;
 
-export interface SpotsOptions {
+export interface SpotsOptions extends SizeOptions {
   /** The blur in voxels, for all axes or for each. Default 2. */
   sigma?: number | readonly number[];
   /** The least distance between two peaks, in voxels. Default 3. */
   minDistance?: number;
   /** Objects are what lies above this in the blurred image. "auto", the default, is Otsu's level or the noise floor. */
   threshold?: number | "otsu" | "auto";
+  /** Subtracts from the blurred image whatever a box of this radius in voxels fits into, for all axes or for each. */
+  background?: number | readonly number[];
   /** The voxel's size, for the volumes and centroids in the table. */
   spacing?: number | readonly number[];
   /** Called as each stage begins. */
@@ -80,7 +87,7 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   using work = new Workspace(OPERATION);
   const raw = work.borrow("image", image, { ranks: [2, 3] });
   const { shape, ndim } = raw;
-  requireOptions(OPERATION, options, ["sigma", "minDistance", "threshold", "spacing", "onProgress"]);
+  requireOptions(OPERATION, options, ["sigma", "minDistance", "threshold", "background", "minSize", "maxSize", "spacing", "onProgress"]);
   const weights = weightsFor(OPERATION, options.sigma ?? DEFAULT_SIGMA, ndim, DEFAULT_TRUNCATE);
   const minDistance = requireNumber(
     OPERATION,
@@ -90,18 +97,21 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   );
   const rule = checkThreshold(options.threshold ?? "auto");
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, ndim, POSITIVE);
+  const box = options.background === undefined ? undefined : backgroundBox(options.background, shape);
+  const bounds = requireSizeBounds(OPERATION, options);
   const stages = new Stages(OPERATION, work.device, options.onProgress);
 
   const smooth = await stages.run("blur", () => {
     using blurred = work.empty(shape, "float32");
     filterSeparably(OPERATION, raw, blurred, weights, { mode: "nearest", cval: 0 });
+    if (box) whiteTophat(blurred, { size: box, out: blurred });
     return asVolume(blurred);
   });
   const { levels, threshold, noiseFloor } = await stages.run("threshold", async () => {
     const chosen = await chooseThreshold(raw, smooth, rule);
     return { ...chosen, levels: foregroundLevels(smooth, weights, chosen.threshold, chosen.noiseFloor) };
   });
-  const peaks = await stages.run("peaks", () =>
+  const candidates = await stages.run("peaks", () =>
     findPeaks(smooth, {
       thresholdAbs: threshold,
       minDistance,
@@ -115,12 +125,15 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   );
   smooth.dispose();
 
-  const count = peaks.size;
-  const labels = await stages.run("watershed", async () => {
-    if (count === 0) return work.zeros(shape, "int32");
-    const seeds = { places: peaks, labels: countUp(work.device, 1, count) };
-    return (await flood(levels, seeds, neighbourOffsets(ndim, 1))).reshape(shape);
+  const { labels, peaks } = await stages.run("watershed", async () => {
+    if (candidates.size === 0) return { labels: work.zeros(shape, "int32"), peaks: candidates };
+    const seeds = { places: candidates, labels: countUp(work.device, 1, candidates.size) };
+    using grown = await flood(levels, seeds, neighbourOffsets(ndim, 1));
+    if (!bounds) return { labels: grown.reshape(shape), peaks: candidates };
+    const kept = await keepLabelsBySize(OPERATION, grown, bounds);
+    return { labels: kept.labels.reshape(shape), peaks: gather(candidates, subtract(kept.inverse, 1, { dtype: "int32" })) };
   });
+  const count = peaks.size;
   const objects = await stages.run("measure", async () => ({
     ...(await measureRegions(labels, consecutiveRows(labels, count), {
       intensity: raw,
@@ -130,6 +143,14 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     ...peakColumns(await peaks.read(), shape),
   }));
   return { labels: work.result(labels), count, objects: objects as SpotsTable, threshold, noiseFloor, timings: stages.timings };
+}
+
+function backgroundBox(background: unknown, shape: Shape): number[] {
+  const radii = requirePerAxis(OPERATION, "background", background, shape.length, NOT_NEGATIVE);
+  // Beyond twice the axis, a longer box sees nothing new.
+  if (Math.max(...radii) >= 1) return radii.map((radius, axis) => 2 * Math.min(Math.floor(radius), shape[axis]) + 1);
+  const problem = { expected: "1 or more along some axis", received: describeValue(background), remedy: "A smaller box would subtract the whole image." };
+  throw new ArgumentError(OPERATION, { argument: "background", ...problem });
 }
 
 type ThresholdRule = NonNullable<SpotsOptions["threshold"]>;
