@@ -1,4 +1,5 @@
-import { type AnyNode, type Function as FunctionNode, type Node, parseExpressionAt } from "acorn";
+import type { AnyNode, Function as FunctionNode, Node } from "acorn";
+import { parseSource } from "../parser/index.js";
 import type { AnyFunction } from "../signature.js";
 import { type Declarations, findDeclarations, isFunction } from "./declarations.js";
 
@@ -26,7 +27,7 @@ export function parseFunction(source: AnyFunction): ParsedFunction | undefined {
 function tryParse(text: string): ParsedFunction | undefined {
   let node: AnyNode;
   try {
-    node = parseExpressionAt(text, 0, { ecmaVersion: "latest" });
+    node = parseSource(text);
   } catch {
     return undefined;
   }
