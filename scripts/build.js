@@ -33,7 +33,7 @@ function sourceHash() {
 
 const hash = sourceHash();
 const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
-const compilers = stale ? ["typescript", "@types/node"] : [];
+const compilers = stale ? ["typescript", "@types/node", "acorn"] : [];
 install([...Object.keys(manifest.dependencies), "fast-check", ...compilers, ...process.argv.slice(2)]);
 if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });

@@ -18,7 +18,7 @@ describe("the package installed in an app", { skip: withoutBrowser }, () => {
     for (const name of ["package.json", "dist"]) {
       cpSync(join(ROOT, name), join(root, "node_modules", "voxkiln", name), { recursive: true });
     }
-    symlinkSync(join(ROOT, "node_modules", "acorn"), join(root, "node_modules", "acorn"), "junction");
+    symlinkSync(join(ROOT, "node_modules", "tslib"), join(root, "node_modules", "acorn"), "junction");
   });
   after(() => rig.close());
 
