@@ -40,7 +40,12 @@ export function addAnalysisOptions(command: Command, leastSizeNote: string): Com
     .addOption(jsonOption());
 }
 
-export function checkAxisCount(flag: string, value: number | readonly number[] | undefined, path: string, axes: string): void {
+export function checkAxisCount(
+  flag: string,
+  value: number | readonly number[] | undefined,
+  path: string,
+  axes: string,
+): void {
   if (typeof value !== "object" || value.length === axes.length) return;
   const remedy = `Give one number, or ${[...axes.toLowerCase()].join(",")}.`;
   throw new UsageError(`${flag} has ${value.length} numbers, but ${path} is ${axes.length}D. ${remedy}`);

@@ -3,20 +3,8 @@ export { type DistanceOptions, distanceTransform } from "./distance/distance-tra
 export { type ExpandOptions, expandLabels } from "./distance/expand-labels.js";
 export { type BallOptions, ball, disk } from "./footprints.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
-export {
-  closing,
-  dilation,
-  erosion,
-  type MorphologyMode,
-  type MorphologyOptions,
-  opening,
-  whiteTophat,
-} from "./morphology.js";
-export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
-export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
-export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
-export type { Mesh } from "./marching-cubes/mesher.js";
 export { type GrowOptions, growRegions } from "./grow/grow-regions.js";
+export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
 export { type ClearBorderOptions, clearBorder, type FillHolesOptions, fillHoles } from "./label/edges.js";
 export { type Labeling, type LabelOptions, label } from "./label/label.js";
 export {
@@ -26,6 +14,18 @@ export {
   removeSmallObjects,
   type SmallObjectOptions,
 } from "./label/sizes.js";
+export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
+export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
+export type { Mesh } from "./marching-cubes/mesher.js";
+export {
+  closing,
+  dilation,
+  erosion,
+  type MorphologyMode,
+  type MorphologyOptions,
+  opening,
+  whiteTophat,
+} from "./morphology.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
 export type { RankOptions } from "./rank/filter.js";

@@ -45,14 +45,25 @@ export async function renderPreview(
   const canvas = sizes
     ? new Canvas(height + HISTOGRAM_HEIGHT, Math.max(width, LEAST_HISTOGRAM_WIDTH), BACKGROUND_GREY)
     : new Canvas(height, width, BACKGROUND_GREY);
-  if (sizes) drawSizeHistogram(canvas, height, MARGIN, canvas.width - 2 * MARGIN, sizes, spacing ? shortUnit(unit ?? "?") : "px");
+  if (sizes)
+    drawSizeHistogram(
+      canvas,
+      height,
+      MARGIN,
+      canvas.width - 2 * MARGIN,
+      sizes,
+      spacing ? shortUnit(unit ?? "?") : "px",
+    );
   for (const [place, panel] of panels.entries()) {
     drawText(canvas, panel.top - TEXT_HEIGHT - 4, panel.left, panel.title);
     drawIntensities(canvas, panel, projections[place], contrast);
     drawOutlines(canvas, panel, projections[place], colourOf);
   }
   drawScaleBar(canvas, height - CAPTION_HEIGHT + 6, MARGIN, chooseScaleBar(zoom, spacing?.at(-1), unit));
-  return encode({ height: canvas.height, width: canvas.width, channels: 3, data: bytesOf(canvas.data) }, { zlib: { level: 1 } });
+  return encode(
+    { height: canvas.height, width: canvas.width, channels: 3, data: bytesOf(canvas.data) },
+    { zlib: { level: 1 } },
+  );
 }
 
 function medianRange({ intensity_min: least, intensity_max: greatest }: Segmentation["objects"]): number {

@@ -27,12 +27,24 @@ export function binSizes(sizes: Float64Array): Bins {
   return { width, counts };
 }
 
-export function drawSizeHistogram(canvas: Canvas, top: number, left: number, width: number, sizes: Float64Array, unit: string): void {
+export function drawSizeHistogram(
+  canvas: Canvas,
+  top: number,
+  left: number,
+  width: number,
+  sizes: Float64Array,
+  unit: string,
+): void {
   const bins = binSizes(sizes);
   const tallest = Math.max(...bins.counts);
   const baseline = top + TEXT_HEIGHT + 2 * GAP + PLOT_HEIGHT;
   const barWidth = Math.floor(width / bins.counts.length);
-  drawText(canvas, top + GAP, left, `diameter${canDraw(unit) && unit.length <= 6 ? ` in ${unit}` : ""}, n = ${sizes.length}`);
+  drawText(
+    canvas,
+    top + GAP,
+    left,
+    `diameter${canDraw(unit) && unit.length <= 6 ? ` in ${unit}` : ""}, n = ${sizes.length}`,
+  );
   for (const [bin, count] of bins.counts.entries()) {
     const height = count === 0 ? 0 : Math.ceil((PLOT_HEIGHT * count) / tallest);
     canvas.fillGrey(baseline - height, left + bin * barWidth, height, barWidth - 1, BAR_GREY);

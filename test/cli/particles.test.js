@@ -16,7 +16,10 @@ function verticesOf(path) {
   const properties = [...header.matchAll(/property (\w+) (\w+)/g)];
   return Array.from({ length: Number(header.match(/element vertex (\d+)/)[1]) }, (_, row) =>
     Object.fromEntries(
-      properties.map(([, type, name], column) => [name, bytes[type === "float" ? "readFloatLE" : "readInt32LE"](start + 4 * (row * properties.length + column))]),
+      properties.map(([, type, name], column) => [
+        name,
+        bytes[type === "float" ? "readFloatLE" : "readInt32LE"](start + 4 * (row * properties.length + column)),
+      ]),
     ),
   );
 }
@@ -38,16 +41,35 @@ test("writes the table, the labels, a histogram, and surfaces in physical units"
     }
   }
   const diameters = rows.map((row) => row.equivalent_diameter).sort((a, b) => a - b);
-  for (const [place, radius] of balls.map((ball) => ball.radius).sort((a, b) => a - b).entries()) assertNear(diameters[place], radius, 0.2);
+  for (const [place, radius] of balls
+    .map((ball) => ball.radius)
+    .sort((a, b) => a - b)
+    .entries())
+    assertNear(diameters[place], radius, 0.2);
   assert.deepEqual((await readImage(box.path("out/labels.tif"))).spacing, [0.5, 0.5, 0.5]);
 
   const { command, parameters, count, dropped, threshold } = box.json("out/run.json");
-  const defaults = { labels: false, sigma: 0.7, threshold: "otsu", fill: true, split: true, neck: 0.5, clearBorder: false, minSize: 8, channel: null };
-  assert.deepEqual({ command, parameters, count, dropped }, { command: "particles", parameters: defaults, count: 4, dropped: 0 });
+  const defaults = {
+    labels: false,
+    sigma: 0.7,
+    threshold: "otsu",
+    fill: true,
+    split: true,
+    neck: 0.5,
+    clearBorder: false,
+    minSize: 8,
+    channel: null,
+  };
+  assert.deepEqual(
+    { command, parameters, count, dropped },
+    { command: "particles", parameters: defaults, count: 4, dropped: 0 },
+  );
   assertNear(threshold, 600, 60);
 
   box.succeeds("spots pack.tif -o plain");
-  const [withHistogram, without] = ["out", "plain"].map((folder) => decode(readFileSync(box.path(`${folder}/preview.png`))));
+  const [withHistogram, without] = ["out", "plain"].map((folder) =>
+    decode(readFileSync(box.path(`${folder}/preview.png`))),
+  );
   assert.ok(withHistogram.height > without.height + 100);
 
   box.succeeds("particles pack.tif -o out --force --no-split --mesh stl");
@@ -62,7 +84,14 @@ test("measures a label image under its own ids, in 2D too", async (t) => {
   const ids = fromPoints([6, 9], "int32", ([y, x]) => (y === 0 ? 0 : [185_284_129, 185_284_128, 3][Math.floor(x / 3)]));
   await box.save("ids.npy", ids);
   box.succeeds("particles ids.npy --labels --surface-points -o out");
-  assert.deepEqual(box.rows("out/objects.csv").map((row) => [row.label, row.voxel_count, row.bbox_min_x]), [[3, 15, 6], [185_284_128, 15, 3], [185_284_129, 15, 0]]);
+  assert.deepEqual(
+    box.rows("out/objects.csv").map((row) => [row.label, row.voxel_count, row.bbox_min_x]),
+    [
+      [3, 15, 6],
+      [185_284_128, 15, 3],
+      [185_284_129, 15, 0],
+    ],
+  );
   assert.deepEqual((await readImage(box.path("out/labels.tif"))).data, ids.data);
   assert.equal(verticesOf(box.path("out/surface-points.ply")).filter(({ label }) => label === 185_284_129).length, 12);
 });

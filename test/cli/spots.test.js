@@ -6,9 +6,9 @@ import { fileURLToPath } from "node:url";
 import { decode } from "fast-png";
 import { listDevices, openDevice } from "voxkiln";
 import { readImage } from "voxkiln/io";
-import { ResultFolder } from "../../dist/cli/result-folder.js";
 import { processImage } from "../../dist/cli/analysis/process-image.js";
 import { spotsAnalysis } from "../../dist/cli/analysis/spots.js";
+import { ResultFolder } from "../../dist/cli/result-folder.js";
 import { subfolderNames } from "../../dist/cli/subfolders.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
@@ -152,7 +152,9 @@ test("subfolder names never clash or leave the folder", () => {
 test("subtracts the background and filters by size on request", async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots());
-  const { parameters, count } = JSON.parse(box.succeeds("spots a.tif -o out --json --background 4,8,8 --min-size 2 --max-size 20"));
+  const { parameters, count } = JSON.parse(
+    box.succeeds("spots a.tif -o out --json --background 4,8,8 --min-size 2 --max-size 20"),
+  );
   assert.deepEqual([parameters.background, parameters.minSize, parameters.maxSize, count], [[4, 8, 8], 2, 20, 0]);
 });
 

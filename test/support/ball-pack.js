@@ -32,23 +32,32 @@ export function packBalls(count, seed) {
 
 /** A uint16 scan of balls: 1000 inside and 200 outside, with noise spread evenly over `noise`. */
 export function scanOf(balls, { spacing = [1, 1, 1], noise = 0, seed = 1 } = {}) {
-  const shape = spacing.map((step, axis) => Math.ceil(Math.max(...balls.map(({ centre, radius }) => centre[axis] + radius + 3)) / step));
+  const shape = spacing.map((step, axis) =>
+    Math.ceil(Math.max(...balls.map(({ centre, radius }) => centre[axis] + radius + 3)) / step),
+  );
   const scan = mapped(uniformNoise(shape, { seed }), "uint16", (value) => 200 + noise * (value - 0.5));
   const isInside = new Uint8Array(scan.data.length);
   for (const { centre, radius } of balls) {
     const corner = centre.map((at, axis) => Math.ceil((at - radius) / spacing[axis]));
-    fromPoints(spacing.map((step) => Math.floor((2 * radius) / step) + 1), "uint8", (offset) => {
-      const [z, y, x] = offset.map((at, axis) => at + corner[axis]);
-      if (distance([z * spacing[0], y * spacing[1], x * spacing[2]], centre) <= radius) isInside[(z * shape[1] + y) * shape[2] + x] = 1;
-      return 0;
-    });
+    fromPoints(
+      spacing.map((step) => Math.floor((2 * radius) / step) + 1),
+      "uint8",
+      (offset) => {
+        const [z, y, x] = offset.map((at, axis) => at + corner[axis]);
+        if (distance([z * spacing[0], y * spacing[1], x * spacing[2]], centre) <= radius)
+          isInside[(z * shape[1] + y) * shape[2] + x] = 1;
+        return 0;
+      },
+    );
   }
   return mapped(scan, "uint16", (value, index) => value + 800 * isInside[index]);
 }
 
 /** The diameters of the objects that match a ball: the only one within half its radius of its centre. */
 export function matchedDiameters(balls, objects) {
-  const centroids = Array.from(objects.label, (_, row) => ["z", "y", "x"].map((axis) => objects[`centroid_${axis}`][row]));
+  const centroids = Array.from(objects.label, (_, row) =>
+    ["z", "y", "x"].map((axis) => objects[`centroid_${axis}`][row]),
+  );
   return balls.flatMap(({ centre, radius }) => {
     const rows = [...centroids.keys()].filter((row) => distance(centroids[row], centre) < radius / 2);
     return rows.length === 1 ? objects.equivalent_diameter[rows[0]] : [];

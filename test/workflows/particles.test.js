@@ -11,14 +11,20 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 /** Two discs that overlap, the first with a hole; a third on the edge; and a speck of four pixels. */
 const DISCS = fromPoints([40, 70], "uint8", ([y, x]) => {
   const within = (centreY, centreX, radius) => Math.hypot(y - centreY, x - centreX) <= radius;
-  const isSolid = (within(15, 14, 9) && !within(15, 14, 2)) || within(15, 30, 8) || within(39, 55, 7) || within(4.5, 60.5, 1);
+  const isSolid =
+    (within(15, 14, 9) && !within(15, 14, 2)) || within(15, 30, 8) || within(39, 55, 7) || within(4.5, 60.5, 1);
   return isSolid ? 200 : 10;
 });
 const SHARP = { sigma: 0, threshold: 100 };
 
 onEveryDevice("particles", (test) => {
-  for (const spacing of [[1, 1, 1], [2, 1, 1]]) {
-    test(`finds 98% of 500 touching balls, and their median diameter within 2%, at spacing ${spacing}`, { large: true }, async (device) => {
+  for (const spacing of [
+    [1, 1, 1],
+    [2, 1, 1],
+  ]) {
+    test(`finds 98% of 500 touching balls, and their median diameter within 2%, at spacing ${spacing}`, {
+      large: true,
+    }, async (device) => {
       const balls = packBalls(500, 1);
       const { count, objects } = await particles(device.array(scanOf(balls, { spacing, noise: 380 })), { spacing });
       assert.ok(matchedDiameters(balls, objects).length >= 490 && count <= 510, `${count} particles`);
@@ -32,7 +38,8 @@ onEveryDevice("particles", (test) => {
     const [stages, { liveBytes }] = [[], device.memory()];
     const { count, objects, labels, timings } = await particles(image, { onProgress: (stage) => stages.push(stage) });
     assert.equal(count, 6);
-    for (const [place, diameter] of matchedDiameters(balls, objects).entries()) assertNear(diameter, 2 * balls[place].radius, 0.4);
+    for (const [place, diameter] of matchedDiameters(balls, objects).entries())
+      assertNear(diameter, 2 * balls[place].radius, 0.4);
     for (const sphericity of objects.sphericity) assertNear(sphericity, 1, 0.04);
     assert.deepEqual([stages.join(" "), Object.keys(timings)], ["blur threshold fill split filter measure", stages]);
     assert.equal(device.memory().liveBytes - liveBytes, 4 * labels.size);
@@ -42,14 +49,21 @@ onEveryDevice("particles", (test) => {
     const image = device.array(DISCS);
     const outcome = async (options) => {
       const { count, dropped, objects } = await particles(image, { ...SHARP, ...options });
-      assert.deepEqual([...objects.label], Array.from({ length: count }, (_, row) => row + 1));
+      assert.deepEqual(
+        [...objects.label],
+        Array.from({ length: count }, (_, row) => row + 1),
+      );
       return { count, dropped, voxels: objects.voxel_count.reduce((sum, voxels) => sum + voxels, 0) };
     };
     const [solid, hole, speck, onEdge] = [DISCS.data.filter((value) => value > 100).length, 13, 4, 82];
     assert.deepEqual(await outcome({}), { count: 3, dropped: 1, voxels: solid + hole - speck });
     assert.deepEqual(await outcome({ split: false, fill: false, minSize: 0 }), { count: 3, dropped: 0, voxels: solid });
     assert.deepEqual(await outcome({ neck: 30, minSize: 4 }), { count: 3, dropped: 0, voxels: solid + hole });
-    assert.deepEqual(await outcome({ clearBorder: true }), { count: 2, dropped: 2, voxels: solid + hole - speck - onEdge });
+    assert.deepEqual(await outcome({ clearBorder: true }), {
+      count: 2,
+      dropped: 2,
+      voxels: solid + hole - speck - onEdge,
+    });
     assert.deepEqual(await outcome({ maxSize: 4 }), { count: 1, dropped: 3, voxels: speck });
   });
 
@@ -62,17 +76,28 @@ onEveryDevice("particles", (test) => {
   });
 
   test("keeps the ids of a label image, and memory in proportion to their number", async (device) => {
-    const ids = fromPoints([3, 4, 9], "uint32", ([, y, x]) => (y === 0 ? 0 : [185_284_129, 185_284_128, 185_284_128, 7][x >> 1] ?? 0));
+    const ids = fromPoints([3, 4, 9], "uint32", ([, y, x]) =>
+      y === 0 ? 0 : ([185_284_129, 185_284_128, 185_284_128, 7][x >> 1] ?? 0),
+    );
     const image = device.array(ids);
     device.resetPeakMemory();
     const all = await particles(image, { labels: true, spacing: [2, 1, 1] });
-    assert.deepEqual([[...all.objects.label], [...all.objects.volume]], [[7, 185_284_128, 185_284_129], [36, 72, 36]]);
+    assert.deepEqual(
+      [[...all.objects.label], [...all.objects.volume]],
+      [
+        [7, 185_284_128, 185_284_129],
+        [36, 72, 36],
+      ],
+    );
     assertArraysEqual(await download(all.labels), mapped(ids, "int32"));
     assert.ok(device.memory().peakBytes - device.memory().liveBytes < 2 ** 20);
 
     const large = await particles(image, { labels: true, minSize: 19 });
     assert.deepEqual([[...large.objects.label], large.dropped], [[185_284_128], 2]);
-    assertArraysEqual(await download(large.labels), mapped(ids, "int32", (id) => (id === 185_284_128 ? id : 0)));
+    assertArraysEqual(
+      await download(large.labels),
+      mapped(ids, "int32", (id) => (id === 185_284_128 ? id : 0)),
+    );
   });
 
   test("refuses labels that are floats or negative, and options that segment", { once: true }, async (device) => {

@@ -15,11 +15,16 @@ const EVEN = spotsInNoise([16, 32, 80], { seed: 1, spots: SPOTS, background: 100
 const SLOPED = mapped(EVEN, "uint16", (value, index) => value + 25 * Math.min(index % 80, 55));
 
 onEveryDevice("spots' filters", (test) => {
-  test("subtracting the background finds spots on a slope that is higher than they are", { once: true }, async (device) => {
+  test("subtracting the background finds spots on a slope that is higher than they are", {
+    once: true,
+  }, async (device) => {
     const image = device.array(SLOPED);
     assert.ok(!(await spots(image, { sigma: 1 })).objects.peak_x.some((x) => x < 20));
     const { objects } = await spots(image, { sigma: 1, background: 8 });
-    assert.deepEqual([...objects.peak_x].sort((a, b) => a - b), [12, 40, 68]);
+    assert.deepEqual(
+      [...objects.peak_x].sort((a, b) => a - b),
+      [12, 40, 68],
+    );
     assert.ok(objects.intensity_min[objects.peak_x.indexOf(68)] > 1400, "intensities stay those of the image");
   });
 
@@ -30,8 +35,11 @@ onEveryDevice("spots' filters", (test) => {
     const row = all.objects.voxel_count.indexOf(sizes[0]);
     const kept = await spots(image, { sigma: 1, minSize: sizes[1], maxSize: sizes[2] });
     assert.deepEqual([all.count, kept.count, [...kept.objects.label]], [3, 2, [1, 2]]);
-    for (const name of ["voxel_count", "peak_x", "intensity_sum"]) assert.deepEqual([...kept.objects[name]], [...all.objects[name]].toSpliced(row, 1));
-    const renumbered = mapped(await download(all.labels), "int32", (label) => (label === row + 1 ? 0 : label - (label > row)));
+    for (const name of ["voxel_count", "peak_x", "intensity_sum"])
+      assert.deepEqual([...kept.objects[name]], [...all.objects[name]].toSpliced(row, 1));
+    const renumbered = mapped(await download(all.labels), "int32", (label) =>
+      label === row + 1 ? 0 : label - (label > row),
+    );
     assertArraysEqual(await download(kept.labels), renumbered);
     assert.equal((await spots(image, { sigma: 1, maxSize: 1 })).count, 0);
   });

@@ -8,14 +8,15 @@ import { InputFiles } from "../input-files.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
 import { ResultFolder } from "../result-folder.js";
 import { subfolderNames } from "../subfolders.js";
+import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type DeviceChooser, type ImageJob, processImage } from "./process-image.js";
 import { RESULT_FILES } from "./result-files.js";
-import type { Analysis, AnalysisFlags } from "./analysis.js";
 import type { RunRecord } from "./run-record.js";
 
 export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {
   if (paths.includes("")) throw new UsageError("the name of an image must not be empty.");
-  if ((flags.minSize ?? 0) > (flags.maxSize ?? Infinity)) throw new UsageError("--min-size must not be above --max-size.");
+  if ((flags.minSize ?? 0) > (flags.maxSize ?? Infinity))
+    throw new UsageError("--min-size must not be above --max-size.");
   checkSigmaSize(flags.sigma);
   const jobs = planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles]);
   for (const { folder } of jobs) await folder.check();
@@ -49,7 +50,11 @@ function checkSigmaSize(sigma: AnalysisFlags["sigma"] = 0): void {
   }
 }
 
-function planJobs(paths: readonly string[], { output, force, channel }: AnalysisFlags, files: readonly string[]): ImageJob[] {
+function planJobs(
+  paths: readonly string[],
+  { output, force, channel }: AnalysisFlags,
+  files: readonly string[],
+): ImageJob[] {
   const replacing = { force, inputs: new InputFiles(paths) };
   const folderAt = (path: string): ResultFolder => new ResultFolder(path, files, replacing);
   if (paths.length === 1) return [{ path: paths[0], title: paths[0], channel, folder: folderAt(output) }];

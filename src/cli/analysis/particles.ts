@@ -5,7 +5,12 @@ import { surfacePoints } from "../../image/surface-points.js";
 import type { HostImage } from "../../io/host-image.js";
 import { writeMesh } from "../../io/write-mesh.js";
 import { writePoints } from "../../io/write-points.js";
-import { PARTICLES_DEFAULTS, PARTICLES_STAGES, type ParticlesOptions, particles } from "../../workflows/particles/particles.js";
+import {
+  PARTICLES_DEFAULTS,
+  PARTICLES_STAGES,
+  type ParticlesOptions,
+  particles,
+} from "../../workflows/particles/particles.js";
 import { CommandError } from "../failures.js";
 import { checkAxisCount } from "../flags.js";
 import type { Analysis, AnalysisFlags, Finding } from "./analysis.js";
@@ -20,24 +25,35 @@ const POINTS_FILE = "surface-points.ply";
 export function particlesAnalysis(flags: ParticlesFlags): Analysis {
   const { labels = false, clearBorder = false, maxSize, mesh } = flags;
   const { sigma, threshold, fill, split, neck, minSize } = { ...PARTICLES_DEFAULTS, ...flags };
-  const filters = { clearBorder, minSize: flags.minSize ?? (labels ? 0 : Math.min(minSize, maxSize ?? Infinity)), maxSize };
+  const filters = {
+    clearBorder,
+    minSize: flags.minSize ?? (labels ? 0 : Math.min(minSize, maxSize ?? Infinity)),
+    maxSize,
+  };
   const parameters = labels ? { labels, ...filters } : { labels, sigma, threshold, fill, split, neck, ...filters };
   return {
     stages: labels ? PARTICLES_STAGES.slice(-2) : PARTICLES_STAGES,
     extraFiles: [POINTS_FILE, "meshes.ply", "meshes.stl"],
     checkAxes(path, axes) {
       checkAxisCount("--sigma", sigma, path, axes);
-      if (mesh && axes.length < 3) throw new CommandError(`${path}: --mesh needs a 3D image. For outlines, use --surface-points.`);
+      if (mesh && axes.length < 3)
+        throw new CommandError(`${path}: --mesh needs a 3D image. For outlines, use --surface-points.`);
     },
     async run(image, stack, onProgress): Promise<Finding> {
       if (labels && image.dtype.startsWith("float")) {
-        throw new Error(`--labels needs an image of integers, but this is ${image.dtype}. Save it with 16 or 32 bits per label, or leave --labels out.`);
+        throw new Error(
+          `--labels needs an image of integers, but this is ${image.dtype}. Save it with 16 or 32 bits per label, or leave --labels out.`,
+        );
       }
       const result = await particles(image, { ...parameters, spacing: stack.spacing, onProgress });
       return {
         ...result,
         command: "particles",
-        record: { parameters, threshold: Number.isNaN(result.threshold) ? null : result.threshold, dropped: result.dropped },
+        record: {
+          parameters,
+          threshold: Number.isNaN(result.threshold) ? null : result.threshold,
+          dropped: result.dropped,
+        },
         // Ids are no brightness.
         backdrop: labels ? greater(image, 0) : image,
         extras: {
@@ -51,7 +67,11 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
 
 async function savePoints(path: string, labels: NDArray<"int32">, { spacing }: HostImage): Promise<void> {
   const groups = await surfacePoints(labels, { returnGroups: true });
-  const [positions, ids, offsets] = await Promise.all([groups.points.read(), groups.labels.read(), groups.offsets.read()]);
+  const [positions, ids, offsets] = await Promise.all([
+    groups.points.read(),
+    groups.labels.read(),
+    groups.offsets.read(),
+  ]);
   const label = new Int32Array(groups.points.shape[0]);
   for (const [group, id] of ids.entries()) label.fill(id, offsets[group], offsets[group + 1]);
   await writePoints(path, { positions, attributes: { label } }, { axes: labels.ndim === 3 ? "zyx" : "yx", spacing });
@@ -59,6 +79,8 @@ async function savePoints(path: string, labels: NDArray<"int32">, { spacing }: H
 
 async function saveMeshes(path: string, labels: NDArray<"int32">, { spacing }: HostImage): Promise<void> {
   const meshes = await labelMeshes(labels, { spacing });
-  const [vertices, faces, normals, label] = await Promise.all([meshes.vertices, meshes.faces, meshes.normals, meshes.vertexLabels].map((array) => array.read()));
+  const [vertices, faces, normals, label] = await Promise.all(
+    [meshes.vertices, meshes.faces, meshes.normals, meshes.vertexLabels].map((array) => array.read()),
+  );
   await writeMesh(path, { vertices, faces, normals, attributes: { label } }, { axes: "zyx" });
 }

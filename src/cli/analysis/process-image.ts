@@ -8,8 +8,8 @@ import { printable } from "../output.js";
 import { Progress } from "../progress.js";
 import { inspectInput, readInput } from "../read-input.js";
 import type { ResultFolder } from "../result-folder.js";
-import { writeResultFiles } from "./result-files.js";
 import type { Analysis } from "./analysis.js";
+import { writeResultFiles } from "./result-files.js";
 import type { RunRecord } from "./run-record.js";
 
 export interface ImageJob {
@@ -23,11 +23,7 @@ export interface ImageJob {
 export type DeviceChooser = (dtype: DType) => Device | Promise<Device>;
 
 /** Leaves nothing on the device. Its errors name the file or the flag. */
-export async function processImage(
-  deviceFor: DeviceChooser,
-  job: ImageJob,
-  analysis: Analysis,
-): Promise<RunRecord> {
+export async function processImage(deviceFor: DeviceChooser, job: ImageJob, analysis: Analysis): Promise<RunRecord> {
   const { path, title, channel, folder } = job;
   using progress = new Progress(title, ["read", ...analysis.stages, "write"]);
   let device: Device | undefined;

@@ -12,7 +12,14 @@ import type { Analysis, Finding } from "./analysis.js";
 
 export type SpotsParameters = Omit<SpotsOptions, "spacing" | "onProgress">;
 
-export function spotsAnalysis({ sigma, minDistance, threshold, background, minSize, maxSize }: SpotsParameters): Analysis {
+export function spotsAnalysis({
+  sigma,
+  minDistance,
+  threshold,
+  background,
+  minSize,
+  maxSize,
+}: SpotsParameters): Analysis {
   const parameters = { sigma, minDistance, threshold, background, minSize, maxSize };
   return {
     stages: SPOTS_STAGES,
@@ -27,7 +34,14 @@ export function spotsAnalysis({ sigma, minDistance, threshold, background, minSi
 }
 
 export function spotsFinding(image: NDArray, result: SpotsResult, given: SpotsParameters = {}): Finding {
-  const { sigma = DEFAULT_SIGMA, minDistance = DEFAULT_MIN_DISTANCE, threshold = "auto", background, minSize, maxSize } = given;
+  const {
+    sigma = DEFAULT_SIGMA,
+    minDistance = DEFAULT_MIN_DISTANCE,
+    threshold = "auto",
+    background,
+    minSize,
+    maxSize,
+  } = given;
   const record = {
     parameters: { sigma, minDistance, threshold, background, minSize, maxSize },
     threshold: Number.isNaN(result.threshold) ? null : result.threshold,

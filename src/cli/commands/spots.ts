@@ -22,11 +22,18 @@ export function addSpotsCommand(program: Command): void {
       "objects lie above this after the blur: a number, otsu, or auto, which is otsu kept above the noise (default: auto)",
       parseThreshold,
     )
-    .option("--background <voxels>", "subtract what is wider than this radius: one number, or z,y,x (default: nothing)", parseRadii);
+    .option(
+      "--background <voxels>",
+      "subtract what is wider than this radius: one number, or z,y,x (default: nothing)",
+      parseRadii,
+    );
   addAnalysisOptions(command, "(default: 0)")
     .addHelpText("after", NOTES)
     .action(async (paths: string[]) => {
-      const [{ analyseAll }, { spotsAnalysis }] = await Promise.all([import("../analysis/batch.js"), import("../analysis/spots.js")]);
+      const [{ analyseAll }, { spotsAnalysis }] = await Promise.all([
+        import("../analysis/batch.js"),
+        import("../analysis/spots.js"),
+      ]);
       const flags = command.optsWithGlobals<AnalysisFlags & SpotsParameters>();
       await analyseAll(paths, flags, spotsAnalysis(flags));
     });

@@ -1,4 +1,11 @@
-import { NOT_NAN, POSITIVE, requireChoice, requireNumber, requireOptions, requirePerAxis } from "../../array/arguments.js";
+import {
+  NOT_NAN,
+  POSITIVE,
+  requireChoice,
+  requireNumber,
+  requireOptions,
+  requirePerAxis,
+} from "../../array/arguments.js";
 import { greater } from "../../array/elementwise/comparison.js";
 import { extrema } from "../../array/extrema.js";
 import { gather } from "../../array/index-lists.js";
@@ -10,8 +17,8 @@ import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gauss
 import { clearBorder, fillHoles } from "../../image/label/edges.js";
 import { type Labeling, label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
-import { regionProps } from "../../image/regions/region-props.js";
 import type { RegionTable } from "../../image/regions/columns.js";
+import { regionProps } from "../../image/regions/region-props.js";
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
 import { Stages } from "../stages.js";
@@ -21,7 +28,14 @@ export const PARTICLES_STAGES = ["blur", "threshold", "fill", "split", "filter",
 export type ParticlesStage = (typeof PARTICLES_STAGES)[number];
 
 /** For an image that is to be segmented. */
-export const PARTICLES_DEFAULTS = { sigma: 0.7, threshold: "otsu", fill: true, split: true, neck: 0.5, minSize: 8 } as const;
+export const PARTICLES_DEFAULTS = {
+  sigma: 0.7,
+  threshold: "otsu",
+  fill: true,
+  split: true,
+  neck: 0.5,
+  minSize: 8,
+} as const;
 
 export interface ParticlesOptions extends SizeOptions {
   /** The image holds labels already. They are measured as they are, and keep their ids. */
@@ -68,7 +82,15 @@ function requireFlag(argument: string, value: unknown): boolean {
 /** Separates the bright particles of a 2D or 3D image, or takes a label image, and measures them all. */
 export async function particles(image: NDArray, options: ParticlesOptions = {}): Promise<ParticlesResult> {
   using work = new Workspace(OPERATION);
-  requireOptions(OPERATION, options, [...SEGMENTING, "labels", "clearBorder", "minSize", "maxSize", "spacing", "onProgress"]);
+  requireOptions(OPERATION, options, [
+    ...SEGMENTING,
+    "labels",
+    "clearBorder",
+    "minSize",
+    "maxSize",
+    "spacing",
+    "onProgress",
+  ]);
   const isLabelled = requireFlag("labels", options.labels ?? false);
   const source = work.borrow("image", image, { ranks: [2, 3], integer: isLabelled });
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
@@ -76,7 +98,8 @@ export async function particles(image: NDArray, options: ParticlesOptions = {}):
   const clearsBorder = requireFlag("clearBorder", options.clearBorder ?? false);
   const stages = new Stages(OPERATION, work.device, options.onProgress);
   const needless = isLabelled && SEGMENTING.find((name) => options[name] !== undefined);
-  if (needless) throw new ArgumentError(OPERATION, { argument: needless, expected: "left out with `labels`", received: "given" });
+  if (needless)
+    throw new ArgumentError(OPERATION, { argument: needless, expected: "left out with `labels`", received: "given" });
 
   const found = isLabelled ? undefined : await segment(work, stages, source, spacing, options);
   const { labels, count, dropped } = await stages.run("filter", async () => {
@@ -85,13 +108,21 @@ export async function particles(image: NDArray, options: ParticlesOptions = {}):
     const kept = bounds || clearsBorder ? await keepLabelsBySize(OPERATION, inside, bounds ?? {}) : all;
     const outcome = { ...kept, dropped: all.count - kept.count };
     if (!("inverse" in all)) return outcome;
-    const toIds = (ids: NDArray<"int32">, numbers: NDArray<"int32">): NDArray<"int32"> => gather(pad(ids, [1, 0]), numbers);
+    const toIds = (ids: NDArray<"int32">, numbers: NDArray<"int32">): NDArray<"int32"> =>
+      gather(pad(ids, [1, 0]), numbers);
     const ids = kept !== all && "inverse" in kept ? toIds(all.inverse, kept.inverse) : all.inverse;
     return { ...outcome, labels: toIds(ids, kept.labels) };
   });
   const intensity = isLabelled ? undefined : source;
   const objects = await stages.run("measure", () => regionProps(labels, { intensity, spacing, properties: "all" }));
-  return { labels: work.result(labels), count, dropped, objects, threshold: found?.threshold ?? Number.NaN, timings: stages.timings };
+  return {
+    labels: work.result(labels),
+    count,
+    dropped,
+    objects,
+    threshold: found?.threshold ?? Number.NaN,
+    timings: stages.timings,
+  };
 }
 
 async function segment(
@@ -101,9 +132,13 @@ async function segment(
   spacing: readonly number[],
   options: ParticlesOptions,
 ): Promise<Labeling & { threshold: number }> {
-  const given = <Name extends (typeof SEGMENTING)[number]>(name: Name): unknown => options[name] ?? PARTICLES_DEFAULTS[name];
+  const given = <Name extends (typeof SEGMENTING)[number]>(name: Name): unknown =>
+    options[name] ?? PARTICLES_DEFAULTS[name];
   const weights = weightsFor(OPERATION, given("sigma"), image.ndim, DEFAULT_TRUNCATE);
-  const level = given("threshold") === "otsu" ? undefined : requireNumber(OPERATION, "threshold", given("threshold"), { ...NOT_NAN, expected: 'a number or "otsu"' });
+  const level =
+    given("threshold") === "otsu"
+      ? undefined
+      : requireNumber(OPERATION, "threshold", given("threshold"), { ...NOT_NAN, expected: 'a number or "otsu"' });
   const [fills, splits] = [requireFlag("fill", given("fill")), requireFlag("split", given("split"))];
   const neck = requireNumber(OPERATION, "neck", given("neck"), POSITIVE) * Math.min(...spacing);
 
@@ -116,5 +151,8 @@ async function segment(
   });
   smooth.dispose();
   const mask = await stages.run("fill", () => (fills ? fillHoles(solid) : solid));
-  return { ...(await stages.run("split", () => (splits ? splitAtNecks(mask, spacing, neck) : label(mask)))), threshold };
+  return {
+    ...(await stages.run("split", () => (splits ? splitAtNecks(mask, spacing, neck) : label(mask)))),
+    threshold,
+  };
 }

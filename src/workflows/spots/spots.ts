@@ -6,24 +6,24 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { extrema } from "../../array/extrema.js";
 import { subtract } from "../../array/elementwise/arithmetic.js";
-import { ArgumentError, describeValue } from "../../errors.js";
-import { keepLabelsBySize } from "../../image/label/sizes.js";
-import { whiteTophat } from "../../image/morphology.js";
-import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
+import { extrema } from "../../array/extrema.js";
 import { countUp, gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
+import { ArgumentError, describeValue } from "../../errors.js";
 import { neighbourOffsets } from "../../image/connectivity.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
+import { keepLabelsBySize } from "../../image/label/sizes.js";
 import { consecutiveRows } from "../../image/label-rows.js";
+import { whiteTophat } from "../../image/morphology.js";
 import { findPeaks } from "../../image/peaks/find-peaks.js";
 import { measureRegions, type RegionProperty, type RegionTable } from "../../image/regions/columns.js";
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { asVolume, axisNames } from "../../image/volume.js";
 import { flood } from "../../image/watershed/flood.js";
 import { type Shape, sizeOf } from "../../shape.js";
+import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
 import { Stages } from "../stages.js";
 import { flagsInForeground, foregroundLevels } from "./foreground.js";
 import { measureNoiseFloor, type NoiseFloor } from "./noise-floor.js";
@@ -87,7 +87,16 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   using work = new Workspace(OPERATION);
   const raw = work.borrow("image", image, { ranks: [2, 3] });
   const { shape, ndim } = raw;
-  requireOptions(OPERATION, options, ["sigma", "minDistance", "threshold", "background", "minSize", "maxSize", "spacing", "onProgress"]);
+  requireOptions(OPERATION, options, [
+    "sigma",
+    "minDistance",
+    "threshold",
+    "background",
+    "minSize",
+    "maxSize",
+    "spacing",
+    "onProgress",
+  ]);
   const weights = weightsFor(OPERATION, options.sigma ?? DEFAULT_SIGMA, ndim, DEFAULT_TRUNCATE);
   const minDistance = requireNumber(
     OPERATION,
@@ -131,7 +140,10 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     using grown = await flood(levels, seeds, neighbourOffsets(ndim, 1));
     if (!bounds) return { labels: grown.reshape(shape), peaks: candidates };
     const kept = await keepLabelsBySize(OPERATION, grown, bounds);
-    return { labels: kept.labels.reshape(shape), peaks: gather(candidates, subtract(kept.inverse, 1, { dtype: "int32" })) };
+    return {
+      labels: kept.labels.reshape(shape),
+      peaks: gather(candidates, subtract(kept.inverse, 1, { dtype: "int32" })),
+    };
   });
   const count = peaks.size;
   const objects = await stages.run("measure", async () => ({
@@ -142,14 +154,25 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     })),
     ...peakColumns(await peaks.read(), shape),
   }));
-  return { labels: work.result(labels), count, objects: objects as SpotsTable, threshold, noiseFloor, timings: stages.timings };
+  return {
+    labels: work.result(labels),
+    count,
+    objects: objects as SpotsTable,
+    threshold,
+    noiseFloor,
+    timings: stages.timings,
+  };
 }
 
 function backgroundBox(background: unknown, shape: Shape): number[] {
   const radii = requirePerAxis(OPERATION, "background", background, shape.length, NOT_NEGATIVE);
   // Beyond twice the axis, a longer box sees nothing new.
   if (Math.max(...radii) >= 1) return radii.map((radius, axis) => 2 * Math.min(Math.floor(radius), shape[axis]) + 1);
-  const problem = { expected: "1 or more along some axis", received: describeValue(background), remedy: "A smaller box would subtract the whole image." };
+  const problem = {
+    expected: "1 or more along some axis",
+    received: describeValue(background),
+    remedy: "A smaller box would subtract the whole image.",
+  };
   throw new ArgumentError(OPERATION, { argument: "background", ...problem });
 }
 
