@@ -19,6 +19,7 @@ export const NOT_NEGATIVE: NumberRule = {
   expected: "a finite number of 0 or more",
   holds: (value) => value >= 0 && value < Infinity,
 };
+export const ZERO_TO_INFINITY: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
 export const COUNT: NumberRule = {
   expected: "a whole number of 0 or more",
   holds: (value) => Number.isInteger(value) && value >= 0,
