@@ -1,9 +1,11 @@
-import { greater } from "voxkiln";
+import { greater, kernel } from "voxkiln";
 import { fillHoles, label } from "voxkiln/image";
 import { isEqual } from "../checks/arrays.js";
-import { withPeer } from "../compare.js";
+import { alone, withPeer } from "../compare.js";
 import { blurredNoise } from "../inputs/noise.js";
 import { input } from "../inputs/store.js";
+import { corridorFromOneEnd } from "../inputs/terrains.js";
+import { voxelsIn } from "../plan.js";
 
 const CUT = 0.505;
 
@@ -12,6 +14,36 @@ function blobs(scope, shape) {
   const mask = greater(noise, CUT);
   noise.dispose();
   return mask;
+}
+
+const paintCheckers = kernel(function paintCheckers(k, mask) {
+  const [z, y, x] = k.index;
+  mask.set(z, y, x, (z + y + x + 1) & 1);
+});
+
+function checkerboard(scope, shape) {
+  const mask = scope.zeros(shape, { dtype: "bool" });
+  paintCheckers.launch(shape, mask);
+  return mask;
+}
+
+const fullVolume = (scope, shape) => scope.ones(shape, { dtype: "bool" });
+
+/** The long chains and the many objects that a union-find likes least. Their `count` is known. */
+function hardRow({ cube }, name, make, count = 1) {
+  return {
+    name: `label, hard, ${name}`,
+    inputs: { made: input(make, cube) },
+    async run({ stopwatch }, { made }) {
+      let found;
+      const ours = await stopwatch.measure(async () => {
+        const result = await label(made.mask ?? made, { connectivity: 1 });
+        found = result.count;
+        return result.labels;
+      });
+      return { ...alone(ours), check: { passed: found === count, detail: `${found} objects of ${count}` } };
+    },
+  };
 }
 
 /** Of several peers' `tasks`, the fastest counts. */
@@ -43,5 +75,12 @@ function labelRow(plan, connectivity) {
 }
 
 export function labelRows(plan) {
-  return [labelRow(plan, 1), labelRow(plan, 3), maskRow(plan, "fill holes", fillHoles, { tasks: ["fill_holes"] })];
+  return [
+    labelRow(plan, 1),
+    labelRow(plan, 3),
+    maskRow(plan, "fill holes", fillHoles, { tasks: ["fill_holes"] }),
+    hardRow(plan, "corridor", corridorFromOneEnd),
+    hardRow(plan, "full volume", fullVolume),
+    hardRow(plan, "checkerboard", checkerboard, Math.ceil(voxelsIn(plan.cube) / 2)),
+  ];
 }

@@ -130,6 +130,9 @@ onEveryDevice("objects by size", (test) => {
     for (const options of [{ maxSize: 0 }, { minSize: 0 }]) assert.deepEqual(await remove(options), [...sparse.data]);
   });
 
+  test("only one bound may be given", (device) =>
+    assertRefuses(() => removeSmallObjects(device.array(sparse), { minSize: 1, maxSize: 1 }), "`minSize`", "left out"));
+
   test("int64 labels keep their dtype", async (device) => {
     const result = await removeSmallObjects(device.array(fromList([B, A, B], "int64")), { maxSize: 1 });
     await assertResult(result, fromList([B, 0, B], "int64"));

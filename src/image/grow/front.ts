@@ -5,17 +5,17 @@
  */
 import { deviceGroup, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { shareOut } from "../../array/shares.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Bound, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { unravel } from "../volume.js";
+import { ravelIndex, unravel } from "../volume.js";
 import { SEED_COLUMNS, type Seeds } from "./seeds.js";
 
 /** The cursor: the step that is next, the length of its queue, and that of the queue after it. */
 const CURSOR = { STEP: 0, LENGTH: 1, TAIL: 2 };
 const LIMITS = { NARROW: 512, STEPS_PER_LAUNCH: 2048 };
 const MOST_LAUNCHES_PER_READ = 32;
-const GROUPS_PER_SLOT = 4;
 
 /** A voxel's state only rises. It is the last step that it was queued for, or BARRED, or JOINED less its step of joining. */
 const STATES = { BARRED: 2 ** 30, JOINED: 2 ** 31 - 1 };
@@ -143,13 +143,13 @@ const plantSeeds = libraryKernel(
     const [z, y, x] = k.unravel(seeds.get(seed, k.PLACE), shape);
     const point = [z + ((side / 9) | 0) - 1, y + (((side / 3) | 0) % 3) - 1, x + (side % 3) - 1];
     if (point.some((at, axis) => at < 0 || at >= shape[axis])) return;
-    const voxel = (point[0] * shape[1] + point[1]) * shape[2] + point[2];
+    const voxel = k.ravelIndex(point, shape);
     if (side === 13) {
       k.atomicMin(origins, voxel, seed);
       k.atomicMax(states, voxel, k.JOINED);
     } else if (k.atomicMax(states, voxel, 1) === 0) queues.set(1, k.atomicAdd(cursor, k.TAIL, 1), voxel);
   },
-  { constants, helpers: { unravel } },
+  { constants, helpers: { unravel, ravelIndex } },
 );
 
 const nameRegions = libraryKernel(
@@ -177,7 +177,7 @@ export async function growFronts(
   plantSeeds.launch([table.shape[0], 27], cursor, ...growth);
 
   const [narrow, wide] = [takeNarrowSteps.with({ connectivity }), takeWideStep.with({ connectivity })];
-  const groups = GROUPS_PER_SLOT * work.device.capabilities.residentGroups;
+  const { groups } = shareOut(work.device, size);
   narrow.launch([1], cursor, ...growth);
   for (let launches = 2; (await cursor.read())[CURSOR.LENGTH] > 0; launches *= 2) {
     for (let done = 0; done < Math.min(launches, MOST_LAUNCHES_PER_READ); done++) {

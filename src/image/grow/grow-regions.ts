@@ -1,4 +1,4 @@
-import { type NumberRule, POSITIVE, requireNumber, requireOptions, requirePerAxis } from "../../array/arguments.js";
+import { POSITIVE, requireNumber, requireOptions, requirePerAxis, ZERO_TO_INFINITY } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { Shape } from "../../shape.js";
@@ -20,7 +20,6 @@ export interface GrowOptions {
   mask?: NDArray;
 }
 
-const BOUND: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
 /** The longest side of a voxel is crossed in at most this many steps. */
 const MOST_STEPS_PER_VOXEL = 32;
 
@@ -31,13 +30,14 @@ function metricFor(shape: Shape, spacing: readonly number[], maxDistance: number
   const squared = (length: number): number => Number(((length / finest) ** 2).toPrecision(13));
   const diagonal = spacing.reduce((sum, length, axis) => sum + squared(length) * shape[axis] ** 2, 0);
   const scale = 2 ** Math.floor(60 - Math.log2(diagonal));
-  const whole = (square: number): bigint => BigInt(Math.ceil(square * scale));
-  const pace = isPaced ? squared(Math.max(finest / 2, Math.max(...spacing) / MOST_STEPS_PER_VOXEL)) : 2 * diagonal;
+  const whole = (square: number): bigint => BigInt(Math.floor(square * scale));
+  const stride = Math.max(finest / 2, Math.max(...spacing) / MOST_STEPS_PER_VOXEL);
+  const pace = Math.ceil((isPaced ? squared(stride) : diagonal) * scale);
   return {
     weights: [0, 0, ...spacing].slice(-3).map((length) => whole(squared(length))),
-    limit: whole(Math.min(squared(maxDistance) * (1 + 1e-12), 2 * diagonal)),
-    pace: whole(pace),
-    lastStep: Math.ceil(Math.sqrt((2 * diagonal) / pace)),
+    limit: whole(Math.min(squared(maxDistance) * (1 + 1e-12), diagonal)),
+    pace: BigInt(pace),
+    lastStep: Math.ceil(Math.sqrt((diagonal * scale) / pace)),
   };
 }
 
@@ -61,8 +61,8 @@ export async function growRegions(
   const { shape, ndim } = source;
   const given = work.borrow("seeds", seeds, { integer: true });
   requireOptions(operation, options, ["tolerance", "maxDistance", "spacing", "connectivity", "mask"]);
-  const tolerance = requireNumber(operation, "tolerance", options.tolerance ?? 0, BOUND);
-  const maxDistance = requireNumber(operation, "maxDistance", options.maxDistance ?? Infinity, BOUND);
+  const tolerance = requireNumber(operation, "tolerance", options.tolerance ?? 0, ZERO_TO_INFINITY);
+  const maxDistance = requireNumber(operation, "maxDistance", options.maxDistance ?? Infinity, ZERO_TO_INFINITY);
   const spacing = requirePerAxis(operation, "spacing", options.spacing ?? 1, ndim, POSITIVE);
   const connectivity = requireConnectivity(operation, options.connectivity ?? ndim, ndim);
   const mask = options.mask === undefined ? undefined : work.borrow("mask", options.mask, { shape });

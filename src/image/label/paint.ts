@@ -1,13 +1,13 @@
-/** From a table with an entry per run back to voxels. */
+/** From a table with an entry per run back to voxels. A GPU thread makes four voxels; the CPU fills run by run. */
 import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { wordsOf } from "../../array/words.js";
 import type { Workspace } from "../../array/workspace.js";
-import type { In, Out, Thread } from "../../compiler/language.js";
+import type { In, Int, Out, Thread } from "../../compiler/language.js";
 import { type DType, itemSize } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
-import { inQuads, type Objects, type RunIndex, type Runs } from "./runs.js";
+import { forEachPiece, inQuads, type Objects, type RunIndex, type Runs } from "./runs.js";
 
 /** The table's entries for the four voxels from `first` on. */
 function lookUpQuad(k: Thread, table: In<"int32">, first: number, ...[foreground, starts, before]: RunIndex): number[] {
@@ -47,10 +47,30 @@ const replaceQuads = libraryKernel(
   { constants: { bytes: 4 }, helpers },
 );
 
+/** With `replaces`, the table holds flags as for `replaceQuads`, and otherwise labels. */
+const paintPieces = libraryKernel(
+  function paintPieces(k, table: In<"int32">, source: In, value: number, target: Out, ...index: RunIndex) {
+    const [word] = k.index;
+    const paint = (run: number, begin: number, length: Int): void => {
+      const entry = table[run];
+      for (const i of k.spread(begin, begin + length))
+        target[i] = !k.replaces ? entry : entry !== 0 ? value : source[i];
+    };
+    paint(0, 32 * word, Math.min(target.length - 32 * word, 32));
+    k.forEachPiece(word, index, (run, piece) => {
+      if (k.replaces && table[run] === table[0]) return;
+      paint(run, 32 * word + 31 - Math.clz32(piece & -piece), k.popcount(piece));
+    });
+  },
+  { constants: { replaces: false }, helpers: { forEachPiece } },
+);
+
 /** A label image in which each run has its entry of `table`. */
 export function paintRuns(work: Workspace, { image, index }: Runs, table: NDArray<"int32">): NDArray<"int32"> {
   const labels = work.empty(image.shape, "int32");
-  paintQuads.launch([ceilDivide(image.size, 4)], table, inQuads(labels), ...index);
+  if (work.device.capabilities.wideGroups)
+    paintQuads.launch([ceilDivide(image.size, 4)], table, inQuads(labels), ...index);
+  else paintPieces.launch(index[0].shape, table, table, 0, labels.ravel(), ...index);
   return labels;
 }
 
@@ -62,10 +82,12 @@ export function replaceObjects<D extends DType>(
   value: number,
 ): NDArray<D> {
   const result = work.empty(image.shape, image.dtype as D);
-  const bytes = itemSize(image.dtype);
-  const target = bytes < 4 ? wordsOf(result) : inQuads(result);
-  replaceQuads
-    .with({ bytes })
-    .launch([ceilDivide(image.size, 4)], gather(flags, owners), inQuads(image), value, target, ...index);
+  const table = gather(flags, owners);
+  if (work.device.capabilities.wideGroups) {
+    const bytes = itemSize(image.dtype);
+    const target = bytes < 4 ? wordsOf(result) : inQuads(result);
+    replaceQuads.with({ bytes }).launch([ceilDivide(image.size, 4)], table, inQuads(image), value, target, ...index);
+  } else
+    paintPieces.with({ replaces: true }).launch(index[0].shape, table, image.ravel(), value, result.ravel(), ...index);
   return result;
 }

@@ -36,6 +36,22 @@ export function runAt(k: Thread, voxel: number, ...[foreground, starts, before]:
   return (foreground[word] >>> bit) & 1 ? run : 0;
 }
 
+/** Kernel helper: calls `use` with each run that reaches into a word, and with the bits that it has there. */
+export function forEachPiece(
+  _k: Thread,
+  word: number,
+  [foreground, starts, before]: RunIndex,
+  use: (run: number, piece: number) => void,
+): void {
+  let [rest, begun] = [foreground[word], starts[word]];
+  for (let run = before[word]; rest !== 0; run++) {
+    const piece = rest & ~begun & (begun - 1);
+    if (piece !== 0) use(run, piece);
+    rest ^= piece;
+    begun &= begun - 1;
+  }
+}
+
 /** A plain array as a list that can be taken four elements at a time. */
 export function inQuads<D extends DType>(array: NDArray<D>): NDArray<D> {
   return array.reinterpret(array.dtype, [roundUp(array.size, 4)]);
@@ -94,8 +110,7 @@ const packRuns = libraryKernel(
 const listRuns = libraryKernel(function listRuns(k, starts: In<"uint32">, before: In<"int32">, firsts: Out<"int32">) {
   const [word] = k.index;
   let run = before[word];
-  for (let rest = starts[word]; rest !== 0; rest &= rest - 1)
-    firsts[run++] = 32 * word + k.popcount(~rest & (rest - 1));
+  for (let rest = starts[word]; rest !== 0; rest &= rest - 1) firsts[run++] = 32 * word + 31 - Math.clz32(rest & -rest);
 });
 
 /** The runs of a plain bool or integer array. Those of a bool array are its true voxels, unless `background` is 1. */

@@ -1,11 +1,11 @@
 /** The operations that keep objects by their number of voxels. */
 import {
-  type NumberRule,
   POSITIVE,
   requireNumber,
   requireOptions,
   requirePerAxis,
   wholeFrom,
+  ZERO_TO_INFINITY,
 } from "../../array/arguments.js";
 import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
@@ -22,7 +22,7 @@ import { asVolume, IMAGE } from "../volume.js";
 import { connectRuns } from "./components.js";
 import type { Labeling } from "./label.js";
 import { paintRuns, replaceObjects } from "./paint.js";
-import { findRuns, type Objects, type RunIndex } from "./runs.js";
+import { findRuns, forEachPiece, type Objects, type RunIndex } from "./runs.js";
 
 export interface SmallObjectOptions {
   /** Objects of this size or less are removed. Default 64. */
@@ -51,8 +51,6 @@ export interface VoxelBounds {
   readonly most?: number;
 }
 
-const SIZE: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
-
 const findOwners = libraryKernel(
   function findOwners(k, values: In, ids: In, owners: Out<"int32">) {
     const [run] = k.index;
@@ -62,22 +60,14 @@ const findOwners = libraryKernel(
 );
 
 /** Counting stops at `enough`, so that threads do not queue up at a large object. */
-const countVoxels = libraryKernel(function countVoxels(
-  k,
-  owners: In<"int32">,
-  enough: Int,
-  sizes: Out<"int32">,
-  ...[foreground, starts, before]: RunIndex
-) {
-  const [word] = k.index;
-  let [rest, begun] = [foreground[word], starts[word]];
-  for (let run = before[word]; rest !== 0; run++) {
-    const piece = rest & ~begun & (begun - 1);
-    if (piece !== 0 && sizes[owners[run]] < enough) k.atomicAdd(sizes, owners[run], k.popcount(piece));
-    rest ^= piece;
-    begun &= begun - 1;
-  }
-});
+const countVoxels = libraryKernel(
+  function countVoxels(k, owners: In<"int32">, enough: Int, sizes: Out<"int32">, ...index: RunIndex) {
+    k.forEachPiece(k.index[0], index, (run, piece) => {
+      if (sizes[owners[run]] < enough) k.atomicAdd(sizes, owners[run], k.popcount(piece));
+    });
+  },
+  { helpers: { forEachPiece } },
+);
 
 const flagSizes = libraryKernel(function flagSizes(k, sizes: Out<"int32">, above: Int, upTo: Int) {
   const size = sizes[k.index[0]];
@@ -151,7 +141,7 @@ function mostRemoved(operation: string, { maxSize, minSize, spacing }: SmallObje
   const voxelSize = sizeOf(requirePerAxis(operation, "spacing", spacing ?? 1, ndim, POSITIVE));
   // Rounding must not decide whether three voxels of 0.1 are more than 0.3.
   const inVoxels = (argument: string, size: unknown): number =>
-    Number((requireNumber(operation, argument, size, SIZE) / voxelSize).toPrecision(14));
+    Number((requireNumber(operation, argument, size, ZERO_TO_INFINITY) / voxelSize).toPrecision(14));
   if (minSize === undefined) return inVoxels("maxSize", maxSize ?? 64);
   if (maxSize === undefined) return Math.ceil(inVoxels("minSize", minSize)) - 1;
   const expected = "left out when `maxSize` is given";
