@@ -9,7 +9,7 @@ import { describeShape, sizeOf } from "../shape.js";
 import { CommandError } from "./failures.js";
 import { describeCount } from "./output.js";
 
-type Geometry = Pick<HostImage, "shape" | "axes">;
+export type Geometry = Pick<HostImage, "shape" | "axes" | "dtype">;
 
 const COLOUR_NAMES = ["red", "green", "blue", "alpha"];
 const MOST_LISTED_CHANNELS = 8;
@@ -39,7 +39,7 @@ export async function inspectInput(path: string, channel: number | undefined): P
   if (channel !== undefined && channel >= channels) {
     throw refusal(`there is no --channel ${channel}, as channels count from 0. It has ${choices}.`);
   }
-  return { shape, axes };
+  return { shape, axes, dtype: stored.dtype };
 }
 
 /** `geometry` is what `inspectInput` gave. */
@@ -56,9 +56,9 @@ async function readGeometry(path: string): Promise<Geometry> {
   }
 }
 
-function keepAxes({ shape, axes }: Geometry, keeps: (axis: string, length: number) => boolean): Geometry {
+function keepAxes({ shape, axes, dtype }: Geometry, keeps: (axis: string, length: number) => boolean): Geometry {
   const isKept = (_: unknown, place: number): boolean => keeps(axes[place], shape[place]);
-  return { shape: shape.filter(isKept), axes: [...axes].filter(isKept).join("") };
+  return { shape: shape.filter(isKept), axes: [...axes].filter(isKept).join(""), dtype };
 }
 
 function listChannels(count: number, axis: string): string {

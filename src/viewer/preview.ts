@@ -1,7 +1,7 @@
-/** A picture of a segmentation: maximum projections with the objects' outlines on them. */
+/** A picture of a segmentation: maximum projections or middle slices, with the objects' outlines on them. */
 import { encode } from "fast-png";
 import type { NDArray } from "../array/ndarray.js";
-import { bytesOf } from "../dtype.js";
+import { bytesOf, type DType } from "../dtype.js";
 import type { RegionTable } from "../image/regions/columns.js";
 import { Canvas, type Colour } from "./canvas.js";
 import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";
@@ -20,6 +20,8 @@ export interface Calibration {
 export interface Segmentation {
   readonly labels: NDArray<"int32">;
   readonly objects: Pick<RegionTable, "intensity_min" | "intensity_max" | "equivalent_diameter">;
+  /** For objects that fill the volume, whose projections would be solid. */
+  readonly showsSlices?: boolean;
 }
 
 /** Objects count as equally bright within this share of a typical object's range of intensities. */
@@ -32,12 +34,17 @@ const LEAST_OPACITY = 0.3;
 /** The bytes of a PNG file. `image` is 2D or 3D. Diameters among the objects' columns get a histogram below. */
 export async function renderPreview(
   image: NDArray,
-  { labels, objects }: Segmentation,
+  { labels, objects, showsSlices }: Segmentation,
   { spacing, unit }: Calibration = {},
 ): Promise<Uint8Array> {
   const { height, width, panels, zoom } = layOut(image.shape, spacing);
   const margin = TIE_SHARE * medianRange(objects);
-  const projections = await Promise.all(panels.map((panel) => project(image, labels, panel, margin)));
+  const projections = await Promise.all(panels.map((panel) => {
+    if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
+    using values = middleSlice(image, panel);
+    using owners = middleSlice(labels, panel);
+    return project(values, owners, panel);
+  }));
   const contrast = chooseContrast(projections);
   const colourOf = chooseColours(projections);
 
@@ -64,6 +71,11 @@ export async function renderPreview(
     { height: canvas.height, width: canvas.width, channels: 3, data: bytesOf(canvas.data) },
     { zlib: { level: 1 } },
   );
+}
+
+function middleSlice<D extends DType>(volume: NDArray<D>, { down, across }: Panel): NDArray<D> {
+  const axis = 3 - down - across;
+  return volume.viewing(volume.viewFor("preview").sliced(axis, volume.shape[axis] >> 1, 1));
 }
 
 function medianRange({ intensity_min: least, intensity_max: greatest }: Segmentation["objects"]): number {

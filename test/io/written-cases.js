@@ -1,4 +1,4 @@
-import { DTYPES } from "../../dist/dtype.js";
+import { TYPED_ARRAYS } from "../support/host-arrays.js";
 import { noiseImage } from "./support.js";
 
 const calibrated = { axes: "ZYX", spacing: [2.18, 0.828643212749173, 1 / 3], unit: "µm" };
@@ -11,8 +11,8 @@ function conventionFor(dtype) {
 
 /** File name, the convention that the file should follow, and an image that should come back unchanged. */
 export const WRITTEN_CASES = [
-  ...DTYPES.map((dtype) => [`${dtype}.tif`, conventionFor(dtype), noiseImage(dtype, [3, 5, 11], calibrated)]),
-  ...DTYPES.map((dtype) => [`${dtype}.npy`, "npy", noiseImage(dtype, [3, 5, 11], { axes: "ZYX" })]),
+  ...Object.keys(TYPED_ARRAYS).map((dtype) => [`${dtype}.tif`, conventionFor(dtype), noiseImage(dtype, [3, 5, 11], calibrated)]),
+  ...Object.keys(TYPED_ARRAYS).map((dtype) => [`${dtype}.npy`, "npy", noiseImage(dtype, [3, 5, 11], { axes: "ZYX" })]),
   ["line.NPY", "npy", noiseImage("int16", [7], { axes: "X" })],
   ["scalar.npy", "npy", noiseImage("float64", [], { axes: "" })],
   ["empty.npy", "npy", noiseImage("uint8", [0, 3], { axes: "YX" })],

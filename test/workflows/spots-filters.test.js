@@ -19,7 +19,7 @@ onEveryDevice("spots' filters", (test) => {
     once: true,
   }, async (device) => {
     const image = device.array(SLOPED);
-    assert.ok(!(await spots(image, { sigma: 1 })).objects.peak_x.some((x) => x < 20));
+    assert.ok((await spots(image, { sigma: 1 })).count > 10, "without it, the high ground is taken for objects");
     const { objects } = await spots(image, { sigma: 1, background: 8 });
     assert.deepEqual(
       [...objects.peak_x].sort((a, b) => a - b),

@@ -3,6 +3,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import type { HostImage } from "../../io/host-image.js";
 import type { CommonFlags } from "../flags.js";
+import type { Geometry } from "../read-input.js";
 
 /** Milliseconds by step. */
 export type Timings = Readonly<Record<string, number>>;
@@ -24,6 +25,7 @@ export interface Finding {
   readonly record: { readonly parameters: object; readonly [field: string]: unknown };
   /** What the preview shows under the outlines. */
   readonly backdrop: NDArray;
+  readonly showsSlices?: boolean;
   /** Further files by name, each with a function that writes it. */
   readonly extras?: Readonly<Record<string, (path: string) => Promise<void>>>;
 }
@@ -32,7 +34,7 @@ export interface Analysis {
   readonly stages: readonly string[];
   /** The names that its further files can have. */
   readonly extraFiles: readonly string[];
-  /** Refuses an image for its axes, before it is read. */
-  checkAxes(path: string, axes: string): void;
+  /** Refuses an image by its header, before it is read. */
+  check(path: string, geometry: Geometry): void;
   run(image: NDArray, stack: HostImage, onProgress: (stage: string) => void): Promise<Finding>;
 }

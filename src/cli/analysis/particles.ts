@@ -1,5 +1,6 @@
 import { greater } from "../../array/elementwise/comparison.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { isFloat } from "../../dtype.js";
 import { labelMeshes } from "../../image/marching-cubes/label-meshes.js";
 import { surfacePoints } from "../../image/surface-points.js";
 import type { HostImage } from "../../io/host-image.js";
@@ -34,17 +35,16 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
   return {
     stages: labels ? PARTICLES_STAGES.slice(-2) : PARTICLES_STAGES,
     extraFiles: [POINTS_FILE, "meshes.ply", "meshes.stl"],
-    checkAxes(path, axes) {
+    check(path, { axes, dtype }) {
+      if (labels && isFloat(dtype)) {
+        const remedy = "Save it with an integer type, or leave --labels out.";
+        throw new CommandError(`${path}: --labels needs an image of integers, but this is ${dtype}. ${remedy}`);
+      }
       checkAxisCount("--sigma", sigma, path, axes);
       if (mesh && axes.length < 3)
         throw new CommandError(`${path}: --mesh needs a 3D image. For outlines, use --surface-points.`);
     },
     async run(image, stack, onProgress): Promise<Finding> {
-      if (labels && image.dtype.startsWith("float")) {
-        throw new Error(
-          `--labels needs an image of integers, but this is ${image.dtype}. Save it with 16 or 32 bits per label, or leave --labels out.`,
-        );
-      }
       const result = await particles(image, { ...parameters, spacing: stack.spacing, onProgress });
       return {
         ...result,
@@ -56,6 +56,7 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
         },
         // Ids are no brightness.
         backdrop: labels ? greater(image, 0) : image,
+        showsSlices: true,
         extras: {
           ...(flags.surfacePoints && { [POINTS_FILE]: (path: string) => savePoints(path, result.labels, stack) }),
           ...(mesh && { [`meshes.${mesh}`]: (path: string) => saveMeshes(path, result.labels, stack) }),

@@ -30,7 +30,7 @@ export async function processImage(deviceFor: DeviceChooser, job: ImageJob, anal
   try {
     const readStart = performance.now();
     const geometry = await inspectInput(path, channel);
-    analysis.checkAxes(path, geometry.axes);
+    analysis.check(path, geometry);
     const stack = await readInput(path, channel, geometry);
     const read = performance.now() - readStart;
     warnOfNaN(path, stack);

@@ -24,7 +24,7 @@ export function spotsAnalysis({
   return {
     stages: SPOTS_STAGES,
     extraFiles: [],
-    checkAxes(path, axes) {
+    check(path, { axes }) {
       checkAxisCount("--sigma", sigma, path, axes);
       checkAxisCount("--background", background, path, axes);
     },
