@@ -13,6 +13,7 @@ import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
 import { peakRows } from "./rows/peaks.js";
+import { regionRows } from "./rows/regions.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -28,6 +29,7 @@ const ROW_LISTS = [
   gaussianRows,
   peakRows,
   labelRows,
+  regionRows,
   watershedRows,
   spotsRows,
   commandRows,

@@ -118,3 +118,45 @@ def label_scikit(mask, connectivity):
 @task("SciPy")
 def fill_holes(mask):
     return lambda: ndimage.binary_fill_holes(mask)
+
+
+def region_table(labels, image, *more):
+    """regionprops_table under our names."""
+    from skimage.measure import regionprops_table
+
+    basics = ("label", "bbox", "area", "centroid", "intensity_mean", "intensity_min", "intensity_max")
+    names = {"area": "volume", "equivalent_diameter_area": "equivalent_diameter"}
+    for place, axis in enumerate("zyx"):
+        names[f"bbox-{place}"], names[f"bbox-{place + 3}"] = f"bbox_min_{axis}", f"bbox_max_{axis}"
+        names[f"centroid-{place}"] = f"centroid_{axis}"
+    table = regionprops_table(labels, image, properties=basics + more)
+    return {names.get(name, name): column.astype(np.float64) for name, column in table.items()}
+
+
+@task("scikit-image")
+def region_basics(labels, image):
+    return lambda: region_table(labels, image)
+
+
+@task("scikit-image")
+def region_shapes(labels, image):
+    """It has no surface area, so we measure more."""
+    more = ("intensity_std", "equivalent_diameter_area", "axis_major_length", "axis_minor_length")
+    return lambda: region_table(labels, image, *more)
+
+
+def surface_of_foreground(labels):
+    mask = labels > 0
+    return np.argwhere(mask ^ ndimage.binary_erosion(mask))
+
+
+def surface_by_label(labels, image):
+    """Components never share a face, so their surfaces are that of the foreground."""
+    points = surface_of_foreground(labels)
+    return points[np.argsort(labels[tuple(points.T)], kind="stable")].astype(np.int32)
+
+
+@task("SciPy", check_with=surface_by_label)
+def surface_points(labels, image):
+    """The time leaves out the grouping by label."""
+    return lambda: surface_of_foreground(labels)

@@ -50,7 +50,7 @@ const tallyRuns = libraryKernel(
     let scale = k.float32(1);
 
     k.walkRuns(labels, ids, [counts, boxes, coordinateSums, sums, moments, extremes], {
-      load: (index) => (k.hasValues ? intensity[index] + 0 : 0),
+      load: (index) => (k.hasValues ? intensity[index] : 0),
       begin: (row, value) => {
         [sum, moment, least, greatest] = [0, 0, keyOf(value), keyOf(value)];
         if (k.isScaled) scale = scales[row];
