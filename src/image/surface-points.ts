@@ -31,23 +31,24 @@ export interface SurfaceGroups {
 
 const OPERATION = "surfacePoints";
 
-/** `only` is a label, or 0 for all. Labels out of range are always flagged, so that the points show them. */
+/** Labels out of range are flagged even if `only` another is wanted, so that the points show them. */
 const flagSurface = libraryKernel(
   function flagSurface(k, labels: In<DType, 3>, only: Int, flags: Out<"bool">) {
     const index = k.ravelIndex(k.index, labels.shape);
     const label = labels[index] + 0;
-    let isExposed = false;
+    let differences = 0;
     for (const axis of k.axes) {
       const stride = [labels.shape[1] * labels.shape[2], labels.shape[2], 1][axis];
       const [isFirst, isLast] = [k.index[axis] === 0, k.index[axis] === labels.shape[axis] - 1];
       const before = labels[index - (isFirst ? 0 : stride)] + 0;
       const after = labels[index + (isLast ? 0 : stride)] + 0;
-      isExposed = isExposed || isFirst || isLast || before !== label || after !== label;
+      differences |= (before ^ label) | (after ^ label) | k.int32(isFirst || isLast);
     }
-    const isPoint = isExposed && label !== 0 && (only === 0 || label === only || label < 0 || label > k.MAX_ELEMENTS);
+    const isWanted = k.takesAll ? label !== 0 : label === only || label < 0 || label > k.MAX_ELEMENTS;
+    const isPoint = isWanted && differences !== 0;
     if (isPoint || !k.isCleared) flags[index] = k.int32(isPoint);
   },
-  { constants: { axes: [0], isCleared: false, MAX_ELEMENTS }, helpers: { ravelIndex } },
+  { constants: { axes: [0], takesAll: true, isCleared: false, MAX_ELEMENTS }, helpers: { ravelIndex } },
 );
 
 const writePoints = libraryKernel(
@@ -107,7 +108,7 @@ async function findSurface(work: Workspace, volume: NDArray, only: number, axes:
   // Some GPUs store bytes slowly, whereas the CPU's lanes lose time at a branch.
   const isCleared = work.device.capabilities.wideGroups;
   using flags = isCleared ? work.zeros(volume.shape, "bool") : work.empty(volume.shape, "bool");
-  flagSurface.with({ axes, isCleared }).launch(volume.shape, volume, only, flags);
+  flagSurface.with({ axes, takesAll: only === 0, isCleared }).launch(volume.shape, volume, only, flags);
   return await flatNonzero(flags);
 }
 

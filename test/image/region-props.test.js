@@ -78,6 +78,27 @@ onEveryDevice("regionProps equals its model", (test) => {
     }
   });
 
+  test("with one label that surrounds more small ones than a group can hold", async (device) => {
+    const noise = uniformNoise([70, 9, 57], { seed: 1, dtype: "int32", high: 8000 });
+    const labels = mapped(noise, "int32", (label) => (label > 1000 ? 500 : label));
+    const intensity = uniformNoise(labels.shape, { seed: 2, dtype: "uint16", low: 1, high: 65536 });
+    await assertMeasures(device, labels, { intensity });
+  });
+
+  test("with a mask as labels and as intensity", (device) => {
+    const mask = fromList([0, 1, 1, 0, 1], "bool");
+    return assertMeasures(device, mask, { intensity: mask });
+  });
+
+  for (const dtype of ["int64", "uint64"]) {
+    test(`with the extremes of ${dtype} intensities`, { dtypes: ["float64"] }, async (device) => {
+      const [least, greatest] = dtype === "int64" ? [-(2 ** 62), 5] : [5, 2 ** 63 + 2 ** 40];
+      const intensity = fromList([greatest, 5, least], dtype);
+      const { intensity_min, intensity_max } = await measure(device, filled([3], "int32", 1), { intensity });
+      assert.deepEqual([...intensity_min, ...intensity_max], [least, greatest]);
+    });
+  }
+
   test("without any label", async (device) => {
     await assertMeasures(device, filled([3, 4, 5], "int32", 0), { intensity: filled([3, 4, 5], "uint16", 9) });
   });

@@ -25,7 +25,11 @@ function assertAllNear(found, wanted, tolerance = 1e-12) {
 
 onEveryDevice("all of regionProps equals scikit-image", (test) => {
   for (const { name, labels, options, expected } of loadCases("region-shapes")) {
-    test(name, async (device) => {
+    // Spacing is the host's business alone.
+    test(name, {
+      kinds: name.endsWith("spacing") ? ["cpu"] : undefined,
+      once: name.endsWith("spacing"),
+    }, async (device) => {
       const { intensity_std, ...found } = await measure(device, labels, options);
       const { intensity_std: deviations, ...wanted } = columnsOf(expected);
       assertColumnsClose(found, { ...modelRegionProps(labels, options), ...wanted }, 1e-9);
@@ -44,7 +48,7 @@ onEveryDevice("the shapes of regionProps", (test) => {
   });
 
   for (const spacing of [1, 2].map((step) => [step, 1, 1])) {
-    test(`give the area of a ball within 1% at spacing ${spacing}`, async (device) => {
+    test(`give the area of a ball within 1% at spacing ${spacing}`, { once: true }, async (device) => {
       const radiusAt = (point) => Math.hypot(...point.map((at, axis) => at * spacing[axis] - 22));
       const ball = fromPoints([45, 45, 45], "int32", (point) => radiusAt(point) <= 20);
       const columns = await measure(device, ball, { spacing });
@@ -89,16 +93,26 @@ onEveryDevice("the shapes of regionProps", (test) => {
     assert.deepEqual(columns.surface_area, (await measure(device, inside)).surface_area);
   });
 
-  test("stay right where a second moment is beyond 64 bits", { once: true }, async (device) => {
+  test("stay right where a second moment is beyond 64 bits", { large: true }, async (device) => {
     const length = 5_000_001;
     const columns = await measure(device, filled([length], "int32", 1), { properties: LENGTHS });
     assertAllNear(columns.axis_major_length, [Math.sqrt(length ** 2 - 1)]);
   });
 
-  test("of 100,000 labels of one voxel are all alike", { once: true }, async (device) => {
+  test("stay right on a long strip, whose moments are summed in parts", { once: true }, async (device) => {
+    const shape = [2, 1_700_000];
+    const ends = fromIndices(shape, "int32", (index) => index === 3 || index === 2 * shape[1] - 1);
+    const columns = await measure(device, ends, { properties: LENGTHS });
+    assertAllNear([columns.axis_major_length[0], columns.axis_minor_length[0]], [2 * Math.hypot(1, shape[1] - 4), 0]);
+  });
+
+  test("of 100,000 labels of one voxel are all alike", { large: true }, async (device) => {
     const labels = fromIndices([40, 50, 50], "int32", (index) => 1 + ((index * 7919) % 100_000));
     const columns = await measure(device, labels, { intensity: uniformNoise(labels.shape, { seed: 1 }) });
-    const { surface_area } = await measure(device, filled([1, 1, 1], "int32", 1));
+    const { surface_area } = await measure(
+      device,
+      fromIndices([16, 1, 1], "int32", (index) => index === 0),
+    );
     assert.deepEqual(columns.surface_area, new Float64Array(100_000).fill(surface_area[0]));
     for (const name of [...LENGTHS, "intensity_std"]) assert.deepEqual(columns[name], new Float64Array(100_000));
   });
