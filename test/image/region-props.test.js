@@ -63,7 +63,8 @@ onEveryDevice("regionProps equals its model", (test) => {
   test("with sparse ids", async (device) => {
     const ids = [185_284_129, 0, 3, 2 ** 31 - 1, 185_284_128, 65_536];
     const labels = mapped(uniformNoise([5, 9, 57], { seed: 1, dtype: "uint8", high: 6 }), "int32", (pick) => ids[pick]);
-    await assertMeasures(device, labels, { intensity: uniformNoise(labels.shape, { seed: 2 }) });
+    for (const dtype of ["float32", "uint16"])
+      await assertMeasures(device, labels, { intensity: uniformNoise(labels.shape, { seed: 2, dtype, high: 999 }) });
   });
 
   test("with 100,000 labels of one voxel", async (device) => {

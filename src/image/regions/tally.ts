@@ -141,8 +141,13 @@ export async function tallyLabels(
   const types = accumulatorTypes(intensity ?? labels);
   const inexact = { sum: wanted.sum && types.sum === "float64", moments: wanted.moments && types.moment === "float64" };
   const lacksFloat64 = !labels.device.features.includes("float64") && types.partial !== "float64";
-  if (!intensity || !lacksFloat64 || !(inexact.sum || inexact.moments))
-    return tallyOnce(labels, rows, intensity, wanted);
+  if (!intensity || !lacksFloat64) return tallyOnce(labels, rows, intensity, wanted);
+  if (!inexact.sum && !inexact.moments) {
+    if (!wanted.moments || rows.ids.size === 0) return tallyOnce(labels, rows, intensity, wanted);
+    // With a list of ids, all the tables at once would be more arrays than such a device must bind.
+    const others = await tallyOnce(labels, rows, intensity, { ...wanted, moments: false });
+    return { ...others, moments: (await tallyOnce(labels, rows, intensity, { moments: true })).moments };
+  }
 
   const exact = { ...wanted, sum: wanted.sum && !inexact.sum, moments: false, extremes: true };
   const first = await tallyOnce(labels, rows, intensity, exact);
