@@ -16,6 +16,7 @@ import { labelRows } from "./rows/label.js";
 import { meshRows } from "./rows/meshes.js";
 import { peakRows } from "./rows/peaks.js";
 import { rankRows } from "./rows/rank.js";
+import { regionRows } from "./rows/regions.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -33,6 +34,7 @@ const ROW_LISTS = [
   rankRows,
   peakRows,
   labelRows,
+  regionRows,
   watershedRows,
   meshRows,
   spotsRows,
