@@ -11,6 +11,7 @@ import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
+import { linearRows } from "./rows/linear.js";
 import { peakRows } from "./rows/peaks.js";
 import { spotsRows } from "./rows/spots.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
@@ -25,6 +26,7 @@ const ROW_LISTS = [
   arrayRows,
   kernelRows,
   gaussianRows,
+  linearRows,
   peakRows,
   watershedRows,
   spotsRows,

@@ -98,3 +98,23 @@ def transpose(image):
 @task("NumPy")
 def sort(keys):
     return lambda: np.sort(keys)
+
+
+@task("SciPy")
+def uniform(image, size):
+    return lambda: ndimage.uniform_filter(image, size)
+
+
+@task("SciPy")
+def correlate(image, weights):
+    return lambda: ndimage.correlate(image, weights)
+
+
+@task("SciPy")
+def laplace(image, sigma):
+    return lambda: ndimage.gaussian_laplace(image, sigma)
+
+
+@task("SciPy")
+def zoom_twice(image, order):
+    return lambda: ndimage.zoom(image, 2, order=order, mode="mirror")

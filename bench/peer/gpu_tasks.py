@@ -115,3 +115,27 @@ def transpose(image):
 def sort(keys):
     on_device = cupy.asarray(keys)
     return lambda: cupy.sort(on_device), cupy.asnumpy
+
+
+@task
+def uniform(image, size):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.uniform_filter(on_device, size), cupy.asnumpy
+
+
+@task
+def correlate(image, weights):
+    on_device, factors = cupy.asarray(image), cupy.asarray(weights)
+    return lambda: ndimage.correlate(on_device, factors), cupy.asnumpy
+
+
+@task
+def laplace(image, sigma):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.gaussian_laplace(on_device, sigma), cupy.asnumpy
+
+
+@task
+def zoom_twice(image, order):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.zoom(on_device, 2, order=order, mode="mirror"), cupy.asnumpy

@@ -19,8 +19,9 @@ export function orFill(
 /**
  * A symmetric filter, given from its centre outwards, that reaches no further than `borderIndex` does. Taps that
  * always land on the same sample are merged, so a filter far longer than the axis costs no more than the axis.
+ * An odd filter has the opposite weights before its centre.
  */
-export function foldWeights(weights: Float64Array, length: number, mode: BorderMode): Float64Array {
+export function foldWeights(weights: Float64Array, length: number, mode: BorderMode, isOdd = false): Float64Array {
   const reach = mode === "mirror" || mode === "nearest" ? length - 1 : length;
   if (weights.length <= reach + 1) return weights;
   const folded = new Float64Array(reach + 1);
@@ -29,7 +30,8 @@ export function foldWeights(weights: Float64Array, length: number, mode: BorderM
     const phase = distance % (2 * reach);
     const target = isPeriodic ? Math.min(phase, 2 * reach - phase) : Math.min(distance, reach);
     // Both sides of the filter fall on the centre.
-    folded[target] += target === 0 && distance > 0 ? 2 * weight : weight;
+    if (target === 0 && distance > 0) folded[0] += isOdd ? 0 : 2 * weight;
+    else folded[target] += isOdd && isPeriodic && phase > reach ? -weight : weight;
   }
   return folded;
 }

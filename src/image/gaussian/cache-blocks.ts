@@ -5,7 +5,7 @@ import type { Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
-import { type Border, linesAlong, type Pass } from "./pass.js";
+import { type AxisFilter, type Border, linesAlong, type Pass } from "./pass.js";
 
 /** Outputs along the axis per block. An axis that is no longer can be filtered in place. */
 const SPAN = 1024;
@@ -19,7 +19,7 @@ const PITCH = COLUMNS_PER_BLOCK + 16;
  * the loads of a step before any arithmetic, and with more they would spill out of the registers.
  */
 function filterStrip(
-  k: Thread & { strip: number },
+  k: Thread & { strip: number; isOdd: boolean },
   block: In,
   centre: number,
   pitch: number,
@@ -34,7 +34,10 @@ function filterStrip(
     for (let distance = weights.length - 1; distance > 0; distance--) {
       const weight = weights[distance];
       const [before, after] = [centre + lane - distance * pitch, centre + lane + distance * pitch];
-      for (const v of vectors) sums[v] += weight * (block[before + 4 * v] + block[after + 4 * v]);
+      for (const v of vectors) {
+        const [early, late] = [block[before + 4 * v], block[after + 4 * v]];
+        sums[v] += weight * (k.isOdd ? late - early : early + late);
+      }
     }
     for (const v of vectors) sums[v] += weights[0] * block[centre + lane + 4 * v];
     if (count >= k.strip) for (const v of vectors) target[first + lane + 4 * v] = sums[v];
@@ -51,6 +54,7 @@ const options = {
     mode: "nearest" as BorderMode,
     strip: 16,
     mostRadius: 0,
+    isOdd: false,
   },
   helpers: { borderIndex, orFill, filterStrip },
   groupSize: 1,
@@ -130,7 +134,7 @@ export function cacheBlockPass(
   shape: Shape,
   dtype: FloatType,
   axis: number,
-  weights: Float64Array,
+  { weights, isOdd }: AxisFilter,
   { mode, cval }: Border,
 ): Pass {
   const [outer, length, inner] = linesAlong(shape, axis);
@@ -138,6 +142,7 @@ export function cacheBlockPass(
   const onDevice = work.upload([...weights], dtype);
   const constants = {
     mode,
+    isOdd,
     strip: dtype === "float32" ? 16 : 8,
     mostRadius: Math.max(512, 2 ** Math.ceil(Math.log2(weights.length))),
   };

@@ -9,7 +9,7 @@ import type { Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
-import type { Border, Pass } from "./pass.js";
+import type { AxisFilter, Border, Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 const SIDE = 32;
@@ -21,7 +21,7 @@ export const MOST_DEPTH_RADIUS = 8;
 
 /** Adds one plane's sample to all the outputs that it reaches, and gives the output that this completes. */
 function advanceDepth(
-  k: Thread & { BUCKET: number },
+  k: Thread & { BUCKET: number; isOdd: readonly boolean[] },
   pending: Out,
   sample: number,
   weights: Weights,
@@ -31,7 +31,8 @@ function advanceDepth(
   if (reach === 0) return weights[0] * sample;
   const add = (tap: number, sum: number): number => {
     const distance = Math.abs(tap - reach);
-    return k.fma(weights[distance], distance <= reach - k.BUCKET + 1 || distance <= radius ? sample : 0, sum);
+    const weight = k.isOdd[0] && tap > reach ? -weights[distance] : weights[distance];
+    return k.fma(weight, distance <= reach - k.BUCKET + 1 || distance <= radius ? sample : 0, sum);
   };
   const finished = add(0, pending[0]);
   for (const tap of k.unroll(1, 2 * reach + 1)) pending[tap - 1] = add(tap, tap < 2 * reach ? pending[tap] : 0);
@@ -104,14 +105,14 @@ const blurFused = libraryKernel(
         const [row, x] = [k.thread >> 2, (k.thread & 3) * 8];
         const quads = k.unroll(2 + reach / 2).map((quad) => k.load4(plane, row * planePitch + x + 4 * quad));
         const samples = k.unroll(8 + 2 * reach).map((place) => quads[place >> 2][place & 3]);
-        const [a, b, c, d, ...rest] = k.filterSamples(samples, 8, alongX, radii[2]);
+        const [a, b, c, d, ...rest] = k.filterSamples(samples, 8, alongX, radii[2], k.isOdd[2]);
         k.store4(rows, row * rowsPitch + x, [a, b, c, d]);
         k.store4(rows, row * rowsPitch + x + 4, rest);
       }
       k.barrier();
 
       const column = k.unroll(4 + 2 * reach).map((place) => rows[(outY + place) * rowsPitch + outX]);
-      const filtered = k.filterSamples(column, 4, alongY, radii[1]);
+      const filtered = k.filterSamples(column, 4, alongY, radii[1], k.isOdd[1]);
       const finished = filtered.map((sample, j) => k.advanceDepth(pending[j], sample, alongZ, radii[0]));
       if (z - depthReach >= begin && left + outX < width) {
         const first = ((z - depthReach) * height + top + outY) * width + left + outX;
@@ -120,7 +121,7 @@ const blurFused = libraryKernel(
     }
   },
   {
-    constants: { SIDE, BUCKET, LOOKAHEAD, mode: "nearest" as BorderMode },
+    constants: { SIDE, BUCKET, LOOKAHEAD, isOdd: [false, false, false], mode: "nearest" as BorderMode },
     helpers: { borderIndex, orFill, filterSamples, advanceDepth },
     groupSize: 256,
   },
@@ -146,18 +147,18 @@ function choosePlanesPerGroup(depth: number, tiles: number, reach: number, { res
 export function fusedPass(
   capabilities: Capabilities,
   [depth, height, width]: Shape,
-  weights: readonly Float64Array[],
+  filters: readonly AxisFilter[],
   { mode, cval }: Border,
 ): Pass {
-  const [alongZ, alongY, alongX] = weights.map(padToBucket);
-  const radii = weights.map((axis) => axis.length - 1);
+  const [alongZ, alongY, alongX] = filters.map(({ weights }) => padToBucket(weights));
+  const radii = filters.map(({ weights }) => weights.length - 1);
   const tiles = [ceilDivide(height, SIDE), ceilDivide(width, SIDE)];
   const planes = choosePlanesPerGroup(depth, tiles[0] * tiles[1], alongZ.length - 1, capabilities);
   return {
     worksInPlace: false,
     run: (source, target) =>
       blurFused
-        .with({ mode })
+        .with({ mode, isOdd: filters.map(({ isOdd }) => isOdd) })
         .launch([ceilDivide(depth, planes), ...tiles], source, target, alongZ, alongY, alongX, radii, planes, cval),
   };
 }

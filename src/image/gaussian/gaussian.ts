@@ -1,10 +1,10 @@
 import {
-  ANY_NUMBER,
   NOT_NEGATIVE,
-  requireChoice,
+  POSITIVE,
   requireNumber,
   requireOptions,
   requirePerAxis,
+  wholeFrom,
 } from "../../array/arguments.js";
 import { copyElements } from "../../array/elementwise/map.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -12,91 +12,112 @@ import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { padTo3D, type Shape } from "../../shape.js";
-import { BORDER_MODES, type BorderMode, foldWeights } from "../border.js";
+import { type BorderMode, foldWeights } from "../border.js";
+import { type Filtered, type FilterOptions, requireBorder, writeFiltered } from "../linear/filter.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { cacheBlockPass } from "./cache-blocks.js";
 import { fusedPass, fusesPlanes, MOST_DEPTH_RADIUS } from "./fused.js";
-import { type Border, hasRoomForTiles, type Pass } from "./pass.js";
+import { type AxisFilter, type Border, hasRoomForTiles, type Pass } from "./pass.js";
 import { tilePass } from "./tiles.js";
-import { gaussianRadius, gaussianWeights } from "./weights.js";
+import { derivativeWeights, gaussianRadius, gaussianWeights } from "./weights.js";
 
-/** What a linear filter gives for an image of this dtype. */
-export type Filtered<D extends DType> = D extends "float64" ? "float64" : "float32";
-
-export interface GaussianOptions<D extends DType = DType> {
-  /** The standard deviation in voxels, for all axes or for each. 0 leaves an axis alone. Default 1. */
-  sigma?: number | readonly number[];
-  /** Default "nearest". */
-  mode?: BorderMode;
-  /** What lies past the edge in constant mode. Default 0. */
-  cval?: number;
+export interface BlurOptions<D extends DType = DType> extends FilterOptions<D> {
   /** The filter ends after this many standard deviations. Default 4. */
   truncate?: number;
-  /** Receives the result. It may be the image itself. */
-  out?: NDArray<Filtered<D>>;
+  /** The voxel's size, for all axes or for each. Sigmas are then in its unit, and derivatives per that unit. */
+  spacing?: number | readonly number[];
 }
 
+export interface GaussianOptions<D extends DType = DType> extends BlurOptions<D> {
+  /** The standard deviation, for all axes or for each. 0 leaves an axis alone, whatever its order. Default 1. */
+  sigma?: number | readonly number[];
+  /** Which derivative to take, for all axes or for each. Default 0. */
+  order?: number | readonly number[];
+}
+
+export const BLUR_OPTIONS = ["mode", "cval", "truncate", "spacing", "out"];
 export const DEFAULT_TRUNCATE = 4;
 /** The weights are worked out one by one on the host. */
 const MOST_RADIUS = 2 ** 26;
+const MOST_ORDER = 16;
 
 /**
- * Blurs a 1D, 2D or 3D image, as `scipy.ndimage.gaussian_filter` does. Integers become float32 and keep their range.
- * A NaN spreads exactly as far as the filter reaches.
+ * Blurs a 1D, 2D or 3D image or takes a derivative of the blur, as `scipy.ndimage.gaussian_filter` does. The default
+ * mode is "nearest". Integers become float32 and keep their range. A NaN spreads exactly as far as the filter reaches.
  */
 export function gaussian<D extends DType>(image: NDArray<D>, options: GaussianOptions<D> = {}): NDArray<Filtered<D>> {
   using work = new Workspace("gaussian");
   const source = work.borrow("image", image, IMAGE);
-  requireOptions("gaussian", options, ["sigma", "mode", "cval", "truncate", "out"]);
-  const truncate = requireNumber("gaussian", "truncate", options.truncate ?? DEFAULT_TRUNCATE, NOT_NEGATIVE);
-  const weights = weightsFor("gaussian", options.sigma ?? 1, source.ndim, truncate);
-  const mode = requireChoice("gaussian", "mode", options.mode ?? "nearest", BORDER_MODES);
-  const cval = requireNumber("gaussian", "cval", options.cval ?? 0, ANY_NUMBER);
-  const dtype = (source.dtype === "float64" ? "float64" : "float32") as Filtered<D>;
+  requireOptions("gaussian", options, ["sigma", "order", ...BLUR_OPTIONS]);
+  const blur = prepareBlur("gaussian", source, options.sigma ?? 1, options, "nearest");
+  const orders = requirePerAxis("gaussian", "order", options.order ?? 0, source.ndim, wholeFrom(0, MOST_ORDER));
+  return writeFiltered(work, source, options.out, (target) => blur(target, orders));
+}
 
-  const given = options.out === undefined ? dtype : work.view("out", options.out).dtype;
-  if (given !== dtype) {
-    throw new ArgumentError("gaussian", {
-      argument: "out",
-      expected: `${dtype} for a ${source.dtype} image`,
-      received: given,
-    });
-  }
-  const result = work.output(options.out, source.shape, dtype);
-  const view = result.viewFor("gaussian");
-  const target = view.isWhole ? result : work.empty(source.shape, dtype);
-  filterSeparably(work.operation, source, target, weights, { mode, cval });
-  if (target !== result) copyElements(view, target.viewFor("gaussian"));
-  return work.result(result);
+/** Writes an image's blur, or its derivative of the given order along each axis. */
+export type Blur = (target: NDArray<FloatType>, orders?: readonly number[]) => void;
+
+/** Checks a caller's options. `argument` is their name for `sigma`. */
+export function prepareBlur(
+  operation: string,
+  image: NDArray,
+  sigma: unknown,
+  options: BlurOptions,
+  defaultMode: BorderMode,
+  argument = "sigma",
+): Blur {
+  const truncate = requireNumber(operation, "truncate", options.truncate ?? DEFAULT_TRUNCATE, NOT_NEGATIVE);
+  const spacing = requirePerAxis(operation, "spacing", options.spacing ?? 1, image.ndim, POSITIVE);
+  const sigmas = requirePerAxis(operation, argument, sigma, image.ndim, NOT_NEGATIVE);
+  const inVoxels = sigmas.map((value, axis) => value / spacing[axis]);
+  const bells = weightsFor(operation, inVoxels, image.ndim, truncate, argument);
+  const border = requireBorder(operation, options, defaultMode);
+  return (target, asked = []) => {
+    const orders = sigmas.map((value, axis) => (value > 0 ? (asked[axis] ?? 0) : 0));
+    const weights = bells.map((bell, axis) => derivativeWeights(bell, orders[axis], sigmas[axis], spacing[axis]));
+    filterSeparably(operation, image, target, weights, border, orders);
+  };
 }
 
 /** Checks a caller's `sigma`, and gives each axis its weights. */
-export function weightsFor(operation: string, sigma: unknown, ndim: number, truncate: number): Float64Array[] {
-  const sigmas = requirePerAxis(operation, "sigma", sigma, ndim, NOT_NEGATIVE);
+export function weightsFor(
+  operation: string,
+  sigma: unknown,
+  ndim: number,
+  truncate: number,
+  argument = "sigma",
+): Float64Array[] {
+  const sigmas = requirePerAxis(operation, argument, sigma, ndim, NOT_NEGATIVE);
   if (sigmas.some((value) => gaussianRadius(value, truncate) > MOST_RADIUS)) {
     throw new ArgumentError(operation, {
-      argument: "sigma",
-      expected: `at most ${MOST_RADIUS / truncate}`,
+      argument,
+      expected: `at most ${MOST_RADIUS / truncate} voxels`,
       received: describeValue(sigma),
     });
   }
   return sigmas.map((value) => gaussianWeights(value, truncate));
 }
 
-/** Applies a symmetric filter along each axis. Each is given from its centre outwards, and sums to 1. */
+/** The filter that leaves an axis alone. */
+export const UNFILTERED = Float64Array.of(1);
+
+/**
+ * Applies a filter along each axis, given from its centre outwards. Each is symmetric and sums to 1, unless `orders`
+ * says that it takes a derivative. One of an odd order has the opposite weights before its centre.
+ */
 export function filterSeparably(
   operation: string,
   image: NDArray,
   out: NDArray<FloatType>,
   weights: readonly Float64Array[],
   border: Border,
+  orders: readonly number[] = [],
 ): void {
   if (image.size === 0) return;
   using work = new Workspace(operation);
   let source = asVolume(work.borrow("image", image));
   const target = asVolume(work.borrow("out", out));
-  const folded = weights.map((axis, place) => foldWeights(axis, image.shape[place], border.mode));
-  const passes = planPasses(work, source.shape, out.dtype, padTo3D(folded, Float64Array.of(1)), border);
+  const passes = planPasses(work, source.shape, out.dtype, padTo3D(weights, UNFILTERED), padTo3D(orders, 0), border);
 
   // The last pass writes the target, and each one that cannot work in place reads the other array.
   let spare: NDArray<FloatType> | undefined;
@@ -119,18 +140,28 @@ function planPasses(
   shape: Shape,
   dtype: FloatType,
   weights: readonly Float64Array[],
+  orders: readonly number[],
   border: Border,
 ): Pass[] {
   const { capabilities } = work.device;
+  const filters = orders.map((order, axis): AxisFilter => {
+    const isOdd = order % 2 === 1;
+    return { weights: foldWeights(weights[axis], shape[axis], border.mode, isOdd), isOdd };
+  });
   const axisPass = capabilities.wideGroups ? tilePass : cacheBlockPass;
   const along = (axes: readonly number[]): Pass[] =>
     axes
-      .filter((axis) => weights[axis].length > 1)
-      .map((axis) => axisPass(work, shape, dtype, axis, weights[axis], border));
+      .filter((axis) => filters[axis].weights.length > 1 || orders[axis] > 0)
+      .map((axis) => axisPass(work, shape, dtype, axis, filters[axis], border));
 
-  const [alongZ, alongY, alongX] = weights;
+  // A derivative does not keep `cval` as it is, so the result depends on SciPy's order of the axes.
+  if (border.mode === "constant" && border.cval !== 0 && orders.some((order) => order > 0)) return along([0, 1, 2]);
+  const [alongZ, alongY, alongX] = filters;
   const canFuse = capabilities.wideGroups && hasRoomForTiles(capabilities) && dtype === "float32";
-  if (!canFuse || !fusesPlanes(alongY, alongX)) return along([2, 1, 0]);
-  if (alongZ.length - 1 <= MOST_DEPTH_RADIUS) return [fusedPass(capabilities, shape, weights, border)];
-  return [fusedPass(capabilities, shape, [Float64Array.of(1), alongY, alongX], border), ...along([0])];
+  if (!canFuse || !fusesPlanes(alongY.weights, alongX.weights)) return along([2, 1, 0]);
+  if (alongZ.weights.length - 1 <= MOST_DEPTH_RADIUS) return [fusedPass(capabilities, shape, filters, border)];
+  return [
+    fusedPass(capabilities, shape, [{ weights: UNFILTERED, isOdd: false }, alongY, alongX], border),
+    ...along([0]),
+  ];
 }

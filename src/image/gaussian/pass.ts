@@ -14,6 +14,12 @@ export interface Border {
   readonly cval: number;
 }
 
+/** A filter along one axis, from its centre outwards. An odd one has the opposite weights before the centre. */
+export interface AxisFilter {
+  readonly weights: Float64Array;
+  readonly isOdd: boolean;
+}
+
 /** One trip through memory, which filters along one axis or several. Both arrays are volumes. */
 export interface Pass {
   readonly worksInPlace: boolean;

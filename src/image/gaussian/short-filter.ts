@@ -29,12 +29,14 @@ export function filterSamples(
   count: number,
   weights: Weights,
   radius: number,
+  isOdd: boolean,
 ): readonly number[] {
   const reach = weights.length - 1;
   const outputs = k.unroll(count);
   const sums = k.local("float32", count);
   const addTap = (j: number, tap: number): void => {
-    sums[j] = k.fma(weights[Math.abs(tap - reach)], samples[tap + j], sums[j]);
+    const weight = weights[Math.abs(tap - reach)];
+    sums[j] = k.fma(isOdd && tap < reach ? -weight : weight, samples[tap + j], sums[j]);
   };
   const [first, last] = [k.BUCKET - 1, 2 * reach - k.BUCKET + 1];
 

@@ -8,11 +8,20 @@ import type { Bound, Float, In, Int, Out, Thread } from "../../compiler/language
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
-import { type Border, hasRoomForTiles, linesAlong, type Pass } from "./pass.js";
+import { type AxisFilter, type Border, hasRoomForTiles, linesAlong, type Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 /** 256 threads are 32 lines by 8 runs. A tile has the rows for those runs, and `halo` more for the taps. */
-const constants = { BUCKET, LINES: 32, RUNS: 8, PITCH: 33, run: 16, halo: 96, mode: "nearest" as BorderMode };
+const constants = {
+  BUCKET,
+  LINES: 32,
+  RUNS: 8,
+  PITCH: 33,
+  run: 16,
+  halo: 96,
+  isOdd: false,
+  mode: "nearest" as BorderMode,
+};
 /** The tile then takes 29 KiB. */
 const MOST_HALO_RUNS = 6;
 
@@ -56,6 +65,7 @@ function filterRun(
       k.run,
       short,
       radius,
+      k.isOdd,
     );
   }
 
@@ -64,7 +74,10 @@ function filterRun(
   for (let shift = -radius; shift <= radius; shift += k.halo) {
     const count = Math.min(radius + 1 - shift, k.halo);
     k.barrier();
-    if (k.thread < count) taps[k.thread] = long[Math.abs(shift + k.thread)];
+    if (k.thread < count) {
+      const weight = long[Math.abs(shift + k.thread)];
+      taps[k.thread] = k.isOdd && shift + k.thread < 0 ? -weight : weight;
+    }
     fill(shift);
     k.barrier();
     k.addTaps(tile, first, taps, count, sums);
@@ -170,13 +183,13 @@ export function tilePass(
   shape: Shape,
   dtype: FloatType,
   axis: number,
-  weights: Float64Array,
+  { weights, isOdd }: AxisFilter,
   { mode, cval }: Border,
 ): Pass {
   const [outer, length, inner] = linesAlong(shape, axis);
   const run = !hasRoomForTiles(work.device.capabilities) ? 4 : dtype === "float32" ? 16 : 8;
-  const isShort = dtype === "float32" && 2 * reachOf(weights) <= MOST_HALO_RUNS * run;
-  const variant = { mode, run, halo: isShort ? 2 * reachOf(weights) : MOST_HALO_RUNS * run };
+  const isShort = dtype === "float32" && weights.length > 1 && 2 * reachOf(weights) <= MOST_HALO_RUNS * run;
+  const variant = { mode, run, isOdd, halo: isShort ? 2 * reachOf(weights) : MOST_HALO_RUNS * run };
   const segments = ceilDivide(length, constants.RUNS * run);
   return {
     worksInPlace: false,

@@ -10,3 +10,14 @@ export function gaussianWeights(sigma: number, truncate: number): Float64Array {
 export function gaussianRadius(sigma: number, truncate: number): number {
   return Math.floor(truncate * sigma + 0.5);
 }
+
+/** The weights after the centre that give a derivative of the blur by `bell`: the bell times a Hermite polynomial. */
+export function derivativeWeights(bell: Float64Array, order: number, sigma: number, spacing: number): Float64Array {
+  if (order === 0) return bell;
+  return bell.map((weight, distance) => {
+    const x = (distance * spacing) / sigma;
+    let [lower, hermite] = [1, x];
+    for (let degree = 1; degree < order; degree++) [lower, hermite] = [hermite, x * hermite - degree * lower];
+    return (weight * hermite) / sigma ** order;
+  });
+}

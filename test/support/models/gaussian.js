@@ -6,7 +6,7 @@ import { sum } from "../reductions.js";
 const modulo = (at, period) => ((at % period) + period) % period;
 
 /** Where each mode reads a position that may be outside the axis; undefined stands for `cval`. */
-const BORDERS = {
+export const BORDERS = {
   nearest: (at, length) => Math.min(Math.max(at, 0), length - 1),
   reflect: (at, length) => Math.min(modulo(at, 2 * length), modulo(-1 - at, 2 * length)),
   mirror: (at, length) => (length === 1 ? 0 : Math.min(modulo(at, 2 * length - 2), modulo(-at, 2 * length - 2))),
