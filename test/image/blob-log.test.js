@@ -7,13 +7,13 @@ import { FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
 import { randomFraction, uniformNoise } from "../support/generators.js";
-import { squaredDistance } from "../support/grid.js";
+import { perAxis, squaredDistance } from "../support/grid.js";
 import { download, filled, fromPoints, rowsOf } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 
 onEveryDevice("blobLog equals scikit-image", (test) => {
   for (const { name, image, options, expected } of loadCases("blob-log")) {
-    test(name, { dtypes: [image.dtype], once: name === "the defaults" }, async (device) => {
+    test(name, { dtypes: [image.dtype], large: (options.maxSigma ?? 50) > 8 }, async (device) => {
       const { blobs } = await blobLog(device.array(image), options);
       assertArraysClose(await download(blobs), expected, 1e-6);
     });
@@ -37,6 +37,18 @@ hostTest("pruning in grids equals a comparison of all pairs", () => {
     prune(balls, 0),
     balls.filter((ball) => kept.includes(ball)),
   );
+});
+
+hostTest("pruning measures the share of the smaller disc or ball as scikit-image does", () => {
+  for (const [ndim, share] of [
+    [2, 0.771834],
+    [3, 0.791016],
+  ]) {
+    const ball = (x, radius) => ({ centre: perAxis(0, ndim).with(0, x), radii: perAxis(radius, ndim) });
+    const pair = [ball(4, 2), ball(0, 5)];
+    assert.deepEqual(prune(pair, share - 1e-5), [pair[1]]);
+    assert.deepEqual(prune(pair, share + 1e-5), pair);
+  }
 });
 
 onEveryDevice("blobLog", (test) => {

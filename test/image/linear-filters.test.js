@@ -128,13 +128,13 @@ onEveryDevice("linear filters", (test) => {
   };
   for (const [operation, [options, invalid]] of Object.entries(USES)) {
     test(`${operation} works in place, on views and on nothing, and leaves no trace`, async (device) => {
+      await assertLeavesNoTrace(device, { image }, (arrays) => call(operation, arrays.image, options));
       const expected = await run(device, operation, image, options);
       for (const array of [device.array(image), device.array(image).T.copy().T]) {
         assert.equal(call(operation, array, { ...options, out: array }), array);
         assertBlurClose(await download(array), expected);
       }
       assert.deepEqual(call(operation, device.zeros([2, 0, 3]), options).shape, [2, 0, 3]);
-      await assertLeavesNoTrace(device, { image }, (arrays) => call(operation, arrays.image, options));
     });
 
     testBadInput((name, ...rest) => test(`${operation} ${name}`, ...rest), {

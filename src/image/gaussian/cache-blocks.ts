@@ -34,10 +34,8 @@ function filterStrip(
     for (let distance = weights.length - 1; distance > 0; distance--) {
       const weight = weights[distance];
       const [before, after] = [centre + lane - distance * pitch, centre + lane + distance * pitch];
-      for (const v of vectors) {
-        const [early, late] = [block[before + 4 * v], block[after + 4 * v]];
-        sums[v] += weight * (k.isOdd ? late - early : early + late);
-      }
+      if (k.isOdd) for (const v of vectors) sums[v] += weight * (block[after + 4 * v] - block[before + 4 * v]);
+      else for (const v of vectors) sums[v] += weight * (block[before + 4 * v] + block[after + 4 * v]);
     }
     for (const v of vectors) sums[v] += weights[0] * block[centre + lane + 4 * v];
     if (count >= k.strip) for (const v of vectors) target[first + lane + 4 * v] = sums[v];

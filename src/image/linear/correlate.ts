@@ -27,9 +27,10 @@ export interface CorrelateOptions<D extends DType = DType> extends FilterOptions
 
 type Weights = NDArray | HostArray | readonly NestedValues[];
 
-/** Outputs per thread, in a column, and the numbers of rows of weights that may share one load of its samples. */
-const GPU_TUNING = { run: 16, taps: [1, 3, 5, 7] };
-const CPU_TUNING = { run: 8, taps: [1] };
+/** Outputs per thread, in a column. */
+const RUN = { gpu: 16, cpu: 8 };
+/** The most rows of weights that share one load of a column's samples. Odd numbers up to this are compiled. */
+const MOST_TAPS = 7;
 
 /** Neighbouring threads take neighbouring columns, so that accesses are coalesced or run as SIMD lanes. */
 const correlateColumns = libraryKernel(
@@ -108,9 +109,9 @@ function applyWeights<D extends DType>(
     copyElements(factors.viewFor(operation), (mirrors ? flip(given) : given).viewFor(operation));
     const [depth, height, width] = padTo3D(source.shape, 1);
     const [planes, rows, columns] = padTo3D(given.shape, 1);
-    const tuning = work.device.capabilities.wideGroups ? GPU_TUNING : CPU_TUNING;
-    const run = height >= tuning.run ? tuning.run : 1;
-    const taps = tuning.taps.find((count) => count >= rows) ?? Math.max(...tuning.taps);
+    const fullRun = RUN[work.device.capabilities.wideGroups ? "gpu" : "cpu"];
+    const run = height >= fullRun ? fullRun : 1;
+    const taps = ceilDivide(rows, ceilDivide(rows, MOST_TAPS)) | 1;
     const shape = [depth + planes - 1, height + roundUp(rows, taps) - 1, width + columns - 1];
     const extended = extend(work, asVolume(source), shape, padTo3D(leads, 0), border);
     const grid = [depth, ceilDivide(height, run), width];
