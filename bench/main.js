@@ -14,6 +14,7 @@ import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
 import { meshRows } from "./rows/meshes.js";
+import { linearRows } from "./rows/linear.js";
 import { peakRows } from "./rows/peaks.js";
 import { rankRows } from "./rows/rank.js";
 import { regionRows } from "./rows/regions.js";
@@ -32,6 +33,7 @@ const ROW_LISTS = [
   gaussianRows,
   distanceRows,
   rankRows,
+  linearRows,
   peakRows,
   labelRows,
   regionRows,

@@ -188,3 +188,20 @@ def surface_by_label(labels, image):
 def surface_points(labels, image):
     """The time leaves out the grouping by label."""
     return lambda: surface_of_foreground(labels)
+def uniform(image, size):
+    return lambda: ndimage.uniform_filter(image, size)
+
+
+@task("SciPy")
+def correlate(image, weights):
+    return lambda: ndimage.correlate(image, weights)
+
+
+@task("SciPy")
+def laplace(image, sigma):
+    return lambda: ndimage.gaussian_laplace(image, sigma)
+
+
+@task("SciPy")
+def zoom_twice(image, order):
+    return lambda: ndimage.zoom(image, 2, order=order, mode="mirror")

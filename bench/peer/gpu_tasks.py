@@ -148,3 +148,24 @@ def label(mask, connectivity):
 def fill_holes(mask):
     on_device = cupy.asarray(mask)
     return lambda: ndimage.binary_fill_holes(on_device), cupy.asnumpy
+def uniform(image, size):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.uniform_filter(on_device, size), cupy.asnumpy
+
+
+@task
+def correlate(image, weights):
+    on_device, factors = cupy.asarray(image), cupy.asarray(weights)
+    return lambda: ndimage.correlate(on_device, factors), cupy.asnumpy
+
+
+@task
+def laplace(image, sigma):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.gaussian_laplace(on_device, sigma), cupy.asnumpy
+
+
+@task
+def zoom_twice(image, order):
+    on_device = cupy.asarray(image)
+    return lambda: ndimage.zoom(on_device, 2, order=order, mode="mirror"), cupy.asnumpy

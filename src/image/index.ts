@@ -1,3 +1,4 @@
+export { type BlobOptions, type Blobs, blobLog } from "./blobs/blob-log.js";
 export type { BorderMode } from "./border.js";
 export { type DistanceOptions, distanceTransform } from "./distance/distance-transform.js";
 export { type ExpandOptions, expandLabels } from "./distance/expand-labels.js";
@@ -26,6 +27,16 @@ export {
   opening,
   whiteTophat,
 } from "./morphology.js";
+export {
+  type DerivativeOptions,
+  type DifferenceOptions,
+  differenceOfGaussians,
+  gaussianGradientMagnitude,
+  gaussianLaplace,
+} from "./gaussian/derivatives.js";
+export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
+export { type CorrelateOptions, convolve, correlate } from "./linear/correlate.js";
+export { type UniformOptions, uniformFilter } from "./linear/uniform.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
 export type { RankOptions } from "./rank/filter.js";
@@ -36,3 +47,4 @@ export { type RegionOptions, regionProps } from "./regions/region-props.js";
 export { type SurfaceGroups, type SurfaceOptions, surfacePoints } from "./surface-points.js";
 export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";
 export { type WatershedOptions, watershed } from "./watershed/watershed.js";
+export { type ZoomMode, type ZoomOptions, zoom } from "./zoom.js";
