@@ -103,6 +103,9 @@ def sort(keys):
 @task("SciPy")
 def distance_transform(mask):
     return lambda: ndimage.distance_transform_edt(mask)
+
+
+@task("SciPy")
 def median(image, size):
     return lambda: ndimage.median_filter(image, size)
 
@@ -116,6 +119,8 @@ def maximum(image, size):
 def erosion_by_ball(image, radius):
     footprint = np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2
     return lambda: ndimage.grey_erosion(image, footprint=footprint)
+
+
 @task("scikit-image")
 def marching_cubes(image, level):
     """Lorensen's method is the quicker one, and like ours has vertices on edges only."""
@@ -129,6 +134,9 @@ def h_maxima(image, h):
     from skimage import morphology
 
     return lambda: morphology.h_maxima(image, h)
+
+
+@task("SciPy")
 def label(mask, connectivity):
     structure = ndimage.generate_binary_structure(mask.ndim, connectivity)
     return lambda: ndimage.label(mask, structure)[0]
@@ -188,6 +196,9 @@ def surface_by_label(labels, image):
 def surface_points(labels, image):
     """The time leaves out the grouping by label."""
     return lambda: surface_of_foreground(labels)
+
+
+@task("SciPy")
 def uniform(image, size):
     return lambda: ndimage.uniform_filter(image, size)
 

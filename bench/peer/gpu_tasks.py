@@ -121,6 +121,9 @@ def sort(keys):
 def distance_transform(mask):
     on_device = cupy.asarray(mask)
     return lambda: ndimage.distance_transform_edt(on_device, float64_distances=False), cupy.asnumpy
+
+
+@task
 def median(image, size):
     on_device = cupy.asarray(image)
     return lambda: ndimage.median_filter(on_device, size), cupy.asnumpy
@@ -137,6 +140,9 @@ def erosion_by_ball(image, radius):
     on_device = cupy.asarray(image)
     footprint = cupy.asarray(np.square(np.indices((2 * radius + 1,) * 3) - radius).sum(0) <= radius**2)
     return lambda: ndimage.grey_erosion(on_device, footprint=footprint), cupy.asnumpy
+
+
+@task
 def label(mask, connectivity):
     on_device = cupy.asarray(mask)
     # CuPy reads the structure on the host.
@@ -148,6 +154,9 @@ def label(mask, connectivity):
 def fill_holes(mask):
     on_device = cupy.asarray(mask)
     return lambda: ndimage.binary_fill_holes(on_device), cupy.asnumpy
+
+
+@task
 def uniform(image, size):
     on_device = cupy.asarray(image)
     return lambda: ndimage.uniform_filter(on_device, size), cupy.asnumpy

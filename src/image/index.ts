@@ -3,6 +3,13 @@ export type { BorderMode } from "./border.js";
 export { type DistanceOptions, distanceTransform } from "./distance/distance-transform.js";
 export { type ExpandOptions, expandLabels } from "./distance/expand-labels.js";
 export { type BallOptions, ball, disk } from "./footprints.js";
+export {
+  type DerivativeOptions,
+  type DifferenceOptions,
+  differenceOfGaussians,
+  gaussianGradientMagnitude,
+  gaussianLaplace,
+} from "./gaussian/derivatives.js";
 export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
 export { type GrowOptions, growRegions } from "./grow/grow-regions.js";
 export { type HMaximaOptions, hMaxima } from "./h-maxima.js";
@@ -15,6 +22,8 @@ export {
   removeSmallObjects,
   type SmallObjectOptions,
 } from "./label/sizes.js";
+export { type CorrelateOptions, convolve, correlate } from "./linear/correlate.js";
+export { type UniformOptions, uniformFilter } from "./linear/uniform.js";
 export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
 export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
 export type { Mesh } from "./marching-cubes/mesher.js";
@@ -27,16 +36,6 @@ export {
   opening,
   whiteTophat,
 } from "./morphology.js";
-export {
-  type DerivativeOptions,
-  type DifferenceOptions,
-  differenceOfGaussians,
-  gaussianGradientMagnitude,
-  gaussianLaplace,
-} from "./gaussian/derivatives.js";
-export { type GaussianOptions, gaussian } from "./gaussian/gaussian.js";
-export { type CorrelateOptions, convolve, correlate } from "./linear/correlate.js";
-export { type UniformOptions, uniformFilter } from "./linear/uniform.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
 export type { RankOptions } from "./rank/filter.js";

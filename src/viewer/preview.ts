@@ -39,12 +39,14 @@ export async function renderPreview(
 ): Promise<Uint8Array> {
   const { height, width, panels, zoom } = layOut(image.shape, spacing);
   const margin = TIE_SHARE * medianRange(objects);
-  const projections = await Promise.all(panels.map((panel) => {
-    if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
-    using values = middleSlice(image, panel);
-    using owners = middleSlice(labels, panel);
-    return project(values, owners, panel);
-  }));
+  const projections = await Promise.all(
+    panels.map((panel) => {
+      if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
+      using values = middleSlice(image, panel);
+      using owners = middleSlice(labels, panel);
+      return project(values, owners, panel);
+    }),
+  );
   const contrast = chooseContrast(projections);
   const colourOf = chooseColours(projections);
 

@@ -11,7 +11,11 @@ function conventionFor(dtype) {
 
 /** File name, the convention that the file should follow, and an image that should come back unchanged. */
 export const WRITTEN_CASES = [
-  ...Object.keys(TYPED_ARRAYS).map((dtype) => [`${dtype}.tif`, conventionFor(dtype), noiseImage(dtype, [3, 5, 11], calibrated)]),
+  ...Object.keys(TYPED_ARRAYS).map((dtype) => [
+    `${dtype}.tif`,
+    conventionFor(dtype),
+    noiseImage(dtype, [3, 5, 11], calibrated),
+  ]),
   ...Object.keys(TYPED_ARRAYS).map((dtype) => [`${dtype}.npy`, "npy", noiseImage(dtype, [3, 5, 11], { axes: "ZYX" })]),
   ["line.NPY", "npy", noiseImage("int16", [7], { axes: "X" })],
   ["scalar.npy", "npy", noiseImage("float64", [], { axes: "" })],
