@@ -7,7 +7,7 @@ import type { Out, Thread } from "../../compiler/language.js";
 import { type DType, itemSize } from "../../dtype.js";
 
 /** How many rows a group can hold at most, and in how many copies, so that neighbouring threads rarely meet. */
-const SHAPES = { gpu: { mostSlots: 32, copies: 8 }, cpu: { mostSlots: 512, copies: 1 } };
+const SHAPES = { gpu: { mostSlots: 32, copies: 8 }, cpu: { mostSlots: 256, copies: 1 } };
 const MOST_GPU_BYTES = 15 * 1024;
 /** A row that finds so many slots taken goes straight to the tables. */
 const PROBES = 4;
