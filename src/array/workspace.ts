@@ -56,6 +56,8 @@ export class Workspace implements Disposable {
     const { engine } = this.#owner ?? array.device;
     if (view.storage.engine !== engine) throw onAnotherDevice(this.operation, argument, engine, view.storage.engine);
     this.#demand(argument, view, demands);
+    // Only operations that queue all their work at once take `out`, which may be their input.
+    if (argument === "out") this.#endBorrowing();
     if (!this.#owner || array.device.depth > this.#owner.depth) this.#owner = array.device;
     return view;
   }
@@ -96,8 +98,6 @@ export class Workspace implements Disposable {
   output<D extends DType>(out: NDArray | undefined, shape: Shape, dtype: D): NDArray<D> {
     if (out === undefined) return this.empty(shape, dtype);
     const view = this.view("out", out, { shape, complex: true });
-    // Only operations that queue all their work at once take `out`, which may be their input.
-    this.#endBorrowing();
     requireWritable(this.operation, "out", view);
     if (!canStore(dtype, view.dtype)) {
       const remedy = "To convert all the same, use out.assign(result).";

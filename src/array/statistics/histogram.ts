@@ -97,7 +97,9 @@ export async function histogram<A extends DType, Weight extends DType = never, I
   const [values, weights] = [hold(source), weighting && hold(weighting)];
   const edges = isCount
     ? edgesOver(isFromData ? await rangeOf(values) : (range ?? [0, 1]), bins, a.dtype, isFromData)
-    : requireEdges(bins instanceof NDArray ? await readNumbers(work.borrow("bins", bins, { ranks: [1, 1] })) : bins);
+    : requireEdges(
+        bins instanceof NDArray ? await readNumbers(work.plain(work.view("bins", bins, { ranks: [1, 1] }))) : bins,
+      );
   let hist: NDArray;
   if (weights) {
     const keys = work.empty([a.size], "int32");

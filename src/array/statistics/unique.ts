@@ -62,7 +62,7 @@ export async function unique<D extends DType, const Options extends UniqueOption
   options: Options = {} as Options,
 ): Promise<UniqueResult<D, Options>> {
   using work = new Workspace("unique");
-  const flat = work.borrow("a", a).ravel();
+  const flat = work.plain(work.view("a", a)).ravel();
   requireOptions("unique", options, FLAGS);
   const [withIndex, withInverse, withCounts] = FLAGS.map((flag) =>
     requireChoice("unique", flag, options[flag] ?? false, [true, false]),
