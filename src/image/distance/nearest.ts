@@ -48,10 +48,10 @@ export function findNearest(work: Workspace, volume: NDArray, { spacing, float, 
   return hasLabels ? labels : source;
 }
 
-/** The distances between the voxels of each round but the last, which takes them all. */
+/** The distances between the voxels of each round but the last, which takes them all. The first takes only the ends. */
 function stepsAlong(length: number): number[] {
   const steps: number[] = [];
-  for (let step = REFINEMENT; step < length - 1; step *= REFINEMENT) steps.unshift(step);
+  for (let step = REFINEMENT; step < (length - 1) * REFINEMENT; step *= REFINEMENT) steps.unshift(step);
   return steps;
 }
 
