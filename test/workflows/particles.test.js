@@ -100,6 +100,22 @@ onEveryDevice("particles", (test) => {
     );
   });
 
+  test("drops all pieces of a label that touches the edge, also in a single slice", async (device) => {
+    const rows = [
+      [9, 0, 0, 0, 0, 0],
+      [0, 0, 9, 0, 4, 0],
+      [0, 0, 9, 0, 0, 0],
+      [0, 4, 0, 0, 7, 0],
+      [0, 0, 0, 0, 7, 0],
+    ];
+    for (const nested of [rows, [rows]]) {
+      const image = device.array(nested, { dtype: "uint8" });
+      const { labels, count, dropped } = await particles(image, { labels: true, clearBorder: true });
+      const expected = rows.flat().map((id) => (id === 4 ? 4 : 0));
+      assert.deepEqual([count, dropped, [...(await labels.read())]], [1, 2, expected]);
+    }
+  });
+
   test("refuses labels that are floats or negative, and options that segment", { once: true }, async (device) => {
     await assertRefuses(() => particles(device.zeros([2, 2]), { labels: true }), "particles", "integers");
     const negative = device.array([[1, -1]], { dtype: "int16" });

@@ -8,13 +8,11 @@ import {
 } from "../../array/arguments.js";
 import { greater } from "../../array/elementwise/comparison.js";
 import { extrema } from "../../array/extrema.js";
-import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { pad } from "../../array/shapes/pad.js";
 import { Workspace } from "../../array/workspace.js";
 import { ArgumentError } from "../../errors.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
-import { clearBorder, fillHoles } from "../../image/label/edges.js";
+import { fillHoles } from "../../image/label/edges.js";
 import { type Labeling, label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import type { RegionTable } from "../../image/regions/columns.js";
@@ -22,6 +20,7 @@ import { regionProps } from "../../image/regions/region-props.js";
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
 import { Stages } from "../stages.js";
+import { filterParticles } from "./filter.js";
 import { splitAtNecks } from "./split.js";
 
 export const PARTICLES_STAGES = ["blur", "threshold", "fill", "split", "filter", "measure"] as const;
@@ -104,14 +103,7 @@ export async function particles(image: NDArray, options: ParticlesOptions = {}):
   const found = isLabelled ? undefined : await segment(work, stages, source, spacing, options);
   const { labels, count, dropped } = await stages.run("filter", async () => {
     const all = found ?? (await keepLabelsBySize(OPERATION, source, {}));
-    const inside = clearsBorder && source.size > 0 ? await clearBorder(all.labels) : all.labels;
-    const kept = bounds || clearsBorder ? await keepLabelsBySize(OPERATION, inside, bounds ?? {}) : all;
-    const outcome = { ...kept, dropped: all.count - kept.count };
-    if (!("inverse" in all)) return outcome;
-    const toIds = (ids: NDArray<"int32">, numbers: NDArray<"int32">): NDArray<"int32"> =>
-      gather(pad(ids, [1, 0]), numbers);
-    const ids = kept !== all && "inverse" in kept ? toIds(all.inverse, kept.inverse) : all.inverse;
-    return { ...outcome, labels: toIds(ids, kept.labels) };
+    return filterParticles(all, { ...bounds, clearsBorder });
   });
   const intensity = isLabelled ? undefined : source;
   const objects = await stages.run("measure", () => regionProps(labels, { intensity, spacing, properties: "all" }));
