@@ -53,7 +53,7 @@ test("writes the table, the labels, a histogram, and surfaces in physical units"
     labels: false,
     sigma: 0.7,
     threshold: "otsu",
-    fill: true,
+    fill: "auto",
     split: true,
     neck: 0.5,
     clearBorder: false,
@@ -94,6 +94,26 @@ test("measures a label image under its own ids, in 2D too", async (t) => {
   );
   assert.deepEqual((await readImage(box.path("out/labels.tif"))).data, ids.data);
   assert.equal(verticesOf(box.path("out/surface-points.ply")).filter(({ label }) => label === 185_284_129).length, 12);
+});
+
+test("records whether it filled the pore between discs, and obeys --fill and --no-fill", async (t) => {
+  const box = sandbox(t);
+  const centres = [12, 31, 50].flatMap((y) => [12, 31, 50].map((x) => [y, x]));
+  await box.save(
+    "discs.npy",
+    fromPoints([63, 63], "uint8", ([y, x]) => Number(centres.some((at) => Math.hypot(y - at[0], x - at[1]) <= 10))),
+  );
+  const outcomes = ["", " --fill", " --no-fill"].map((flag) => {
+    box.succeeds(`particles discs.npy -o out --force${flag}`);
+    const { parameters, filled, count } = box.json("out/run.json");
+    return [parameters.fill, filled, count === 9];
+  });
+  assert.deepEqual(outcomes, [
+    ["auto", false, true],
+    [true, true, false],
+    [false, false, true],
+  ]);
+  box.fails("particles discs.npy --labels --fill -o other", 2, /cannot be used with/);
 });
 
 test("an image without particles gives empty files", async (t) => {

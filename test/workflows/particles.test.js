@@ -67,6 +67,32 @@ onEveryDevice("particles", (test) => {
     assert.deepEqual(await outcome({ maxSize: 4 }), { count: 1, dropped: 3, voxels: speck });
   });
 
+  test("keeps the pores of a dense pack, and fills hollow particles", async (device) => {
+    const step = 11 / Math.SQRT2;
+    const balls = Array.from({ length: 125 }, (_, n) => [Math.floor(n / 25), Math.floor(n / 5) % 5, n % 5])
+      .filter(([z, y, x]) => (z + y + x) % 2 === 0)
+      .map((site) => ({ centre: site.map((at) => 9.3 + at * step), radius: 6 }));
+    const pack = device.array(scanOf(balls));
+    const dense = await particles(pack);
+    assert.deepEqual([dense.count, dense.filled, matchedDiameters(balls, dense.objects).length], [63, false, 63]);
+    assert.ok((await particles(pack, { fill: true })).count < 50, "filling welds it");
+
+    const hollow = fromPoints([22, 22, 37], "uint8", ([z, y, x]) =>
+      Number([10.5, 25.5].some((centre) => Math.abs(Math.hypot(z - 10.5, y - 10.5, x - centre) - 6) <= 2)),
+    );
+    const shells = await particles(device.array(hollow));
+    assert.deepEqual([shells.count, shells.filled], [2, true]);
+    for (const diameter of shells.objects.equivalent_diameter) assertNear(diameter, 16, 0.4);
+  });
+
+  test("segments a single slice like the 2D image", { once: true }, async (device) => {
+    const expected = await (await particles(device.array(DISCS), SHARP)).labels.read();
+    for (const axis of [0, 1, 2]) {
+      const slice = device.array({ ...DISCS, shape: DISCS.shape.toSpliced(axis, 0, 1) });
+      assert.deepEqual(await (await particles(slice, SHARP)).labels.read(), expected);
+    }
+  });
+
   test("takes an image with no particle, and one that is all particle", { once: true }, async (device) => {
     const flat = device.array(filled([4, 5, 6], "uint8", 9));
     assert.equal((await particles(flat)).count, 0);

@@ -52,6 +52,7 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
         record: {
           parameters,
           threshold: Number.isNaN(result.threshold) ? null : result.threshold,
+          filled: result.filled,
           dropped: result.dropped,
         },
         // Ids are no brightness.

@@ -20,7 +20,8 @@ export function addParticlesCommand(program: Command): void {
       "particles lie above this after the blur: a number or otsu (default: otsu)",
       parseLevel,
     )
-    .option("--no-fill", "keep the holes inside particles")
+    .option("--fill", "fill all holes (default: unless they are the pores of a dense pack)")
+    .option("--no-fill", "keep all holes")
     .option("--no-split", "keep touching particles together")
     .option("--neck <voxels>", "split where the radius narrows by this much or more (default: 0.5)", parsePositive)
     .addOption(

@@ -6,13 +6,13 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { greater } from "../../array/elementwise/comparison.js";
+import { greater, notEqual } from "../../array/elementwise/comparison.js";
 import { extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { any } from "../../array/reduce/sums.js";
 import { Workspace } from "../../array/workspace.js";
 import { ArgumentError } from "../../errors.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
-import { fillHoles } from "../../image/label/edges.js";
 import { type Labeling, label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import type { RegionTable } from "../../image/regions/columns.js";
@@ -20,6 +20,7 @@ import { regionProps } from "../../image/regions/region-props.js";
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
 import { Stages } from "../stages.js";
+import { fillMask, holesArePores } from "./fill.js";
 import { filterParticles } from "./filter.js";
 import { splitAtNecks } from "./split.js";
 
@@ -30,7 +31,7 @@ export type ParticlesStage = (typeof PARTICLES_STAGES)[number];
 export const PARTICLES_DEFAULTS = {
   sigma: 0.7,
   threshold: "otsu",
-  fill: true,
+  fill: "auto",
   split: true,
   neck: 0.5,
   minSize: 8,
@@ -43,8 +44,8 @@ export interface ParticlesOptions extends SizeOptions {
   sigma?: number | readonly number[];
   /** Particles are what lies above this in the blurred image. Default "otsu". */
   threshold?: number | "otsu";
-  /** Whether holes inside the particles are filled. Default true. */
-  fill?: boolean;
+  /** Whether holes are filled. "auto", the default, does so unless they are the pores between densely packed particles. */
+  fill?: boolean | "auto";
   /** Whether touching particles are separated. Default true. */
   split?: boolean;
   /** By how many voxels the radius must narrow between two centres for them to be two particles. Default 0.5. */
@@ -67,6 +68,8 @@ export interface ParticlesResult {
   readonly objects: RegionTable;
   /** The number that was given, or Otsu's. NaN with `labels`, or if the image has no finite voxel. */
   readonly threshold: number;
+  /** Whether holes, if there were any, were filled. */
+  readonly filled: boolean;
   /** In milliseconds. */
   readonly timings: Readonly<Partial<Record<ParticlesStage, number>>>;
 }
@@ -113,6 +116,7 @@ export async function particles(image: NDArray, options: ParticlesOptions = {}):
     dropped,
     objects,
     threshold: found?.threshold ?? Number.NaN,
+    filled: found?.filled ?? false,
     timings: stages.timings,
   };
 }
@@ -123,7 +127,7 @@ async function segment(
   image: NDArray,
   spacing: readonly number[],
   options: ParticlesOptions,
-): Promise<Labeling & { threshold: number }> {
+): Promise<Labeling & { threshold: number; filled: boolean }> {
   const given = <Name extends (typeof SEGMENTING)[number]>(name: Name): unknown =>
     options[name] ?? PARTICLES_DEFAULTS[name];
   const weights = weightsFor(OPERATION, given("sigma"), image.ndim, DEFAULT_TRUNCATE);
@@ -131,7 +135,8 @@ async function segment(
     given("threshold") === "otsu"
       ? undefined
       : requireNumber(OPERATION, "threshold", given("threshold"), { ...NOT_NAN, expected: 'a number or "otsu"' });
-  const [fills, splits] = [requireFlag("fill", given("fill")), requireFlag("split", given("split"))];
+  const fill = requireChoice(OPERATION, "fill", given("fill"), [true, false, "auto"] as const);
+  const splits = requireFlag("split", given("split"));
   const neck = requireNumber(OPERATION, "neck", given("neck"), POSITIVE) * Math.min(...spacing);
 
   const smooth = work.empty(image.shape, "float32");
@@ -142,9 +147,14 @@ async function segment(
     return [chosen, greater(smooth, chosen)] as const;
   });
   smooth.dispose();
-  const mask = await stages.run("fill", () => (fills ? fillHoles(solid) : solid));
-  return {
-    ...(await stages.run("split", () => (splits ? splitAtNecks(mask, spacing, neck) : label(mask)))),
-    threshold,
-  };
+  const mask = await stages.run("fill", () => (fill ? fillMask(solid) : solid));
+  const split = await stages.run("split", async () => {
+    const usual = { ...(await (splits ? splitAtNecks(mask, spacing, neck) : label(mask))), filled: fill !== false };
+    if (fill !== "auto" || !splits) return usual;
+    using holes = notEqual(mask, solid);
+    if (!(await any(holes).item())) return usual;
+    const unfilled = { ...(await splitAtNecks(solid, spacing, neck)), filled: false };
+    return (await holesArePores(usual, unfilled, spacing)) ? unfilled : usual;
+  });
+  return { ...split, threshold };
 }
