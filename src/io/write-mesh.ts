@@ -20,7 +20,7 @@ export interface WritableMesh {
 export interface WriteMeshOptions extends Layout, WriteOptions {}
 
 /** The bytes of a mesh file in pieces, in the format that the extension of `name` stands for. Bad input throws at once. */
-export function encodeMesh(name: string, mesh: WritableMesh, layout: Layout = {}): Iterable<Uint8Array> {
+function encodeMesh(name: string, mesh: WritableMesh, layout: Layout): Iterable<Uint8Array> {
   const check: GeometryChecker = new GeometryChecker("writeMesh", layout);
   const encode = /\.ply$/i.test(name) ? encodePly : /\.stl$/i.test(name) ? encodeStl : undefined;
   if (!encode) check.refuse("path", "a name that ends in .ply or .stl", describeValue(name));

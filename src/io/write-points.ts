@@ -17,7 +17,7 @@ export interface WritablePoints {
 export interface WritePointsOptions extends Layout, WriteOptions {}
 
 /** The bytes of a point file in pieces, in the format that the extension of `name` stands for. Bad input throws at once. */
-export function encodePoints(name: string, points: WritablePoints, layout: Layout = {}): Iterable<Uint8Array> {
+function encodePoints(name: string, points: WritablePoints, layout: Layout): Iterable<Uint8Array> {
   const check = new GeometryChecker("writePoints", layout);
   if (!/\.ply$/i.test(name)) check.refuse("path", "a name that ends in .ply", describeValue(name));
   if (!points?.positions) check.refuse("points", "an object with `positions`", describeValue(points));

@@ -5,8 +5,6 @@ import { test } from "node:test";
 import { openDevice } from "voxkiln";
 import { marchingCubes } from "voxkiln/image";
 import { writeMesh, writePoints } from "voxkiln/io";
-import { encodeMesh } from "../../dist/io/write-mesh.js";
-import { encodePoints } from "../../dist/io/write-points.js";
 import { assertNear } from "../support/assertions.js";
 import { filled } from "../support/host-arrays.js";
 import { assertWatertight, cross, dot, minus, volumeOf } from "../support/meshes.js";
@@ -55,7 +53,12 @@ function parseStl(bytes) {
   return Array.from({ length }, (_, facet) => [0, 12, 24, 36].map((part) => vectorAt(84 + 50 * facet + part)));
 }
 
-const joined = (pieces) => Buffer.concat([...pieces]);
+async function written(t, write, name, ...rest) {
+  const path = join(temporaryFolder(t), name);
+  await write(path, ...rest);
+  return readFileSync(path);
+}
+
 const TRIANGLE = { vertices: Float32Array.of(0, 0, 0, 1, 0, 0, 0, 2, 0), faces: Int32Array.of(0, 1, 2) };
 
 test("a mesh from marchingCubes faces outwards in both formats", async (t) => {
@@ -88,18 +91,18 @@ test("a mesh from marchingCubes faces outwards in both formats", async (t) => {
   }
 });
 
-test("spacing tilts the normals, which come before the attributes", () => {
+test("spacing tilts the normals, which come before the attributes", async (t) => {
   const mesh = {
     ...TRIANGLE,
     normals: new Float32Array(9).fill(3 ** -0.5),
     attributes: { label: Int32Array.of(7, 8, 9) },
   };
-  const { vertex } = parsePly(joined(encodeMesh("a.ply", mesh, { spacing: [2, 1, 1] })));
+  const { vertex } = parsePly(await written(t, writeMesh, "a.ply", mesh, { spacing: [2, 1, 1] }));
   assert.deepEqual(vertex[1], [2, 0, 0, 1 / 3, 2 / 3, 2 / 3, 8].map(Math.fround));
 });
 
-test("a facet without area has a normal of 0", () => {
-  const [[normal]] = parseStl(joined(encodeMesh("a.stl", { ...TRIANGLE, faces: Uint16Array.of(0, 0, 1) })));
+test("a facet without area has a normal of 0", async (t) => {
+  const [[normal]] = parseStl(await written(t, writeMesh, "a.stl", { ...TRIANGLE, faces: Uint16Array.of(0, 0, 1) }));
   assert.deepEqual(normal, [0, 0, 0]);
 });
 
@@ -122,24 +125,24 @@ test("points keep float64, and attributes their types", async (t) => {
   });
 });
 
-test("voxel positions are reversed, scaled and never rounded", () => {
-  const rowsFor = (values, layout) =>
-    parsePly(joined(encodePoints("a.ply", { positions: Int32Array.from(values) }, layout))).vertex;
-  assert.deepEqual(rowsFor([1, 2, 3], { axes: "zyx", spacing: [5, 1, 0.5] }), [[1.5, 2, 5]]);
-  assert.deepEqual(rowsFor([1, 2, 3, 4], { axes: "yx" }), [
+test("voxel positions are reversed, scaled and never rounded", async (t) => {
+  const rowsFor = async (values, layout) =>
+    parsePly(await written(t, writePoints, "a.ply", { positions: Int32Array.from(values) }, layout)).vertex;
+  assert.deepEqual(await rowsFor([1, 2, 3], { axes: "zyx", spacing: [5, 1, 0.5] }), [[1.5, 2, 5]]);
+  assert.deepEqual(await rowsFor([1, 2, 3, 4], { axes: "yx" }), [
     [2, 1, 0],
     [4, 3, 0],
   ]);
-  assert.deepEqual(rowsFor([2 ** 24 + 1, 0, 0]), [[2 ** 24 + 1, 0, 0]]);
+  assert.deepEqual(await rowsFor([2 ** 24 + 1, 0, 0]), [[2 ** 24 + 1, 0, 0]]);
 });
 
-test("empty meshes and those of several pieces arrive whole", () => {
+test("empty meshes and those of several pieces arrive whole", async (t) => {
   for (const length of [0, 90_000]) {
     const vertices = Float32Array.from({ length: 3 * length }, (_, place) => place);
     const mesh = { vertices, faces: Int32Array.from(vertices, (place) => (7 * place) % length) };
-    const { vertex, face } = parsePly(joined(encodeMesh("a.ply", mesh)));
+    const { vertex, face } = parsePly(await written(t, writeMesh, "a.ply", mesh));
     assert.deepEqual([Float32Array.from(vertex.flat()), Int32Array.from(face.flat())], [vertices, mesh.faces]);
-    assert.deepEqual(parseStl(joined(encodeMesh("a.stl", mesh))).at(-1)?.[3], vertex[mesh.faces.at(-1)]);
+    assert.deepEqual(parseStl(await written(t, writeMesh, "a.stl", mesh)).at(-1)?.[3], vertex[mesh.faces.at(-1)]);
   }
 });
 
