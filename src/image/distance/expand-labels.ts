@@ -1,4 +1,4 @@
-import { type NumberRule, POSITIVE, requireNumber, requireOptions, requirePerAxis } from "../../array/arguments.js";
+import { POSITIVE, requireNumber, requireOptions, requirePerAxis, ZERO_TO_INFINITY } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType } from "../../dtype.js";
@@ -12,8 +12,6 @@ export interface ExpandOptions {
   spacing?: number | readonly number[];
 }
 
-const DISTANCE: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
-
 /**
  * Gives each voxel of the background the nearest label within `distance`, as scikit-image's `expand_labels` does. Of
  * equally near voxels, the one with the lowest x counts, then y, then z. All that is not 0 is a label.
@@ -22,7 +20,7 @@ export function expandLabels<D extends DType>(labels: NDArray<D>, options: Expan
   using work = new Workspace("expandLabels");
   const source = work.borrow("labels", labels, { ...IMAGE, integer: true });
   requireOptions(work.operation, options, ["distance", "spacing"]);
-  const spreadBy = requireNumber(work.operation, "distance", options.distance ?? 1, DISTANCE);
+  const spreadBy = requireNumber(work.operation, "distance", options.distance ?? 1, ZERO_TO_INFINITY);
   const spacing = requirePerAxis(work.operation, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
   if (source.size === 0) return work.result(source.copy());
   const expanded = findNearest(work, asVolume(source), { spacing, float: "float32", spreadBy });

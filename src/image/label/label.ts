@@ -1,9 +1,10 @@
-import { type NumberRule, requireNumber, requireOptions } from "../../array/arguments.js";
+import { requireNumber, requireOptions } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { isInexact } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { requireConnectivity } from "../connectivity.js";
+import { WHOLE } from "../rules.js";
 import { IMAGE } from "../volume.js";
 import { connectRuns } from "./components.js";
 import { paintRuns } from "./paint.js";
@@ -21,8 +22,6 @@ export interface Labeling {
   /** How many objects there are. */
   count: number;
 }
-
-const WHOLE: NumberRule = { expected: "a whole number", holds: Number.isInteger };
 
 /**
  * Numbers the connected regions of equal value from 1, in the C order of their first voxels, as scikit-image's `label`

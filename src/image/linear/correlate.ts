@@ -9,16 +9,10 @@ import type { In, Out } from "../../compiler/language.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { ceilDivide, describeShape, padTo3D, roundUp } from "../../shape.js";
+import { requireLeads } from "../rules.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { extend } from "./extend.js";
-import {
-  type Filtered,
-  type FilterOptions,
-  filteredType,
-  requireBorder,
-  requireLeads,
-  writeFiltered,
-} from "./filter.js";
+import { type Filtered, type FilterOptions, filteredType, requireBorder, writeFiltered } from "./filter.js";
 
 export interface CorrelateOptions<D extends DType = DType> extends FilterOptions<D> {
   /** Moves the weights towards lower indices, or in a convolution higher ones, for all axes or for each. Default 0. */

@@ -1,11 +1,10 @@
 /** The options and results that all linear filters have in common. */
-import { ANY_NUMBER, requireChoice, requireNumber, requirePerAxis } from "../../array/arguments.js";
+import { ANY_NUMBER, requireChoice, requireNumber } from "../../array/arguments.js";
 import { copyElements } from "../../array/elementwise/map.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
-import { ArgumentError, describeValue } from "../../errors.js";
-import type { Shape } from "../../shape.js";
+import { ArgumentError } from "../../errors.js";
 import { BORDER_MODES, type BorderMode } from "../border.js";
 import type { Border } from "../gaussian/pass.js";
 
@@ -30,16 +29,6 @@ export function requireBorder(operation: string, { mode, cval }: FilterOptions, 
     mode: requireChoice(operation, "mode", mode ?? defaultMode, BORDER_MODES),
     cval: requireNumber(operation, "cval", cval ?? 0, ANY_NUMBER),
   };
-}
-
-/** How many of a window's samples lie before the output along each axis, given SciPy's `origin`. */
-export function requireLeads(operation: string, origin: unknown, window: Shape): number[] {
-  const whole = { expected: "a whole number", holds: Number.isInteger };
-  const shifts = requirePerAxis(operation, "origin", origin ?? 0, window.length, whole);
-  const leads = window.map((size, axis) => (size >> 1) + shifts[axis]);
-  if (leads.every((lead, axis) => lead >= 0 && lead < window[axis])) return leads;
-  const expected = `within the window: ${window.map((size) => `${-(size >> 1)} to ${(size - 1) >> 1}`).join(", ")}`;
-  throw new ArgumentError(operation, { argument: "origin", expected, received: describeValue(origin) });
 }
 
 /** Has `write` fill a plain array, which may be the image itself, and hands that out or copies it to the caller's `out`. */

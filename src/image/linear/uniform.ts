@@ -3,9 +3,10 @@ import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { filterSeparably, UNFILTERED } from "../gaussian/gaussian.js";
+import { requireLeads } from "../rules.js";
 import { IMAGE } from "../volume.js";
 import { writeBoxMeans } from "./box-means.js";
-import { type Filtered, type FilterOptions, requireBorder, requireLeads, writeFiltered } from "./filter.js";
+import { type Filtered, type FilterOptions, requireBorder, writeFiltered } from "./filter.js";
 
 export interface UniformOptions<D extends DType = DType> extends FilterOptions<D> {
   /** The box's side in voxels, for all axes or for each. Default 3. */

@@ -6,6 +6,7 @@ import type { Workspace } from "../../array/workspace.js";
 import { isComplex } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { describeShape, MAX_ELEMENTS, padTo3D, type Shape } from "../../shape.js";
+import { requireLeads } from "../rules.js";
 
 /** It has the image's number of axes, and the cells that are not 0 count. */
 export type Footprint = NDArray | HostArray | readonly NestedValues[];
@@ -37,13 +38,12 @@ export interface AxisWindow {
 }
 
 const SIDE: NumberRule = wholeFrom(1, MAX_ELEMENTS);
-const WHOLE: NumberRule = { expected: "a whole number", holds: Number.isInteger };
 
 /** SciPy's window: an even side has its centre after the middle, and `origin` moves the centre. */
 export function requireWindow(
   work: Workspace,
   ndim: number,
-  { size, footprint, origin = 0 }: WindowOptions & { origin?: number | readonly number[] },
+  { size, footprint, origin }: WindowOptions & { origin?: number | readonly number[] },
 ): Window {
   const { operation } = work;
   if ((size === undefined) === (footprint === undefined)) {
@@ -54,11 +54,7 @@ export function requireWindow(
     footprint === undefined
       ? { shape: requirePerAxis(operation, "size", size, ndim, SIDE) }
       : requireFootprint(work, ndim, footprint);
-  const before = requirePerAxis(operation, "origin", origin, ndim, WHOLE).map((by, axis) => (shape[axis] >> 1) + by);
-  if (before.some((cell, axis) => cell < 0 || cell >= shape[axis])) {
-    const expected = `small enough to stay within the window of ${describeShape(shape)}`;
-    throw new ArgumentError(operation, { argument: "origin", expected, received: describeValue(origin) });
-  }
+  const before = requireLeads(operation, origin, shape);
   return { shape: padTo3D(shape, 1), before: padTo3D(before, 0), flags };
 }
 
