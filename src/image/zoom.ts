@@ -1,16 +1,14 @@
 import {
-  ANY_NUMBER,
   POSITIVE,
   requireChoice,
   requireIndexable,
   requireNumber,
   requireOptions,
   requirePerAxis,
-  wholeFrom,
 } from "../array/arguments.js";
 import type { NDArray } from "../array/ndarray.js";
 import { Workspace } from "../array/workspace.js";
-import { type DType, integerRange, isFloat } from "../dtype.js";
+import type { DType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { padTo3D, sizeOf } from "../shape.js";
 import type { BorderMode } from "./border.js";
@@ -19,6 +17,7 @@ import type { Border } from "./gaussian/pass.js";
 import { extend } from "./linear/extend.js";
 import { type Filtered, filteredType } from "./linear/filter.js";
 import { resample, type SplineOrder } from "./linear/resample.js";
+import { elementOf } from "./rules.js";
 import { asVolume, IMAGE } from "./volume.js";
 
 /**
@@ -83,13 +82,7 @@ export function zoom(image: NDArray, options: ZoomOptions): NDArray {
   const mode = requireChoice(OPERATION, "mode", options.mode ?? (isPhysical ? "nearest" : "constant"), modes);
   const gridMode = requireChoice(OPERATION, "gridMode", options.gridMode ?? isPhysical, [true, false]);
   const dtype = order === 0 ? source.dtype : filteredType(source);
-  const [least, greatest] = isFloat(dtype) ? [] : integerRange(dtype).map(Number);
-  const cval = requireNumber(
-    OPERATION,
-    "cval",
-    options.cval ?? 0,
-    isFloat(dtype) ? ANY_NUMBER : wholeFrom(least, greatest),
-  );
+  const cval = requireNumber(OPERATION, "cval", options.cval ?? 0, elementOf(dtype));
   requireIndexable(OPERATION, shape, dtype);
   if (sizeOf(shape) === 0) return work.result(work.empty(shape, dtype));
 

@@ -1,6 +1,6 @@
 import { zoom } from "voxkiln/image";
 import { assertArraysEqual, assertBlurClose } from "../support/assertions.js";
-import { FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
+import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
 import { download, filled, fromList } from "../support/host-arrays.js";
@@ -27,6 +27,13 @@ onEveryDevice("zoom", (test) => {
     const id = 2n ** 60n + 1n;
     const zoomed = zoom(device.array(fromList([id, 3n], "int64")), { zoom: 2, order: 0 });
     assertArraysEqual(await download(zoomed), fromList([id, id, 3n, 3n], "int64"));
+  });
+
+  test("refuses a cval just past a 64-bit range", async (device) => {
+    for (const [dtype, cval] of Object.entries({ int64: 2 ** 63, uint64: 2 ** 64 })) {
+      const image = device.array(filled([2], dtype, 1));
+      await assertRefuses(() => zoom(image, { zoom: 2, order: 0, gridMode: true, cval }), "zoom", "`cval`");
+    }
   });
 
   test("leaves its input and the device's memory as they were", async (device) => {

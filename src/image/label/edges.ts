@@ -5,10 +5,11 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { In, Int, Out } from "../../compiler/language.js";
-import { type DType, integerRange } from "../../dtype.js";
+import type { DType } from "../../dtype.js";
 import { padTo3D } from "../../shape.js";
 import { requireConnectivity } from "../connectivity.js";
 import { greatestLabel } from "../label-rows.js";
+import { elementOf } from "../rules.js";
 import { IMAGE, ravelIndex } from "../volume.js";
 import { connectRuns } from "./components.js";
 import { replaceObjects } from "./paint.js";
@@ -93,8 +94,7 @@ export async function clearBorder<D extends DType>(
   const mask = options.mask === undefined ? undefined : work.borrow("mask", options.mask, { shape });
   const fitting = mask || source.size === 0 ? COUNT : wholeFrom(0, Math.min(...shape) - 1);
   const bufferSize = requireNumber(work.operation, "bufferSize", options.bufferSize ?? 0, fitting);
-  const [least, greatest] = integerRange(dtype).map((end) => Math.max(Math.min(Number(end), 2 ** 53), -(2 ** 53)));
-  const bgval = requireNumber(work.operation, "bgval", options.bgval ?? 0, wholeFrom(least, greatest));
+  const bgval = requireNumber(work.operation, "bgval", options.bgval ?? 0, elementOf(dtype));
 
   const runs = await findRuns(work, source);
   if (dtype !== "bool") await greatestLabel(work.operation, "labels", gather(source, runs.firsts));
