@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { distanceTransform, expandLabels } from "voxkiln/image";
 import { assertArraysEqual } from "../support/assertions.js";
-import { FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
+import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
 import { uniformNoise } from "../support/generators.js";
@@ -117,6 +117,12 @@ onEveryDevice("distances", (test) => {
       50,
     );
     await assertLikeModel(device, numbered([4200, 1, 2], [[4199, 0, 1]]), [1, 1, 1], 4000);
+  });
+
+  test("are refused for a spacing so uneven that their squares would overflow", async (device) => {
+    const mask = device.array(fromPoints([2, 3], "bool", ([y, x]) => y + x > 0));
+    for (const [name, call] of Object.entries({ distanceTransform, expandLabels }))
+      await assertRefuses(() => call(mask, { spacing: [1e-12, 1e12] }), name, "`spacing`");
   });
 
   test("are infinite without a zero, 0 without anything else, and 1 on a checkerboard", async (device) => {

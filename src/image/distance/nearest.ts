@@ -2,6 +2,7 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { FloatType } from "../../dtype.js";
+import { ArgumentError, describeValue } from "../../errors.js";
 import { ceilDivide, padTo3D } from "../../shape.js";
 import { FAR, REFINEMENT, searchByRuns, searchEverywhere, searchSparsely } from "./search.js";
 
@@ -13,12 +14,19 @@ export interface NearestSites {
   readonly spreadBy?: number;
 }
 
+/** Keeps the cost along the longest possible axis far below `FAR`, which stands for no site. */
+const MOST_ANISOTROPY = 1e8;
+
 /** Each voxel's distance from the nearest zero of a volume, or the nearest label. Ties go to the lowest x, then y, then z. */
 export function findNearest(work: Workspace, volume: NDArray, { spacing, float, spreadBy }: NearestSites): NDArray {
   const { shape } = volume;
   const hasLabels = spreadBy !== undefined;
   // In this unit, most costs are whole numbers, and so exact.
   const unit = Math.min(...spacing);
+  if (Math.max(...spacing) / unit > MOST_ANISOTROPY) {
+    const expected = `sizes within a factor of ${MOST_ANISOTROPY} of each other`;
+    throw new ArgumentError(work.operation, { argument: "spacing", expected, received: describeValue(spacing) });
+  }
   const weights = padTo3D(spacing, unit).map((length) => (length / unit) ** 2);
   const limit = greatestCost(spreadBy ?? 0, unit, weights, float);
   const axes = [0, 1, 2].filter((axis) => shape[axis] > 1 || (axis === 2 && volume.size === 1));
