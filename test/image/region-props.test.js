@@ -100,6 +100,11 @@ onEveryDevice("regionProps equals its model", (test) => {
     });
   }
 
+  test("says that 64-bit intensities need float64", { kinds: ["webgpu"] }, async (device) => {
+    const [labels, intensity] = [filled([3], "int32", 1), filled([3], "int64", 1)];
+    await assert.rejects(measure(device, labels, { intensity }), /regionProps: This needs float64/);
+  });
+
   test("without any label", async (device) => {
     await assertMeasures(device, filled([3, 4, 5], "int32", 0), { intensity: filled([3, 4, 5], "uint16", 9) });
   });

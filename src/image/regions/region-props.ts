@@ -1,6 +1,8 @@
 import { POSITIVE, requireChoice, requireOptions, requirePerAxis } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
+import { lacksFloat64 } from "../../backends/contract.js";
+import { itemSize } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { findLabelRows, greatestLabel } from "../label-rows.js";
 import { asVolume, IMAGE } from "../volume.js";
@@ -45,6 +47,10 @@ export async function regionProps(labels: NDArray, options: RegionOptions = {}):
     options.intensity === undefined ? undefined : work.borrow("intensity", options.intensity, { shape: source.shape });
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
   const properties = checkProperties(options.properties, intensity !== undefined);
+  const { features, id } = work.device;
+  // 64-bit integers are added up as float64.
+  if (intensity && itemSize(intensity.dtype) === 8 && properties.some(needsIntensity) && !features.includes("float64"))
+    throw lacksFloat64(OPERATION, id);
 
   const greatest = await greatestLabel(OPERATION, "labels", source);
   return await measureRegions(source, await findLabelRows(asVolume(source), greatest), {
