@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { surfacePoints } from "voxkiln/image";
 import { assertArraysEqual } from "../support/assertions.js";
 import { assertRefuses, testBadInput } from "../support/bad-input.js";
+import { windingCorridor } from "../support/corridor.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
 import { smoothNoise, uniformNoise } from "../support/generators.js";
@@ -51,6 +52,12 @@ onEveryDevice("surfacePoints equals its model", (test) => {
   }
 
   const HARD = {
+    "a corridor that winds through the volume": () => windingCorridor(21),
+    "a thick corridor and its walls, as sparse labels": () => {
+      const { data } = windingCorridor(9);
+      const isCorridor = (point) => data[point.reduce((index, at) => index * 9 + Math.floor(at / 3), 0)];
+      return fromPoints([27, 27, 27], "int32", (point) => (isCorridor(point) ? 185_284_129 : 185_284_128));
+    },
     "a checkerboard": () => fromPoints([9, 10, 11], "int32", ([z, y, x]) => (z + y + x) % 2),
     "one label that fills a long volume": () => filled([3, 3, 4099], "int32", 256),
     "a volume of one slice, which is all edge": () => filled([1, 5, 6], "int32", 1),
