@@ -119,6 +119,18 @@ onEveryDevice("distances", (test) => {
     await assertLikeModel(device, numbered([4200, 1, 2], [[4199, 0, 1]]), [1, 1, 1], 4000);
   });
 
+  test("tell neighbouring labels apart from far away", { dtypes: ["float64"] }, async (device) => {
+    for (const [height, spacing] of [
+      [6000, 1],
+      [1500, [4, 1]],
+      [3000, [1.25, 1]],
+    ]) {
+      const labels = fromPoints([height, 3], "int32", ([y, x]) => (y === 0 ? x + 1 : 0));
+      const columns = fromPoints([height, 3], "int32", ([, x]) => x + 1);
+      assertArraysEqual(await download(expandLabels(device.array(labels), { distance: Infinity, spacing })), columns);
+    }
+  });
+
   test("are refused for a spacing so uneven that their squares would overflow", async (device) => {
     const mask = device.array(fromPoints([2, 3], "bool", ([y, x]) => y + x > 0));
     for (const [name, call] of Object.entries({ distanceTransform, expandLabels }))

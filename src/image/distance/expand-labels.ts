@@ -1,7 +1,7 @@
 import { POSITIVE, requireNumber, requireOptions, requirePerAxis, ZERO_TO_INFINITY } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
-import type { DType } from "../../dtype.js";
+import type { DType, FloatType } from "../../dtype.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { findNearest } from "./nearest.js";
 
@@ -23,6 +23,20 @@ export function expandLabels<D extends DType>(labels: NDArray<D>, options: Expan
   const spreadBy = requireNumber(work.operation, "distance", options.distance ?? 1, ZERO_TO_INFINITY);
   const spacing = requirePerAxis(work.operation, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
   if (source.size === 0) return work.result(source.copy());
-  const expanded = findNearest(work, asVolume(source), { spacing, float: "float32", spreadBy });
+  const expanded = findNearest(work, asVolume(source), {
+    spacing,
+    float: costType(source, spacing, spreadBy),
+    spreadBy,
+  });
   return work.result(expanded.reshape(source.shape) as NDArray<D>);
+}
+
+/** Far from a label, float32 cannot tell the squared distances of two neighbours apart. */
+function costType({ device, shape }: NDArray, spacing: readonly number[], distance: number): FloatType {
+  const unit = Math.min(...spacing);
+  const diagonal = Math.hypot(...spacing.map((side, axis) => side * (shape[axis] - 1)));
+  // Fractional costs take four bits, for sixteenths.
+  const exactUpTo = spacing.every((side) => Number.isInteger((side / unit) ** 2)) ? 2 ** 24 : 2 ** 20;
+  const isFar = (Math.min(distance, diagonal) / unit) ** 2 >= exactUpTo;
+  return isFar && device.features.includes("float64") ? "float64" : "float32";
 }
