@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { assertSameAsNode } from "./same-as-node.js";
@@ -18,7 +18,10 @@ describe("the package installed in an app", { skip: withoutBrowser }, () => {
     for (const name of ["package.json", "dist"]) {
       cpSync(join(ROOT, name), join(root, "node_modules", "voxkiln", name), { recursive: true });
     }
-    symlinkSync(join(ROOT, "node_modules", "tslib"), join(root, "node_modules", "acorn"), "junction");
+    const { dependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+    for (const name of Object.keys(dependencies)) {
+      symlinkSync(join(ROOT, "node_modules", name), join(root, "node_modules", name), "junction");
+    }
   });
   after(() => rig.close());
 
