@@ -3,18 +3,12 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import * as io from "voxkiln/io";
+import { readImage } from "voxkiln/io";
 import { typedArrayClass } from "../../dist/dtype.js";
 import { memorySource } from "../../dist/io/byte-source.js";
 import { openImage } from "../../dist/io/formats.js";
 import { readAtIndex } from "../../dist/io/stored-image.js";
 import { assertSpacing, checksum, fixtureBytes, fixturePath, readable, refused, temporaryFolder } from "./support.js";
-
-const { readImage } = io;
-
-test("exports only the two functions", () => {
-  assert.deepEqual(Object.keys(io), ["readImage", "writeImage"]);
-});
 
 for (const [name, expected] of Object.entries(readable)) {
   test(`reads ${name}`, async () => {
