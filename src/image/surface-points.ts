@@ -39,10 +39,10 @@ const flagSurface = libraryKernel(
     let differences = 0;
     for (const axis of k.axes) {
       const stride = [labels.shape[1] * labels.shape[2], labels.shape[2], 1][axis];
-      const [isFirst, isLast] = [k.index[axis] === 0, k.index[axis] === labels.shape[axis] - 1];
-      const before = labels[index - (isFirst ? 0 : stride)] + 0;
-      const after = labels[index + (isLast ? 0 : stride)] + 0;
-      differences |= (before ^ label) | (after ^ label) | k.int32(isFirst || isLast);
+      // Beyond the edge lies background.
+      const before = k.index[axis] === 0 ? 0 : labels[index - stride] + 0;
+      const after = k.index[axis] === labels.shape[axis] - 1 ? 0 : labels[index + stride] + 0;
+      differences |= (before ^ label) | (after ^ label);
     }
     const isWanted = k.takesAll ? label !== 0 : label === only || label < 0 || label > k.MAX_ELEMENTS;
     const isPoint = isWanted && differences !== 0;

@@ -239,7 +239,7 @@ onEveryDevice("rank filters", (test) => {
     for (const footprint of [[1, 1], [[1], [1, 1]], "disk", null, ball(1), device.ones([3]), device.ones([0, 3])])
       await assertRefuses(() => erosion(image, { footprint }), "erosion", "`footprint`");
     await assertRefuses(() => maximumFilter(image), "maximumFilter", "`size`");
-    await assertRefuses(() => medianFilter(image, { size: 1e6 }), "medianFilter", "at most");
+    await assertRefuses(() => medianFilter(image, { size: 1e6 }), "medianFilter", "`size`");
   });
 
   for (const operation of ["minimumFilter", "medianFilter", "closing"]) {

@@ -92,7 +92,7 @@ onEveryDevice("surfacePoints", (test) => {
   });
 
   test("refuses labels out of range even if another is asked for", async (device) => {
-    for (const bad of [fromList([1, -1], "int32"), fromList([1, 2 ** 32 + 1], "int64")])
+    for (const bad of [fromList([1, -1], "int32"), fromList([1, 2 ** 32 + 1], "int64"), fromList([2 ** 32], "int64")])
       await assertRefuses(() => call({ labels: device.array(bad), label: 1 }), "surfacePoints", "`labels`");
   });
 

@@ -1,5 +1,4 @@
 /** A volume as keys with its borders written out, in which each cell of a window lies at a fixed flat offset. */
-import { requireIndexable } from "../../array/arguments.js";
 import { distantBorderIndex } from "../../array/border.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -7,7 +6,8 @@ import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { sizeOf } from "../../shape.js";
+import { ArgumentError } from "../../errors.js";
+import { MAX_ELEMENTS, sizeOf } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
 import { ANY_FORMAT, encode, formatOf, type Reading } from "./keys.js";
 import type { Window } from "./window.js";
@@ -60,9 +60,16 @@ export function padWithBorders(work: Workspace, source: View, window: Window, re
   const pitches = [height * width, width] as const;
   const format = formatOf(source.dtype);
   const spareRows = source.shape[1] > 1 ? ROWS_PER_THREAD - 1 : 0;
-  const room = [sizeOf(shape) + spareRows * width + MOST_TILE];
-  requireIndexable(work.operation, room, format.keyType);
-  const keys = work.empty(room, format.keyType);
+  const room = sizeOf(shape) + spareRows * width + MOST_TILE;
+  if (room > MAX_ELEMENTS) {
+    throw new ArgumentError(work.operation, {
+      argument: window.flags ? "footprint" : "size",
+      expected: `small enough that the image with its borders has at most ${MAX_ELEMENTS} voxels`,
+      received: `one that makes them ${room}`,
+      remedy: "Take a smaller window, or work on the image in parts.",
+    });
+  }
+  const keys = work.empty([room], format.keyType);
   const reachesFar = window.shape.some((side, axis) => side > source.shape[axis]);
   const rows = height > 1 ? ROWS_PER_THREAD : 1;
   padKeys
