@@ -26,6 +26,16 @@ export function padTo3D<T>(values: readonly T[], filler: T): [T, T, T] {
   ];
 }
 
+/** An array as lines along one axis: [blocks of lines, samples per line, lines per block and distance between samples]. */
+export function linesAlong(shape: Shape, axis: number): [outer: number, length: number, inner: number] {
+  return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))];
+}
+
+/** The indices of the element that has this place in C order. Kernels have `unravelIndex` for it. */
+export function coordinatesOf(place: number, shape: Shape): number[] {
+  return shape.map((length, axis) => Math.floor(place / sizeOf(shape.slice(axis + 1))) % length);
+}
+
 export function ceilDivide(count: number, size: number): number {
   return Math.ceil(count / size);
 }

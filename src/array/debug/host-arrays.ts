@@ -12,7 +12,7 @@ import {
   type TypedArray,
   typedArrayClass,
 } from "../../dtype.js";
-import { type Shape, sizeOf } from "../../shape.js";
+import { coordinatesOf, type Shape, sizeOf } from "../../shape.js";
 
 export type HostValue = number | boolean | Complex;
 type Block = HostValue | readonly Block[];
@@ -70,7 +70,7 @@ export function hostArray(name: string, { data, dtype, shape, strides, offset, o
   };
   const locateFlat = (flat: number): number => {
     checked(flat, length);
-    return locate(shape.map((extent, axis) => Math.floor(flat / sizeOf(shape.slice(axis + 1))) % extent));
+    return locate(coordinatesOf(flat, shape));
   };
   const load = (place: number): HostValue =>
     isComplex(dtype) ? { re: Number(data[2 * place]), im: Number(data[2 * place + 1]) } : Number(data[place]);

@@ -3,7 +3,7 @@ import type { In, Out, Thread } from "../../compiler/language.js";
 
 import * as vectors from "../../compiler/standard/vectors.js";
 import { type DType, isFloat, itemSize, partCount, typedArrayClass } from "../../dtype.js";
-import { type Shape, sizeOf } from "../../shape.js";
+import { coordinatesOf, type Shape, sizeOf } from "../../shape.js";
 import { asStored, type Fail, hostArray } from "./host-arrays.js";
 
 type Method = (...args: never[]) => unknown;
@@ -83,9 +83,7 @@ function bound(member: unknown, k: object): unknown {
 }
 
 function* indicesOf(shape: Shape): Generator<number[]> {
-  for (let flat = 0; flat < sizeOf(shape); flat++) {
-    yield shape.map((length, axis) => Math.floor(flat / sizeOf(shape.slice(axis + 1))) % length);
-  }
+  for (let flat = 0; flat < sizeOf(shape); flat++) yield coordinatesOf(flat, shape);
 }
 
 /** One object, which stands for each thread in turn. */

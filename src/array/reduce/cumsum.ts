@@ -4,7 +4,7 @@
  */
 import type { In, Int, Out } from "../../compiler/language.js";
 import { type DType, isComplex, partCount, partType, type RealType } from "../../dtype.js";
-import { ceilDivide, sizeOf } from "../../shape.js";
+import { ceilDivide, linesAlong } from "../../shape.js";
 import { requireAxis, requireOptions } from "../arguments.js";
 import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
@@ -141,8 +141,9 @@ export function cumsum<A extends DType, D extends DType = Summed<A>, Out extends
   const dtype = requireWorkingType(work, view, options.dtype ?? asPreciseAs(options.out, summedType(a.dtype)));
 
   return writeResult(work, { out: options.out, shape, dtype, inputs: [view], needsPlain: true }, (target) => {
+    const [outer, length, inner] = linesAlong(shape, axis);
     // The two parts of complex numbers are summed as two columns.
-    const lengths = [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1)) * partCount(dtype)];
+    const lengths = [outer, length, inner * partCount(dtype)];
     const asColumns = (whole: View): View =>
       new View(whole.storage, partType(whole.dtype), lengths, undefined, whole.offset * partCount(dtype));
     let source: View = view.isContiguous ? view : work.plain(view).viewFor("cumsum");

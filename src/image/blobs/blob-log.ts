@@ -12,7 +12,7 @@ import {
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { type FloatType, integerRange, isFloat } from "../../dtype.js";
-import { padTo3D, sizeOf } from "../../shape.js";
+import { coordinatesOf, padTo3D } from "../../shape.js";
 import { writeLaplacian } from "../gaussian/derivatives.js";
 import { prepareBlur } from "../gaussian/gaussian.js";
 import { filteredType } from "../linear/filter.js";
@@ -99,10 +99,9 @@ export async function blobLog(image: NDArray, options: BlobOptions = {}): Promis
   const search = { scales: scales.length, threshold, thresholdRel, border: padTo3D(border, 0), respond };
   const spots = source.size > 0 ? await findSpots(search) : [];
 
-  const strides = shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
   const radiiAt = scales.map((sigmas) => sigmas.map((sigma) => sigma * Math.sqrt(ndim)));
   const balls = spots.map(({ place, scale }) => {
-    const voxel = shape.map((length, axis) => Math.floor(place / strides[axis]) % length);
+    const voxel = coordinatesOf(place, shape);
     return { voxel, scale, centre: voxel.map((index, axis) => index * spacing[axis]), radii: radiiAt[scale] };
   });
   const kept = prune(balls, overlap);

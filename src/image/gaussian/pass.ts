@@ -1,7 +1,6 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { Capabilities } from "../../backends/contract.js";
 import type { FloatType } from "../../dtype.js";
-import { type Shape, sizeOf } from "../../shape.js";
 import type { BorderMode } from "../border.js";
 
 /** Whether the GPU shapes' full tiles fit. WebGPU promises only 16 KiB, although most adapters have twice that. */
@@ -24,9 +23,4 @@ export interface AxisFilter {
 export interface Pass {
   readonly worksInPlace: boolean;
   run(source: NDArray, target: NDArray<FloatType>): void;
-}
-
-/** A volume as lines along one axis: [blocks of lines, samples per line, lines per block and distance between samples]. */
-export function linesAlong(shape: Shape, axis: number): [outer: number, length: number, inner: number] {
-  return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))];
 }

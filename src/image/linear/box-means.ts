@@ -9,9 +9,9 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Float, In, Int, Out } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
-import { ceilDivide } from "../../shape.js";
+import { ceilDivide, linesAlong } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
-import { type Border, linesAlong } from "../gaussian/pass.js";
+import type { Border } from "../gaussian/pass.js";
 import { filteredType } from "./filter.js";
 
 /** Samples that are loaded together. They are also summed apart from the total, which keeps long sums precise. */

@@ -1,11 +1,13 @@
 /** Resampling along one axis. The host works out the taps in float64, so they are right on axes of any length. */
+
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { In, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
+import { linesAlong } from "../../shape.js";
 import type { BorderMode } from "../border.js";
-import { type Border, linesAlong } from "../gaussian/pass.js";
+import type { Border } from "../gaussian/pass.js";
 
 export type SplineOrder = 0 | 1 | 3;
 

@@ -1,9 +1,10 @@
 /** The maximum of a box, axis by axis, after van Herk (1992) and Gil and Werman (1993). */
+
 import { copyElements } from "../../array/elementwise/map.js";
 import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
+import { linesAlong } from "../../shape.js";
 import type { BorderMode } from "../border.js";
-import { linesAlong } from "../gaussian/pass.js";
 import { filterRows, fitsRowTiles } from "./box-rows.js";
 import { filterInRuns } from "./box-runs.js";
 import { filterInSweeps } from "./box-sweeps.js";

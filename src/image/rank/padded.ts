@@ -7,7 +7,7 @@ import type { Workspace } from "../../array/workspace.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
-import { MAX_ELEMENTS, sizeOf } from "../../shape.js";
+import { ceilDivide, MAX_ELEMENTS, sizeOf } from "../../shape.js";
 import { type BorderMode, borderIndex, orFill } from "../border.js";
 import { ANY_FORMAT, encode, formatOf, type Reading } from "./keys.js";
 import type { Window } from "./window.js";
@@ -75,7 +75,7 @@ export function padWithBorders(work: Workspace, source: View, window: Window, re
   padKeys
     .with({ ...format, mode: reading.mode, reachesFar, rows })
     .launch(
-      [depth, Math.ceil(height / rows), width],
+      [depth, ceilDivide(height, rows), width],
       source,
       keys,
       [...pitches, height],
