@@ -2,7 +2,7 @@ import "../dispose-symbol.js";
 import type { DType } from "../dtype.js";
 import { KernelError } from "../errors.js";
 import { MAX_ELEMENTS } from "../shape.js";
-import { requireChoice, requireDType, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
+import { requireBoolean, requireDType, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
 import type { Device } from "./device.js";
 import type { NDArray } from "./ndarray.js";
 import { clear } from "./words.js";
@@ -53,7 +53,7 @@ export class AppendList<D extends DType = DType> implements Disposable {
   /** A copy of the rows so far. It is refused if some did not fit, unless `allowOverflow` is set. */
   async toArray(options: { allowOverflow?: boolean } = {}): Promise<NDArray<D>> {
     requireOptions("toArray", options, ["allowOverflow"]);
-    const allowed = requireChoice("toArray", "allowOverflow", options.allowOverflow ?? false, [true, false]);
+    const allowed = requireBoolean("toArray", "allowOverflow", options.allowOverflow ?? false);
     this.rows.viewFor("toArray");
     // The list may be cleared and refilled while its count is on the way.
     using snapshot = this.rows.copy();

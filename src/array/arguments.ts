@@ -73,6 +73,10 @@ export function requireChoice<Choice>(
   });
 }
 
+export function requireBoolean(operation: string, argument: string, value: unknown): boolean {
+  return requireChoice(operation, argument, value, [true, false]);
+}
+
 export function requireDType(operation: string, value: unknown): DType {
   return isDType(value) ? value : requireChoice(operation, "dtype", value, DTYPES);
 }

@@ -21,7 +21,7 @@ import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
 import { AppendList, type AppendListOptions } from "./append-list.js";
 import {
-  requireChoice,
+  requireBoolean,
   requireDType,
   requireIndexable,
   requireOptions,
@@ -123,7 +123,7 @@ export class Device implements DeviceInfo, Disposable {
   ): NDArray<NoInfer<D>> {
     requireOptions("zeros", options, ["dtype", "managed"]);
     const dtype = requireDType("zeros", options.dtype ?? "float32") as D;
-    const isManaged = requireChoice("zeros", "managed", options.managed ?? false, [true, false]);
+    const isManaged = requireBoolean("zeros", "managed", options.managed ?? false);
     return clear(this.allocate("zeros", requireShape("zeros", shape), dtype, isManaged));
   }
 

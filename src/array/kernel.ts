@@ -5,7 +5,7 @@ import type { AnyFunction, CompiledKernel } from "../compiler/signature.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
 import type { AppendList } from "./append-list.js";
-import { requireChoice, requireFunction, requireOptions } from "./arguments.js";
+import { requireBoolean, requireChoice, requireFunction, requireOptions } from "./arguments.js";
 import { runAsJavaScript } from "./debug/run.js";
 import { Launcher } from "./launch.js";
 import type { NDArray } from "./ndarray.js";
@@ -72,7 +72,7 @@ export function kernel<
 >(source: Source<Constants, Helpers, Parameters>, options: KernelOptions<Constants, Helpers> = {}): Kernel<Parameters> {
   requireFunction("kernel", "source", source);
   requireOptions("kernel", options, ["constants", "helpers", "groupSize", "checked"]);
-  const checked = requireChoice("kernel", "checked", options.checked ?? true, [true, false]);
+  const checked = requireBoolean("kernel", "checked", options.checked ?? true);
   const groupShape = options.groupSize === undefined ? undefined : [options.groupSize].flat();
   if (
     groupShape &&

@@ -1,4 +1,4 @@
-import { POSITIVE, requireChoice, requireNumber, requireOptions } from "../array/arguments.js";
+import { POSITIVE, requireBoolean, requireNumber, requireOptions } from "../array/arguments.js";
 import { extrema } from "../array/extrema.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
@@ -96,7 +96,7 @@ export async function hMaxima(image: NDArray, options: HMaximaOptions): Promise<
   requireOptions(work.operation, options, ["h", "connectivity", "onePerBasin"]);
   const h = requireNumber(work.operation, "h", options.h, POSITIVE);
   const offsets = neighbourOffsets(ndim, requireConnectivity(work.operation, options.connectivity ?? ndim, ndim));
-  const onePerBasin = requireChoice(work.operation, "onePerBasin", options.onePerBasin ?? false, [true, false]);
+  const onePerBasin = requireBoolean(work.operation, "onePerBasin", options.onePerBasin ?? false);
 
   const range = size > 0 && (await extrema(source));
   const scale = range && scaleFor(source, range, h);

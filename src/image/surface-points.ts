@@ -1,4 +1,4 @@
-import { requireAxis, requireChoice, requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
+import { requireAxis, requireBoolean, requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
 import { flatNonzero } from "../array/compact.js";
 import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
@@ -90,7 +90,7 @@ export async function surfacePoints(
     options.label === undefined ? 0 : requireNumber(OPERATION, "label", options.label, wholeFrom(1, MAX_ELEMENTS));
   const axes =
     options.axis === undefined ? [0, 1, 2].slice(-ndim) : [3 - ndim + requireAxis(OPERATION, options.axis, ndim)];
-  const returnGroups = requireChoice(OPERATION, "returnGroups", options.returnGroups ?? false, [true, false]);
+  const returnGroups = requireBoolean(OPERATION, "returnGroups", options.returnGroups ?? false);
 
   const volume = asVolume(source);
   const { places, owners } = await groupByLabel(source, await findSurface(work, volume, only, axes), only);

@@ -1,5 +1,6 @@
 import {
   POSITIVE,
+  requireBoolean,
   requireChoice,
   requireIndexable,
   requireNumber,
@@ -80,7 +81,7 @@ export function zoom(image: NDArray, options: ZoomOptions): NDArray {
   const order = requireChoice(OPERATION, "order", options.order ?? 3, [0, 1, 3] as const);
   const modes = Object.keys(EXTENSIONS) as ZoomMode[];
   const mode = requireChoice(OPERATION, "mode", options.mode ?? (isPhysical ? "nearest" : "constant"), modes);
-  const gridMode = requireChoice(OPERATION, "gridMode", options.gridMode ?? isPhysical, [true, false]);
+  const gridMode = requireBoolean(OPERATION, "gridMode", options.gridMode ?? isPhysical);
   const dtype = order === 0 ? source.dtype : filteredType(source);
   const cval = requireNumber(OPERATION, "cval", options.cval ?? 0, elementOf(dtype));
   requireIndexable(OPERATION, shape, dtype);

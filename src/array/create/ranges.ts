@@ -2,7 +2,7 @@
 import { type DType, isInexact, partType } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { MAX_ELEMENTS } from "../../shape.js";
-import { COUNT, requireChoice, requireDType, requireNumber, requireOptions } from "../arguments.js";
+import { COUNT, requireBoolean, requireDType, requireNumber, requireOptions } from "../arguments.js";
 import type { Device } from "../device.js";
 import type { NDArray } from "../ndarray.js";
 import { toElement } from "../promotion.js";
@@ -74,7 +74,7 @@ export function createLinspace(device: Device, start: Real, stop: Real, args: re
   const options = (args[hasNum ? 1 : 0] ?? {}) as LinspaceOptions;
   requireOptions("linspace", options, hasNum ? ["endpoint", "dtype"] : ["num", "endpoint", "dtype"]);
   const num = requireNumber("linspace", "num", hasNum ? args[0] : (options.num ?? 50), COUNT);
-  const endpoint = requireChoice("linspace", "endpoint", options.endpoint ?? true, [true, false]);
+  const endpoint = requireBoolean("linspace", "endpoint", options.endpoint ?? true);
   const dtype = requireNumeric("linspace", options.dtype);
   toElement("linspace", "start", floorOf(requireFinite("linspace", "start", start, dtype)), dtype);
   requireFinite("linspace", "stop", stop, dtype);

@@ -1,6 +1,6 @@
 import type { Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { requireAxis, requireChoice, requireOptions } from "../arguments.js";
+import { requireAxis, requireBoolean, requireOptions } from "../arguments.js";
 import { copyElements } from "../elementwise/map.js";
 import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
@@ -33,7 +33,7 @@ function sortAlong(operation: "sort" | "argsort", a: NDArray, options: SortOptio
   using work = new Workspace(operation);
   const given = work.view("a", a);
   requireOptions(operation, options, ["axis", "descending"]);
-  const descending = requireChoice(operation, "descending", options.descending ?? false, [true, false]);
+  const descending = requireBoolean(operation, "descending", options.descending ?? false);
   const view =
     options.axis === null || (given.shape.length === 0 && options.axis === undefined)
       ? work.plain(given).ravel().viewFor(operation)

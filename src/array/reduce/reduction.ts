@@ -1,7 +1,7 @@
 /** The arguments that all reductions share. */
 import { type DType, isComplex } from "../../dtype.js";
 import { type Shape, sizeOf } from "../../shape.js";
-import { requireAxes, requireChoice, requireDType, requireOptions } from "../arguments.js";
+import { requireAxes, requireBoolean, requireDType, requireOptions } from "../arguments.js";
 import type { NDArray } from "../ndarray.js";
 import { writeResult } from "../output.js";
 import { losesImaginaryPart } from "../promotion.js";
@@ -45,7 +45,7 @@ export function reductionOf(
   const all = source.shape.map((_, axis) => axis);
   const axes = requireAxes(operation, options.axis ?? all, all.length).sort((a, b) => a - b);
   const keptAxes = all.filter((axis) => !axes.includes(axis));
-  const keepdims = requireChoice(operation, "keepdims", options.keepdims ?? false, [true, false]);
+  const keepdims = requireBoolean(operation, "keepdims", options.keepdims ?? false);
   const shape = (keepdims ? all : keptAxes).map((axis) => (axes.includes(axis) ? 1 : source.shape[axis]));
   return { source, axes, keptAxes, count: sizeOf(axes.map((axis) => source.shape[axis])), shape, out: options.out };
 }

@@ -1,7 +1,7 @@
 import type { Float, In, Out } from "../../compiler/language.js";
 import { type DType, type FloatType, isFloat } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
-import { isListOf, NOT_NAN, requireChoice, requireOptions, wholeFrom } from "../arguments.js";
+import { isListOf, NOT_NAN, requireBoolean, requireOptions, wholeFrom } from "../arguments.js";
 import { libraryKernel } from "../kernel.js";
 import { NDArray } from "../ndarray.js";
 import { max, min } from "../reduce/extremes.js";
@@ -83,7 +83,7 @@ export async function histogram<A extends DType, Weight extends DType = never, I
   const { bins = 10, range } = options;
   const weighting =
     options.weights === undefined ? undefined : work.view("weights", options.weights, { shape: a.shape });
-  const density = requireChoice<boolean>("histogram", "density", options.density ?? false, [true, false]);
+  const density = requireBoolean("histogram", "density", options.density ?? false);
   if (
     range !== undefined &&
     !(isListOf(range as unknown, Number.isFinite) && range.length === 2 && range[0] <= range[1])

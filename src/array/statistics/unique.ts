@@ -1,6 +1,6 @@
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
-import { requireChoice, requireOptions } from "../arguments.js";
+import { requireBoolean, requireOptions } from "../arguments.js";
 import { flatNonzero } from "../compact.js";
 import { gather } from "../index-lists.js";
 import { libraryKernel } from "../kernel.js";
@@ -65,7 +65,7 @@ export async function unique<D extends DType, const Options extends UniqueOption
   const flat = work.plain(work.view("a", a)).ravel();
   requireOptions("unique", options, FLAGS);
   const [withIndex, withInverse, withCounts] = FLAGS.map((flag) =>
-    requireChoice("unique", flag, options[flag] ?? false, [true, false]),
+    requireBoolean("unique", flag, options[flag] ?? false),
   );
 
   const order = withIndex || withInverse ? argsort(flat) : undefined;

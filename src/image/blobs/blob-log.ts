@@ -3,7 +3,7 @@ import {
   NOT_NAN,
   NOT_NEGATIVE,
   POSITIVE,
-  requireChoice,
+  requireBoolean,
   requireNumber,
   requireOptions,
   requirePerAxis,
@@ -121,7 +121,7 @@ function requireScales(options: BlobOptions, ndim: number): number[][] {
   const first = requirePerAxis(OPERATION, "minSigma", options.minSigma ?? 1, ndim, POSITIVE);
   const last = requirePerAxis(OPERATION, "maxSigma", options.maxSigma ?? 50, ndim, POSITIVE);
   const count = requireNumber(OPERATION, "numSigma", options.numSigma ?? 10, wholeFrom(1, MOST_SCALES));
-  const logScale = requireChoice(OPERATION, "logScale", options.logScale ?? false, [true, false]);
+  const logScale = requireBoolean(OPERATION, "logScale", options.logScale ?? false);
   const steps = Math.max(count - 1, 1);
   return Array.from({ length: count }, (_, step) =>
     first.map((sigma, axis) =>

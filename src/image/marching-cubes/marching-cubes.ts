@@ -1,6 +1,7 @@
 import {
   type NumberRule,
   POSITIVE,
+  requireBoolean,
   requireChoice,
   requireNumber,
   requireOptions,
@@ -121,7 +122,7 @@ export async function marchingCubes(volume: NDArray, options: MarchingCubesOptio
   const spacing = requirePerAxis(operation, "spacing", options.spacing ?? 1, 3, POSITIVE);
   const { gradientDirection = "descent" } = options;
   const isAbove = requireChoice(operation, "gradientDirection", gradientDirection, ["descent", "ascent"]) === "descent";
-  const closed = requireChoice(operation, "closed", options.closed ?? false, [true, false]);
+  const closed = requireBoolean(operation, "closed", options.closed ?? false);
   const level = requireNumber(operation, "level", options.level ?? (await middleOf(source)), FLOAT32);
 
   const keys = work.upload([level, level - Math.fround(level), Number(isAbove)], "float32");

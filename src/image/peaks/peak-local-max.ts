@@ -4,7 +4,7 @@ import {
   NOT_NAN,
   NOT_NEGATIVE,
   POSITIVE,
-  requireChoice,
+  requireBoolean,
   requireNumber,
   requireOptions,
   requirePerAxis,
@@ -90,7 +90,7 @@ export async function peakLocalMax(image: NDArray, options: PeakOptions = {}): P
 }
 
 function flag(options: PeakOptions, name: "subvoxel" | "onePerPlateau"): boolean {
-  return requireChoice(OPERATION, name, options[name] ?? false, [true, false]);
+  return requireBoolean(OPERATION, name, options[name] ?? false);
 }
 
 function checkSettings(options: PeakOptions, ndim: number): PeakSearch {

@@ -1,6 +1,7 @@
 import {
   NOT_NAN,
   POSITIVE,
+  requireBoolean,
   requireChoice,
   requireNumber,
   requireOptions,
@@ -78,7 +79,7 @@ const OPERATION = "particles";
 const SEGMENTING = ["sigma", "threshold", "fill", "split", "neck"] as const;
 
 function requireFlag(argument: string, value: unknown): boolean {
-  return requireChoice(OPERATION, argument, value, [true, false]);
+  return requireBoolean(OPERATION, argument, value);
 }
 
 /** Separates the bright particles of a 2D or 3D image, or takes a label image, and measures them all. */
