@@ -1,0 +1,10 @@
+export { type ChamferOptions, chamferDistance } from "./chamfer.js";
+export { type GuidedFilterOptions, guidedFilter } from "./guided-filter.js";
+export { type NearestNeighbors, type NearestOptions, nearestNeighbors } from "./nearest/nearest-neighbors.js";
+export { estimateNormals, type Normals, type NormalsOptions } from "./normals/normals.js";
+export { addOrigin, type Centered, type OriginOptions, subtractOrigin } from "./origin.js";
+export { type Inliers, type OutlierOptions, removeOutliers } from "./outliers.js";
+export { type RadiusNeighbors, type RadiusOptions, radiusCounts, radiusSearch } from "./radius-search.js";
+export { medianSpacing } from "./spacing.js";
+export { buildIndex, type SpatialIndex } from "./spatial-index.js";
+export { type Downsampled, type VoxelOptions, voxelDownsample } from "./voxels/downsample.js";

@@ -1,0 +1,173 @@
+import { NOT_NEGATIVE, requireNumber, requireOptions } from "../array/arguments.js";
+import { gather } from "../array/index-lists.js";
+import { libraryKernel } from "../array/kernel.js";
+import type { NDArray } from "../array/ndarray.js";
+import { sum } from "../array/reduce/sums.js";
+import { scanInPlace } from "../array/scan.js";
+import { Workspace } from "../array/workspace.js";
+import type { Float, In, Int, Out } from "../compiler/language.js";
+import type { DType, FloatType } from "../dtype.js";
+import { ArgumentError } from "../errors.js";
+import { MAX_ELEMENTS } from "../shape.js";
+import { batchesOf } from "./batches.js";
+import { squaredLimit } from "./cloud.js";
+import { countAround } from "./counts.js";
+import { ROW_HEAP, type Row } from "./row-heap.js";
+import { borrowSearch, type Distance, type Searchable } from "./spatial-index.js";
+import type { Tree } from "./tree/layout.js";
+import type { SortedPoints } from "./tree/order.js";
+import { WALKING } from "./tree/walk.js";
+import { type Workload, warnOfWideRadius, workloadOf } from "./workload.js";
+
+/** Sorting makes a listed neighbour far dearer than a counted one. */
+const LISTED_PER_LAUNCH = 2 ** 25;
+
+export interface RadiusOptions {
+  /** A point at exactly this distance is a neighbour. */
+  radius: number;
+}
+
+/** The neighbours of query i are the entries from `offsets[i]` up to `offsets[i + 1]`, by ascending index. */
+export interface RadiusNeighbors<F extends FloatType = FloatType> {
+  readonly offsets: NDArray<"int32">;
+  readonly indices: NDArray<"int32">;
+  readonly distances: NDArray<F>;
+}
+
+const listAround = libraryKernel(
+  function listAround(
+    k,
+    coordinates: In<FloatType, 2>,
+    order: In<"int32">,
+    boxes: In<FloatType, 2>,
+    links: In<"int32", 2>,
+    queries: In<FloatType, 2>,
+    starts: In<"int32">,
+    first: Int,
+    limit: Float,
+    indices: Out<"int32">,
+    distances: Out<FloatType>,
+  ) {
+    const place = first + k.index[0];
+    const tree = { dtype: queries.dtype, coordinates, boxes, links };
+    const query = k.queryAt(queries, place);
+    const row: Row = { indices, distances, first: starts[place], precedes: (a, b) => a.index < b.index };
+    let length = 0;
+    k.walkWithin(tree, query, limit, ({ begin, end }) => {
+      for (let i = begin; i < end; i++) {
+        const squared = k.squaredDistance(tree, i, query);
+        if (squared <= limit) k.putNeighbor(row, length++, { index: order[i], distance: Math.sqrt(squared) });
+      }
+    });
+    for (let top = (length >> 1) - 1; top >= 0; top--) k.sink(row, length, top, k.neighborAt(row, top));
+    k.sortHeap(row, length);
+  },
+  { constants: WALKING.constants, helpers: { ...WALKING.helpers, ...ROW_HEAP } },
+);
+
+/** Writes the count of each query that is present at its index. */
+export function countInto(
+  counts: NDArray<"int32">,
+  { coordinates, boxes, links }: Tree,
+  queries: SortedPoints,
+  radius: number,
+  { batches }: Workload,
+): void {
+  const limit = squaredLimit(radius, queries.coordinates.dtype);
+  for (const [first, count] of batches) {
+    countAround.launch(
+      [count],
+      coordinates,
+      boxes,
+      links,
+      queries.coordinates,
+      queries.order,
+      [first, 1],
+      limit,
+      counts,
+    );
+  }
+}
+
+interface Prepared {
+  readonly tree: Tree;
+  readonly queries: SortedPoints;
+  readonly radius: number;
+  readonly workload: Workload;
+}
+
+async function prepare(
+  work: Workspace,
+  points: Searchable,
+  queries: NDArray,
+  options: RadiusOptions,
+): Promise<Prepared> {
+  const arrange = borrowSearch(work, points, queries);
+  requireOptions(work.operation, options, ["radius"]);
+  const radius = requireNumber(work.operation, "radius", options.radius, NOT_NEGATIVE);
+  const sorted = await arrange();
+  return { ...sorted, radius, workload: await workloadOf(work.operation, sorted.tree, sorted.queries, radius) };
+}
+
+/** How many points lie within `radius` of each query. A query that is one of the points counts itself. */
+export async function radiusCounts(
+  points: Searchable,
+  queries: NDArray,
+  options: RadiusOptions,
+): Promise<NDArray<"int32">> {
+  using work = new Workspace("radiusCounts");
+  const { tree, queries: sorted, radius, workload } = await prepare(work, points, queries, options);
+  const counts = work.zeros(sorted.order.shape, "int32");
+  countInto(counts, tree, sorted, radius, workload);
+  return work.result(counts);
+}
+
+/** The points within `radius` of each query, as SciPy's `query_ball_point` gives them with `return_sorted`. */
+export async function radiusSearch<A extends DType, B extends DType>(
+  points: Searchable<A>,
+  queries: NDArray<B>,
+  options: RadiusOptions,
+): Promise<RadiusNeighbors<Distance<A, B>>> {
+  using work = new Workspace("radiusSearch");
+  const { operation } = work;
+  const { tree, queries: sorted, radius, workload } = await prepare(work, points, queries, options);
+  await warnOfWideRadius(operation, tree, radius, workload);
+  const offsets = work.zeros([sorted.order.size + 1], "int32");
+  countInto(offsets, tree, sorted, radius, workload);
+  const total = Number(await sum(offsets).item());
+  if (total > MAX_ELEMENTS) {
+    throw new ArgumentError(operation, {
+      argument: "radius",
+      expected: `one that gives at most ${MAX_ELEMENTS} neighbours in all`,
+      received: `${radius}, which gives ${total}`,
+      remedy: "Take a smaller radius or fewer queries at a time, or count with radiusCounts().",
+    });
+  }
+  scanInPlace(offsets);
+  const starts = gather(offsets, sorted.order);
+
+  const { dtype } = sorted.coordinates;
+  const [indices, distances] = [work.empty([total], "int32"), work.empty([total], dtype)];
+  const { coordinates, order, boxes, links } = tree;
+  const limit = squaredLimit(radius, dtype);
+  for (const [first, count] of batchesOf(sorted.present, LISTED_PER_LAUNCH * ((sorted.present + 1) / (total + 1)))) {
+    listAround.launch(
+      [count],
+      coordinates,
+      order,
+      boxes,
+      links,
+      sorted.coordinates,
+      starts,
+      first,
+      limit,
+      indices,
+      distances,
+    );
+  }
+  return {
+    offsets: work.result(offsets),
+    indices: work.result(indices),
+    distances: work.result(distances) as NDArray<Distance<A, B>>,
+  };
+}
