@@ -4,7 +4,7 @@ import { isWide } from "../../../compiler/scalar-types.js";
 import { isFloat, itemSize } from "../../../dtype.js";
 import type { Assembler } from "./assembler.js";
 import type { Frame, Push } from "./frame.js";
-import { atomicOpcode, conversionOpcode, LOADS, OP, STORES, scalarOpcode, VALUE_TYPES } from "./opcodes.js";
+import { EXTRACT_LANE, SPLAT, vectorOpcode, atomicOpcode, conversionOpcode, LOADS, OP, STORES, scalarOpcode, VALUE_TYPES } from "./opcodes.js";
 
 type Operand = () => void;
 
@@ -26,6 +26,14 @@ export function combine(code: Assembler, op: PureOp, type: ScalarType, operands:
   } else if (op === "select") {
     for (const operand of [b, c, a]) operand();
     code.emit(OP.select);
+  } else if ((op === "min" || op === "max") && (type === "float32" || type === "float64")) {
+    // Engines turn a choice between floats into a branch, but have one instruction for this in lanes.
+    const lane = type === "float32" ? "f32" : "f64";
+    for (const operand of operands) {
+      operand();
+      code.emit(SPLAT[lane]);
+    }
+    code.emit(vectorOpcode(op, type)).emit(EXTRACT_LANE[lane]).emit([0]);
   } else if (op === "min") combine(code, "select", type, [apply("lt", b, a), b, a]);
   else if (op === "max") combine(code, "select", type, [apply("lt", a, b), b, a]);
   else if (op === "fma") combine(code, "add", type, [apply("mul", a, b), c]);
