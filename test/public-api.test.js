@@ -177,7 +177,7 @@ const EXPORTS = {
     "whiteTophat",
     "zoom",
   ],
-  "voxkiln/io": ["readImage", "writeImage", "writeMesh", "writePoints"],
+  "voxkiln/io": ["readImage", "readPoints", "writeImage", "writeMesh", "writePoints"],
   "voxkiln/workflows": ["demo", "particles", "spots"],
 };
 

@@ -1,4 +1,5 @@
 import { truncated } from "./format-error.js";
+import { allocate } from "./stored-image.js";
 
 /** Random access to the bytes of a file, wherever they are. */
 export interface ByteSource {
@@ -25,9 +26,13 @@ export function checkRange(source: ByteSource, offset: number, length: number, w
 
 export async function readBytes(source: ByteSource, offset: number, length: number, what: string): Promise<Uint8Array> {
   checkRange(source, offset, length, what);
-  const bytes = new Uint8Array(length);
+  const bytes = allocate("uint8", length);
   await source.readInto(bytes, offset);
   return bytes;
+}
+
+export function readRest(source: ByteSource, offset: number): Promise<Uint8Array> {
+  return readBytes(source, offset, source.size - offset, "the rest");
 }
 
 export function viewOf(bytes: Uint8Array): DataView {

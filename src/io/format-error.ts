@@ -12,3 +12,12 @@ export function truncated(cause: string): FormatError {
 export function unsupported(feature: string, remedy?: string): FormatError {
   return new FormatError(`${feature} is not supported.${remedy ? ` ${remedy}` : ""}`);
 }
+
+export function badLine(line: number, problem: string): FormatError {
+  return new FormatError(`line ${line} ${problem}.`);
+}
+
+/** A piece of a file, short and escaped enough for a message. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}...` : text);
+}

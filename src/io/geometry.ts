@@ -1,6 +1,7 @@
 /** Points and meshes as the encoders take them: checked, and as columns in x, y, z order. */
 import { type DType, dtypeOf, isBigInteger, isFloat, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
+import { type Column, columnOf, type NumberArray } from "./columns.js";
 
 export type Attributes = Readonly<Record<string, TypedArray>>;
 
@@ -15,20 +16,11 @@ export interface Layout {
   spacing?: readonly number[];
 }
 
-export interface Column {
-  readonly name: string;
-  readonly dtype: DType;
-  at(row: number): number;
-}
-
 export interface Geometry {
   readonly count: number;
   /** x, y and z come first. */
   readonly columns: readonly Column[];
-  readonly faces?: Numbers;
 }
-
-type Numbers = ArrayLike<number> & Iterable<number>;
 
 export class GeometryChecker {
   readonly #operation: string;
@@ -60,11 +52,9 @@ export class GeometryChecker {
     const columns = [..."xyz"].map((name): Column => {
       const place = this.#axes.indexOf(name);
       const size = this.#spacing?.[place] ?? 1;
-      return {
-        name,
-        dtype: isWide ? "float64" : "float32",
-        at: (row) => (place < 0 ? 0 : values[width * row + place] * size),
-      };
+      const column = new (isWide ? Float64Array : Float32Array)(values.length / width);
+      if (place >= 0) for (let row = 0; row < column.length; row++) column[row] = values[width * row + place] * size;
+      return columnOf(name, column);
     });
     return { count: values.length / width, columns };
   }
@@ -79,34 +69,47 @@ export class GeometryChecker {
     const places = [..."xyz"].map((name) => this.#axes.indexOf(name));
     const lengthAt = (row: number): number =>
       (spacing && Math.hypot(...places.map((place) => partAt(row, place)))) || 1;
-    return places.map((place, axis) => ({
-      name: `n${"xyz"[axis]}`,
-      dtype: "float32",
-      at: (row) => partAt(row, place) / lengthAt(row),
-    }));
+    return places.map((place, axis) =>
+      columnOf(
+        `n${"xyz"[axis]}`,
+        new Float32Array(count).map((_, row) => partAt(row, place) / lengthAt(row)),
+      ),
+    );
   }
 
-  faces(faces: TypedArray, count: number): Numbers {
-    const { values, dtype } = this.#rows("faces", faces, 3);
+  /** Indices of `count` vertices, a multiple of `corners` of them. */
+  faces(faces: TypedArray, count: number, corners = 3): NumberArray {
+    const { values, dtype } = this.#rows("faces", faces, corners);
     if (isFloat(dtype)) this.refuse("faces", "an array of integers", describeValue(faces));
     const stray = someOutside(values, 0, count - 1);
     if (stray !== undefined) this.refuse("faces", `indices of the ${count} vertices`, `one of ${stray}`);
     return values;
   }
 
-  withAttributes(geometry: Geometry, attributes: Attributes = {}): Geometry {
-    if (typeof attributes !== "object" || attributes === null || Symbol.iterator in attributes)
-      this.refuse("attributes", "an object of typed arrays", describeValue(attributes));
-    const added = Object.entries(attributes).map(([name, data]): Column => {
-      if (!/^[!-~]+$/.test(name) || geometry.columns.some((column) => column.name === name))
-        this.refuse("attributes", "named in ASCII without spaces, and not after a coordinate", describeValue(name));
-      const { values, dtype } = this.#rows(`attributes.${name}`, data, 1, geometry.count);
-      return { name, dtype, at: (row) => values[row] };
+  withAttributes({ count, columns }: Geometry, attributes: Attributes = {}): Geometry {
+    const added = this.entries("attributes", attributes).map(([name, values]) => {
+      if (name === "" || columns.some((column) => column.name === name))
+        this.refuse("attributes", "named, and not after a coordinate", describeValue(name));
+      return this.column(`attributes.${name}`, name, values, count);
     });
-    return { ...geometry, columns: [...geometry.columns, ...added] };
+    return { count, columns: [...columns, ...added] };
   }
 
-  #rows(argument: string, data: TypedArray, width: number, count?: number): { values: Numbers; dtype: DType } {
+  entries<T>(argument: string, members: Readonly<Record<string, T>>): [string, T][] {
+    if (typeof members !== "object" || members === null || Symbol.iterator in members)
+      this.refuse(argument, "an object with members by name", describeValue(members));
+    return Object.entries(members);
+  }
+
+  column(argument: string, name: string, values: TypedArray, count: number): Column {
+    if (!dtypeOf(values)) this.refuse(argument, "a typed array on the host", describeValue(values));
+    const width = values.length === count ? 1 : values.length / count;
+    if (!Number.isInteger(width) || width === 0)
+      this.refuse(argument, `${count} values long, or a multiple of that`, `${values.length} long`);
+    return columnOf(name, values, width);
+  }
+
+  #rows(argument: string, data: TypedArray, width: number, count?: number): { values: NumberArray; dtype: DType } {
     const dtype = dtypeOf(data);
     if (!dtype || isBigInteger(dtype))
       this.refuse(argument, "a typed array on the host, of floats or of integers up to 32 bits", describeValue(data));
@@ -116,11 +119,11 @@ export class GeometryChecker {
         `${count === undefined ? `a multiple of ${width}` : count * width} values long`,
         `${data.length} long`,
       );
-    return { values: data as Numbers, dtype };
+    return { values: data as NumberArray, dtype };
   }
 }
 
-function someOutside(values: Numbers, least: number, greatest: number): number | undefined {
+function someOutside(values: NumberArray, least: number, greatest: number): number | undefined {
   for (let place = 0; place < values.length; place++)
     if (values[place] < least || values[place] > greatest) return values[place];
   return undefined;

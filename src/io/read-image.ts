@@ -1,23 +1,13 @@
-import { bytesOf } from "../dtype.js";
-import { ArgumentError, describeValue, FileError } from "../errors.js";
-import { checkOptionNames, describePath, isPath } from "./arguments.js";
-import { blobSource } from "./blob-source.js";
-import { type ByteSource, memorySource } from "./byte-source.js";
-import { FormatError } from "./format-error.js";
+import { ArgumentError, describeValue } from "../errors.js";
+import { checkOptionNames } from "./arguments.js";
 import { openImage } from "./formats.js";
 import type { HostImage } from "./host-image.js";
-import { loadFiles } from "./platform.js";
+import { readFile } from "./read-file.js";
 import { readAtIndex, readWhole, type StoredImage } from "./stored-image.js";
 
 export interface ReadImageOptions {
   /** Reads only this channel, counted from 0, and drops its axis: C, or S if there is no C. */
   channel?: number;
-}
-
-interface Input {
-  /** What errors call the input. */
-  name: string;
-  open(): Promise<ByteSource>;
 }
 
 /**
@@ -40,37 +30,9 @@ export async function readImage(
       received: describeValue(channel),
     });
   }
-  const input = await resolveInput(source);
-  let bytes: ByteSource | undefined;
-  try {
-    bytes = await input.open();
+  return readFile("readImage", source, async (bytes, name) => {
     const stored = await openImage(bytes);
-    return await (channel === undefined ? readWhole(stored) : readChannel(stored, channel, input.name));
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    throw new FileError("readImage", input.name, error.message, error.cause ? { cause: error.cause } : undefined);
-  } finally {
-    await bytes?.close();
-  }
-}
-
-async function resolveInput(source: unknown): Promise<Input> {
-  if (isPath(source)) {
-    const { openFile, toPath } = await loadFiles("readImage", source);
-    const path = toPath("readImage", source);
-    return { name: path, open: () => openFile(path) };
-  }
-  if (source instanceof Blob) {
-    return { name: (source as Partial<File>).name || "(a Blob)", open: async () => blobSource(source) };
-  }
-  if (ArrayBuffer.isView(source) || source instanceof ArrayBuffer) {
-    const bytes = ArrayBuffer.isView(source) ? bytesOf(source) : new Uint8Array(source);
-    return { name: "(bytes in memory)", open: async () => memorySource(bytes) };
-  }
-  throw new ArgumentError("readImage", {
-    argument: "source",
-    expected: "a path, a file: URL, a File, a Blob, a Uint8Array or an ArrayBuffer",
-    received: describePath(source),
+    return channel === undefined ? readWhole(stored) : readChannel(stored, channel, name);
   });
 }
 

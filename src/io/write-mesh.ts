@@ -1,6 +1,7 @@
 import type { TypedArray } from "../dtype.js";
 import { describeValue } from "../errors.js";
 import { checkOptionNames } from "./arguments.js";
+import { triangleTable } from "./checked-cloud.js";
 import { type Attributes, GeometryChecker, type Layout } from "./geometry.js";
 import { encodePly } from "./ply/write.js";
 import { encodeStl } from "./stl/write.js";
@@ -22,13 +23,14 @@ export interface WriteMeshOptions extends Layout, WriteOptions {}
 /** The bytes of a mesh file in pieces, in the format that the extension of `name` stands for. Bad input throws at once. */
 function encodeMesh(name: string, mesh: WritableMesh, layout: Layout): Iterable<Uint8Array> {
   const check: GeometryChecker = new GeometryChecker("writeMesh", layout);
-  const encode = /\.ply$/i.test(name) ? encodePly : /\.stl$/i.test(name) ? encodeStl : undefined;
-  if (!encode) check.refuse("path", "a name that ends in .ply or .stl", describeValue(name));
+  if (!/\.(ply|stl)$/i.test(name)) check.refuse("path", "a name that ends in .ply or .stl", describeValue(name));
   if (!mesh?.vertices) check.refuse("mesh", "an object with `vertices` and `faces`", describeValue(mesh));
   const { count, columns } = check.points("vertices", mesh.vertices);
   const normals = mesh.normals === undefined ? [] : check.normals(mesh.normals, count);
   const faces = check.faces(mesh.faces, count);
-  return encode(check.withAttributes({ count, columns: [...columns, ...normals], faces }, mesh.attributes));
+  const geometry = check.withAttributes({ count, columns: [...columns, ...normals] }, mesh.attributes);
+  if (/\.stl$/i.test(name)) return encodeStl(geometry, faces);
+  return encodePly({ ...geometry, elements: [triangleTable(faces)], header: {} }, "binary", []);
 }
 
 /**

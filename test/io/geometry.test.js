@@ -164,8 +164,8 @@ test("names the argument that is wrong, and writes nothing", async (t) => {
     ["positions", writePoints, "a.ply", { positions: [1, 2, 3] }],
     ["count", writePoints, "a.ply", { positions, count: 9 }],
     ["attributes", writePoints, "a.ply", { positions, attributes: three }],
-    ["attributes", writePoints, "a.ply", { positions, attributes: { "two words": three } }],
-    ["attributes.id", writePoints, "a.ply", { positions, attributes: { id: new BigInt64Array(3) } }],
+    ["attributes", writePoints, "a.ply", { positions, attributes: { x: three } }],
+    ["attributes.id", writePoints, "a.ply", { positions, attributes: { id: [1, 2, 3] } }],
     ["attributes.id", writePoints, "a.ply", { positions, attributes: { id: new Int32Array(2) } }],
     ["spacing", writePoints, "a.ply", { positions }, { spacing: [1, 0, 1] }],
   ]) {

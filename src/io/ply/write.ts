@@ -1,52 +1,62 @@
-import { type DType, itemSize } from "../../dtype.js";
-import type { Geometry } from "../geometry.js";
-import { encodeRecords } from "../records.js";
+import { isBigInteger } from "../../dtype.js";
+import { type CheckedCloud, singleLines, type Table } from "../checked-cloud.js";
+import { respell } from "../column-names.js";
+import { areWholeWithin, type Column, convertValues, type ListColumn } from "../columns.js";
+import { encodeColumns } from "../records.js";
+import { encodeLines, encodeTextRows, numberWriter } from "../text/encode-rows.js";
+import { encodeListRows, lengthTypeOf } from "./binary-lists.js";
+import { FORMAT_NAMES, TYPE_NAMES } from "./header.js";
 
-type Store = (view: DataView, offset: number, value: number) => void;
-
-/** The names of the first PLY paper, which every reader knows. */
-const TYPES: Partial<Record<DType, [name: string, store: Store]>> = {
-  int8: ["char", (view, offset, value) => view.setInt8(offset, value)],
-  uint8: ["uchar", (view, offset, value) => view.setUint8(offset, value)],
-  int16: ["short", (view, offset, value) => view.setInt16(offset, value, true)],
-  uint16: ["ushort", (view, offset, value) => view.setUint16(offset, value, true)],
-  int32: ["int", (view, offset, value) => view.setInt32(offset, value, true)],
-  uint32: ["uint", (view, offset, value) => view.setUint32(offset, value, true)],
-  float32: ["float", (view, offset, value) => view.setFloat32(offset, value, true)],
-  float64: ["double", (view, offset, value) => view.setFloat64(offset, value, true)],
-};
-
-/** The number of corners, then their indices. */
-const FACE_BYTES = 13;
-
-/** The pieces of a binary, little-endian PLY file. */
-export function* encodePly({ count, columns, faces }: Geometry): Generator<Uint8Array> {
-  const types = columns.map(({ dtype }) => TYPES[dtype] as [string, Store]);
-  const header = [
-    "ply",
-    "format binary_little_endian 1.0",
-    `element vertex ${count}`,
-    ...columns.map(({ name }, place) => `property ${types[place][0]} ${name}`),
-    ...(faces ? [`element face ${faces.length / 3}`, "property list uchar int vertex_indices"] : []),
-    "end_header\n",
+export function encodePly(cloud: CheckedCloud, encoding: string, losses: string[]): Iterable<Uint8Array> {
+  const { count, columns, elements, header } = cloud;
+  const vertexLists = elements.find(({ name }) => name === "vertex")?.columns ?? [];
+  const given = [
+    { name: "vertex", count, columns: [...columns, ...vertexLists] },
+    ...elements.filter(({ name }) => name !== "vertex"),
   ];
-  yield new TextEncoder().encode(header.join("\n"));
+  const tables = respell(given, losses).map((table) => ({
+    ...table,
+    columns: respell(table.columns, losses).map((column) => storable(column, table.count, losses)),
+  }));
+  // These two describe a range scan's grid, which is an element.
+  const objectInfo = singleLines(header.objectInfo).filter(
+    (text) => elements.length > 0 || !/^num_(cols|rows)\b/.test(text),
+  );
+  return encodeFile(tables, encoding, [
+    "ply",
+    `format ${FORMAT_NAMES[encoding as keyof typeof FORMAT_NAMES]} 1.0`,
+    ...singleLines(header.comments).map((text) => `comment ${text}`),
+    ...objectInfo.map((text) => `obj_info ${text}`),
+    ...tables.flatMap(({ name, count, columns }) => [`element ${name} ${count}`, ...columns.map(declare)]),
+    "end_header",
+  ]);
+}
 
-  const size = columns.reduce((sum, { dtype }) => sum + itemSize(dtype), 0);
-  yield* encodeRecords(count, size, (view, first, end) => {
-    let offset = 0;
-    for (const [place, { dtype, at }] of columns.entries()) {
-      const [, store] = types[place];
-      for (let row = first; row < end; row++) store(view, (row - first) * size + offset, at(row));
-      offset += itemSize(dtype);
-    }
-  });
+/** PLY has no 64-bit integers, and only lists hold several values. */
+function storable(column: Column | ListColumn, count: number, losses: string[]): Column | ListColumn {
+  const { name, dtype, values } = column;
+  if (isBigInteger(dtype)) {
+    if (!areWholeWithin(values, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER))
+      losses.push(`the last digits of ${name}`);
+    return storable({ ...column, dtype: "float64", values: convertValues(values, "float64") }, count, losses);
+  }
+  if ("offsets" in column || column.width === 1) return column;
+  return { name, dtype, values, offsets: new Int32Array(count + 1).map((_, row) => row * column.width) };
+}
 
-  if (!faces) return;
-  yield* encodeRecords(faces.length / 3, FACE_BYTES, (view, first, end) => {
-    for (let face = first, offset = 0; face < end; face++, offset += FACE_BYTES) {
-      view.setUint8(offset, 3);
-      for (let corner = 0; corner < 3; corner++) view.setInt32(offset + 1 + 4 * corner, faces[3 * face + corner], true);
-    }
-  });
+function declare(column: Column | ListColumn): string {
+  const list = "offsets" in column ? `list ${TYPE_NAMES[lengthTypeOf(column)]} ` : "";
+  return `property ${list}${TYPE_NAMES[column.dtype]} ${column.name}`;
+}
+
+function* encodeFile(tables: readonly Table[], encoding: string, header: string[]): Generator<Uint8Array> {
+  yield encodeLines(header);
+  const littleEndian = encoding === "binary";
+  for (const table of tables) {
+    const { count, columns } = table;
+    if (columns.length === 0) continue;
+    if (encoding === "ascii") yield* encodeTextRows(count, columns.map(numberWriter));
+    else if (columns.every((column) => "width" in column)) yield* encodeColumns(count, columns, littleEndian);
+    else yield* encodeListRows(table, littleEndian);
+  }
 }

@@ -1,3 +1,4 @@
+import type { NumberArray } from "../columns.js";
 import type { Geometry } from "../geometry.js";
 import { encodeRecords } from "../records.js";
 
@@ -6,7 +7,7 @@ const TITLE_BYTES = 80;
 const FACET_BYTES = 50;
 
 /** The pieces of a binary STL file. A facet's normal follows from its corners, and is 0 if they span no area. */
-export function* encodeStl({ columns, faces = [] }: Geometry): Generator<Uint8Array> {
+export function* encodeStl({ columns }: Geometry, faces: NumberArray): Generator<Uint8Array> {
   const header = new Uint8Array(TITLE_BYTES + 4);
   // A title that starts with "solid" would be taken for the text format.
   new TextEncoder().encodeInto("Binary STL by voxkiln", header);
@@ -18,7 +19,8 @@ export function* encodeStl({ columns, faces = [] }: Geometry): Generator<Uint8Ar
   yield* encodeRecords(faces.length / 3, FACET_BYTES, (view, first, end) => {
     for (let face = first, offset = 0; face < end; face++, offset += FACET_BYTES) {
       for (let corner = 0; corner < 3; corner++)
-        for (let axis = 0; axis < 3; axis++) facet[3 + 3 * corner + axis] = columns[axis].at(faces[3 * face + corner]);
+        for (let axis = 0; axis < 3; axis++)
+          facet[3 + 3 * corner + axis] = columns[axis].values[faces[3 * face + corner]] as number;
       for (let axis = 0; axis < 3; axis++)
         facet[axis] = side(1, axis + 1) * side(2, axis + 2) - side(1, axis + 2) * side(2, axis + 1);
       const length = Math.sqrt(facet[0] ** 2 + facet[1] ** 2 + facet[2] ** 2) || 1;
