@@ -5,6 +5,8 @@ export type Cell = number | bigint | string;
 export type Columns = Readonly<Record<string, ArrayLike<Cell>>>;
 
 const ROWS_PER_PIECE = 4096;
+/** A spreadsheet runs such a cell as a formula, quoted or not. */
+const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
 
 /** The header and the rows, in pieces, since a large table outgrows one string. Numbers read back exactly. */
 export function* encodeCsv(table: Columns): Generator<string> {
@@ -29,9 +31,13 @@ function encodeRow(cells: readonly Cell[]): string {
   return `${cells.map((cell) => (typeof cell === "string" ? encodeText(cell) : cell)).join(",")}\n`;
 }
 
-function encodeText(text: string): string {
-  // A spreadsheet runs such a cell as a formula, quoted or not.
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+export function encodeText(text: string): string {
+  const inert = FORMULA.test(text) ? `'${text}` : text;
   // Some locales split at semicolons or tabs.
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+/** Takes off the apostrophe that `encodeText` puts before a formula. */
+export function revealText(cell: string): string {
+  return cell.startsWith("'") && FORMULA.test(cell.slice(1)) ? cell.slice(1) : cell;
 }

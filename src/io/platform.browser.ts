@@ -1,6 +1,7 @@
 /** The twin of platform.ts for browsers, which have no paths. */
 import { FileError } from "../errors.js";
 import { inflate } from "./browser/inflate.js";
+import type { LazPerf } from "./las/laz.js";
 import type { Decoder } from "./tiff/codecs.js";
 
 async function refusePath(operation: string, path: string | URL): Promise<never> {
@@ -14,4 +15,8 @@ export { refusePath as loadFiles, refusePath as loadAtomicWriting };
 
 export async function loadInflate(): Promise<Decoder> {
   return inflate;
+}
+
+export async function loadLazPerf(): Promise<LazPerf> {
+  return (await import("./browser/laz-perf.js")).instantiateLazPerf();
 }

@@ -1,4 +1,5 @@
 /** All that voxkiln/io needs from Node.js, loaded on demand. Bundlers put platform.browser.ts in its place. */
+import type { LazPerf } from "./las/laz.js";
 import type { Decoder } from "./tiff/codecs.js";
 
 export function loadFiles(_operation: string, _path: string | URL): Promise<typeof import("./node/files.js")> {
@@ -14,4 +15,8 @@ export function loadAtomicWriting(
 
 export async function loadInflate(): Promise<Decoder> {
   return (await import("./node/inflate.js")).inflate;
+}
+
+export async function loadLazPerf(): Promise<LazPerf> {
+  return (await import("./node/laz-perf.js")).instantiateLazPerf();
 }

@@ -1,14 +1,34 @@
 import { type ByteSource, readBytes } from "./byte-source.js";
-import { FormatError } from "./format-error.js";
+import { FormatError, unsupported } from "./format-error.js";
+import { readLas } from "./las/read.js";
+import { readNpyPoints } from "./npy/read-points.js";
+import { readPcd } from "./pcd/read.js";
 import { readPly } from "./ply/read.js";
 import type { PointCloud } from "./point-cloud.js";
 import { readFile } from "./read-file.js";
+import { readTextPoints } from "./text/read.js";
 
 const SIGNATURE_BYTES = 2 ** 13;
 
 /** Each is tested on the start of a file, where a character stands for a byte. */
 const READERS: [signature: RegExp, read: (source: ByteSource) => Promise<PointCloud>][] = [
   [/^(\xef\xbb\xbf)?\s*ply\s/i, readPly],
+  [/^LASF/, readLas],
+  [/^\x93NUMPY/, readNpyPoints],
+  [/^(\xef\xbb\xbf)?\s*(#[^\r\n]*[\r\n]\s*)*(# \.PCD|(VERSION|FIELDS|COLUMNS)\s[\s\S]*\s(POINTS|WIDTH)\s)/, readPcd],
+];
+
+/** Some of these have lines of three numbers, and would pass for XYZ. */
+const OTHER_FORMATS: [signature: RegExp, name: string][] = [
+  [/^ASTM-E57/, "E57"],
+  [/^(II[*+]\0|MM\0[*+])/, "TIFF"],
+  [/^.\x8b/, "gzip"],
+  [/^PK(?=[^ -~]{2})/, "zip, .npz or .xlsx"],
+  [/^solid\b[\s\S]*\bfacet\b/, "STL"],
+  [/^(ST)?C?N?OFF\s/, "OFF"],
+  [/^# vtk DataFile/, "VTK"],
+  [/^v[ \t]+[-\d.].*\s+v[nt]?[ \t]/m, "OBJ"],
+  [/^(\d+\s*\n){2}(\S+ \S+ \S+\s*\n){4}/, "PTX"],
 ];
 
 /**
@@ -25,7 +45,9 @@ export async function readPoints(source: string | URL | Blob | Uint8Array | Arra
       ...(await readBytes(bytes, 0, Math.min(bytes.size, SIGNATURE_BYTES), "the start")),
     );
     const read = READERS.find(([signature]) => signature.test(start))?.[1];
-    if (!read) throw new FormatError("this is not a PLY, PCD, LAS, LAZ, .npy, XYZ or CSV file.");
-    return read(bytes);
+    if (read) return read(bytes);
+    const other = OTHER_FORMATS.find(([signature]) => signature.test(start))?.[1];
+    if (other) throw unsupported(`the ${other} format`, "Convert the file to PLY, PCD, LAS, .npy, XYZ or CSV.");
+    return readTextPoints(bytes);
   });
 }

@@ -2,7 +2,11 @@ import { ArgumentError, describeValue } from "../errors.js";
 import { checkOptionNames } from "./arguments.js";
 import { type CheckedCloud, checkCloud, gridOf, type WritablePoints } from "./checked-cloud.js";
 import { GeometryChecker, type Layout } from "./geometry.js";
+import { encodeLas } from "./las/write.js";
+import { encodeNpyPoints } from "./npy/write-points.js";
+import { encodePcd } from "./pcd/write.js";
 import { encodePly } from "./ply/write.js";
+import { encodeCsvPoints, encodeXyz } from "./text/write.js";
 import { type WriteOptions, writeFile } from "./write-file.js";
 
 export type PointEncoding = "binary" | "binary-big-endian" | "binary-compressed" | "ascii";
@@ -26,6 +30,16 @@ interface Format {
 
 const FORMATS: Format[] = [
   { extensions: [".ply"], encodings: ["binary", "binary-big-endian", "ascii"], holds: ["elements"], encode: encodePly },
+  {
+    extensions: [".pcd"],
+    encodings: ["binary", "binary-compressed", "ascii"],
+    holds: ["grid", "viewpoint"],
+    encode: encodePcd,
+  },
+  { extensions: [".las"], encodings: ["binary"], holds: ["records"], encode: encodeLas },
+  { extensions: [".npy"], encodings: ["binary"], holds: [], encode: encodeNpyPoints },
+  { extensions: [".xyz", ".txt", ".asc"], encodings: ["ascii"], holds: ["texts"], encode: encodeXyz },
+  { extensions: [".csv"], encodings: ["ascii"], holds: ["texts"], encode: encodeCsvPoints },
 ];
 
 function oneOf(items: string[]): string {

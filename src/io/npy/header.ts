@@ -5,14 +5,14 @@ import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { damaged, unsupported } from "../format-error.js";
 
 export interface NpyHeader {
-  dtype: DType | "float16";
+  /** A type code such as "<f4", or the list of a structured array's fields as Python prints it. */
+  descr: string;
   shape: number[];
-  littleEndian: boolean;
   fortranOrder: boolean;
   dataOffset: number;
 }
 
-const MAX_HEADER_BYTES = 2 ** 16;
+export const MAX_HEADER_BYTES = 2 ** 16;
 const MAX_RANK = 64;
 const DATA_ALIGNMENT = 64;
 
@@ -26,20 +26,26 @@ const REFUSED_KINDS: Record<string, string> = {
   m: "timedelta",
 };
 
+/** The code that NumPy gives a little-endian dtype. */
+export function descrOf(dtype: DType): string {
+  return `${itemSize(dtype) === 1 ? "|" : "<"}${typeCode(dtype)}`;
+}
+
 function typeCode(dtype: DType): string {
   if (dtype === "bool") return "b1";
   if (isFloat(dtype)) return `f${itemSize(dtype)}`;
   return `${isSigned(dtype) ? "i" : "u"}${itemSize(dtype)}`;
 }
 
-function parseTypeCode(code: string): DType | "float16" {
+export function parseDescr(descr: string): { dtype: DType | "float16"; littleEndian: boolean } {
+  const code = descr.startsWith("[") ? "V" : descr.replace(/^[<>|=]/, "");
   const dtype =
     code === "f2" ? "float16" : DTYPES.find((candidate) => !isComplex(candidate) && typeCode(candidate) === code);
   if (!dtype) throw unsupported(`a .npy array of ${REFUSED_KINDS[code[0]] ?? JSON.stringify(code)} values`);
-  return dtype;
+  return { dtype, littleEndian: !descr.startsWith(">") };
 }
 
-function parseShape(tuple: string): number[] {
+export function parseShape(tuple: string): number[] {
   const items = tuple.split(",").map((item) => item.trim());
   if (items.at(-1) === "") items.pop();
   // Python 2 wrote long integers with an L.
@@ -57,24 +63,22 @@ export async function readNpyHeader(source: ByteSource): Promise<NpyHeader> {
   if (length > MAX_HEADER_BYTES) throw damaged(`its .npy header claims to be ${length} bytes long`);
   const text = new TextDecoder().decode(await readBytes(source, start, length, "the .npy header"));
 
-  if (/['"]descr['"]\s*:\s*\[/.test(text)) throw unsupported("a .npy array of structured values");
-  const type = /['"]descr['"]\s*:\s*['"]([<>|=]?)([^'"]{1,32})['"]/.exec(text);
+  const type = /['"]descr['"]\s*:\s*(?:['"]([^'"]{1,32})['"]|(\[.*\]))/s.exec(text);
   const order = /['"]fortran_order['"]\s*:\s*(True|False)/.exec(text);
   const shape = /['"]shape['"]\s*:\s*\(([^()]*)\)/.exec(text);
   if (!type || !order || !shape) throw damaged("its .npy header lacks the type, the order or the shape");
   return {
-    dtype: parseTypeCode(type[2]),
+    descr: type[1] ?? type[2],
     shape: parseShape(shape[1]),
-    littleEndian: type[1] !== ">",
     fortranOrder: order[1] === "True",
     dataOffset: start + length,
   };
 }
 
-export function encodeNpyHeader(dtype: DType, shape: Shape): Uint8Array {
-  const type = `${itemSize(dtype) === 1 ? "|" : "<"}${typeCode(dtype)}`;
+export function encodeNpyHeader(descr: string, shape: Shape): Uint8Array {
   const tuple = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
-  const dictionary = `{'descr': '${type}', 'fortran_order': False, 'shape': (${tuple}), }`;
+  const type = descr.startsWith("[") ? descr : `'${descr}'`;
+  const dictionary = `{'descr': ${type}, 'fortran_order': False, 'shape': (${tuple}), }`;
   const length = Math.ceil((10 + dictionary.length + 1) / DATA_ALIGNMENT) * DATA_ALIGNMENT - 10;
   const text = `\x93NUMPY\x01\0${String.fromCharCode(length & 255, length >> 8)}${dictionary.padEnd(length - 1)}\n`;
   return Uint8Array.from(text, (character) => character.charCodeAt(0));

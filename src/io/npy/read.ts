@@ -5,10 +5,11 @@ import { readExtents } from "../extents.js";
 import { defaultAxes } from "../host-image.js";
 import { widenHalfFloats } from "../samples.js";
 import { allocate, type StoredImage } from "../stored-image.js";
-import { readNpyHeader } from "./header.js";
+import { parseDescr, readNpyHeader } from "./header.js";
 
 export async function openNpy(source: ByteSource): Promise<StoredImage> {
-  const { dtype: storedType, shape, littleEndian, fortranOrder, dataOffset } = await readNpyHeader(source);
+  const { descr, shape, fortranOrder, dataOffset } = await readNpyHeader(source);
+  const { dtype: storedType, littleEndian } = parseDescr(descr);
   const isHalf = storedType === "float16";
   const dtype = isHalf ? "float32" : storedType;
   const size = sizeOf(shape);

@@ -1,0 +1,50 @@
+import { bytesOf } from "../../dtype.js";
+import { ArgumentError, describeBytes } from "../../errors.js";
+import { byteWindows } from "../byte-source.js";
+import type { CheckedCloud } from "../checked-cloud.js";
+import { asciiName, distinctNames, NORMALS, respell } from "../column-names.js";
+import { type Column, rowBytes } from "../columns.js";
+import { encodeColumns } from "../records.js";
+import { encodeLines, encodeTextRows, numberWriter } from "../text/encode-rows.js";
+import { packColours } from "./colours.js";
+import { pcdHeaderLines } from "./header.js";
+import { compressLzf } from "./lzf.js";
+
+/** The sizes are 32-bit, and data that does not compress grows by a 32nd. */
+const MOST_COMPRESSED_BYTES = 4e9;
+
+export function encodePcd(cloud: CheckedCloud, encoding: string, losses: string[]): Iterable<Uint8Array> {
+  // A lone underscore stands for padding.
+  const columns = respell(cloud.columns, losses, (name) => asciiName(name).replace(/^_$/, "__"));
+  const bytes = cloud.count * rowBytes(columns);
+  if (encoding === "binary-compressed" && bytes > MOST_COMPRESSED_BYTES) {
+    const expected = `"binary" or "ascii" for ${describeBytes(bytes)} of points`;
+    throw new ArgumentError("writePoints", { argument: "encoding", expected, received: `"${encoding}"` });
+  }
+  return encodeFile(cloud, columns, encoding.replace("-", "_"));
+}
+
+function* encodeFile(cloud: CheckedCloud, given: readonly Column[], data: string): Generator<Uint8Array> {
+  const hasNormals = NORMALS.every((normal) => given.some(({ name }) => name === normal));
+  const names = distinctNames(
+    given.map(({ name }) => (hasNormals && NORMALS.includes(name) ? `normal_${name[1]}` : name)),
+  );
+  const columns = packColours(
+    given.map((column, place) => ({ ...column, name: names[place] })),
+    data === "ascii",
+  );
+  yield encodeLines(pcdHeaderLines(cloud, columns, data));
+  if (data === "ascii") yield* encodeTextRows(cloud.count, columns.map(numberWriter));
+  else if (data === "binary") yield* encodeColumns(cloud.count, columns);
+  else {
+    // A repeat only refers backwards, so streams can simply be joined.
+    const pieces = columns.flatMap(({ values }) => Array.from(byteWindows(values), compressLzf));
+    yield bytesOf(
+      Uint32Array.of(
+        pieces.reduce((sum, { length }) => sum + length, 0),
+        cloud.count * rowBytes(columns),
+      ),
+    );
+    yield* pieces;
+  }
+}

@@ -1,0 +1,171 @@
+/** What the first lines of an XYZ or CSV file say about the rest. */
+import { listNames } from "../assemble-cloud.js";
+import { COORDINATES, standardNames } from "../column-names.js";
+import { badLine, FormatError, quote } from "../format-error.js";
+import { isMissing, readCells, SPACES } from "./cells.js";
+import { findCoordinates } from "./coordinate-names.js";
+import { Scanner } from "./scanner.js";
+
+export interface TextLayout {
+  /** The byte between cells. */
+  delimiter: number;
+  /** A name for each column, with "x", "y" and "z" among them. Without a header row, the others are empty. */
+  names: string[];
+  hasHeader: boolean;
+  /** Whether the first row has text in each column. */
+  isText: boolean[];
+  comments: string[];
+  /** The number of points, if a line of its own states it. */
+  claimed: number | undefined;
+}
+
+interface Line {
+  number: number;
+  start: number;
+  text: string;
+  isComment: boolean;
+}
+
+const DELIMITERS = [...";,| \t"].map((character) => character.charCodeAt(0));
+const TAB = 9;
+const MOST_LEADING_LINES = 1000;
+const MOST_COLUMNS = 4096;
+const COMMENT_MARK = /^\s*(#|%|\/\/)/;
+const NOT_POINTS = "this is not a PLY, PCD, LAS, LAZ or .npy file, nor text with a row of x, y and z for each point.";
+
+const encoder = new TextEncoder();
+
+/** The number that a whole cell is, with either decimal mark. */
+export function parseNumber(cell: string): number | undefined {
+  const scanner = new Scanner(encoder.encode(cell.trim().replace(",", ".").replaceAll("\u2212", "-")));
+  return scanner.readNumber() && scanner.isDone ? scanner.value : undefined;
+}
+
+const isNumber = (cell: string): boolean => parseNumber(cell) !== undefined;
+const startsLikeNumber = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
+
+/** Without the empty cells at the end, which a trailing delimiter leaves. */
+function split(text: string, delimiter: number, least = 0): string[] {
+  // A quoted cell may go on in the next line.
+  const closed = text.split('"').length % 2 === 0 ? `${text}"` : text;
+  try {
+    const cells = readCells(new Scanner(encoder.encode(closed)), delimiter);
+    while (cells.length > least && cells.at(-1) === "") cells.pop();
+    return cells.length <= MOST_COLUMNS ? cells : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Leaves the scanner at the first row of points. */
+export function readLayout(scanner: Scanner): TextLayout {
+  const above: Line[] = [];
+  let header: { names: string[]; delimiter: number } | undefined;
+  for (scanner.skipBlankLines(); !scanner.isDone && above.length < MOST_LEADING_LINES; scanner.skipBlankLines()) {
+    let start = scanner.at;
+    while (scanner.bytes[start - 1] === TAB) start--;
+    scanner.at = start;
+    const number = scanner.line;
+    const text = scanner.readLine();
+    const line = { number, start, text: text.replace(COMMENT_MARK, ""), isComment: COMMENT_MARK.test(text) };
+    const isRow =
+      !line.isComment && DELIMITERS.some((delimiter) => isRowOf(split(text, delimiter), header !== undefined));
+    if (isRow) {
+      [scanner.at, scanner.line] = [start, number];
+      return layoutOf(line, above);
+    }
+    if (/^[\s,;]*$/.test(text)) continue;
+    above.push(line);
+    header ??= headerOf(line);
+  }
+
+  const last = above.at(-1);
+  const empty = last && scanner.isDone && headerOf(last);
+  if (!empty) throw refuseBrokenRow(above) ?? new FormatError(NOT_POINTS);
+  return { ...empty, hasHeader: true, isText: [], comments: commentsOf(above.slice(0, -1)), claimed: undefined };
+}
+
+/** Under a header, the first point may well be a missing one. */
+function isRowOf(cells: string[], isUnderHeader: boolean): boolean {
+  const values = cells.filter((cell) => isNumber(cell) || (isUnderHeader && isMissing(cell)));
+  if (values.length < 3 || !cells.some((cell) => cell !== "")) return false;
+  return isUnderHeader || (firstTriple(cells) >= 0 && !findCoordinates(cells));
+}
+
+/** Where three numbers first follow each other, after at most a name. */
+function firstTriple(cells: string[]): number {
+  return [0, 1].find((first) => cells.slice(first, first + 3).filter(isNumber).length === 3) ?? -1;
+}
+
+function headerOf({ text }: Line): { names: string[]; delimiter: number } | undefined {
+  return headersOf(text)[0];
+}
+
+/** Each way to split a line that names x, y and z. */
+function headersOf(text: string): { names: string[]; delimiter: number }[] {
+  return DELIMITERS.flatMap((delimiter) => {
+    // A unit stays with its name.
+    const cells = split(delimiter === SPACES ? text.replace(/ (?=[([][^ ]*[)\]])/g, "") : text, delimiter);
+    const places = findCoordinates(cells);
+    if (!places) return [];
+    const names = cells.map((name, place) => COORDINATES[places.indexOf(place)] ?? (name || `column_${place + 1}`));
+    return [{ names: standardNames(names), delimiter }];
+  });
+}
+
+function layoutOf(row: Line, above: Line[]): TextLayout {
+  const counted = above.findLast(({ text, isComment }) => !isComment && /^\s*\d{1,15}\s*$/.test(text));
+  const leading = above.filter((line) => line !== counted);
+  const broken = refuseBrokenRow(leading);
+  if (broken) throw broken;
+  const claimed = counted && Number(counted.text);
+  const common = (cells: string[], header?: Line) => ({
+    isText: cells.map((cell) => !isNumber(cell) && !isMissing(cell)),
+    comments: commentsOf(leading.filter((line) => line !== header)),
+    claimed,
+  });
+
+  for (const line of leading.toReversed()) {
+    const headers = headersOf(line.text);
+    for (const { names, delimiter: own } of headers) {
+      // Tabs may only be there to align the columns, but if they fit, they allow spaces in cells.
+      for (const delimiter of [own === SPACES && line.text.includes("\t") ? TAB : own, ...DELIMITERS]) {
+        const cells = split(row.text, delimiter, names.length);
+        if (cells.length === names.length) return { delimiter, names, hasHeader: true, ...common(cells, line) };
+      }
+    }
+    // The row does not fit, which reading it will report. A comment or a title may just happen to mention x, y and z.
+    if (headers.length > 0 && !line.isComment && line === leading.at(-1))
+      return { ...headers[0], hasHeader: true, ...common([], line) };
+  }
+
+  const delimiter = DELIMITERS.find((each) => firstTriple(split(row.text, each)) >= 0);
+  if (delimiter === undefined) throw badLine(row.number, `should start with x, y and z, but is ${quote(row.text)}`);
+  const cells = split(row.text, delimiter);
+  const first = firstTriple(cells);
+  if (first > 0 && (cells[0] === "" || startsLikeNumber(cells[0])))
+    throw badLine(row.number, `has ${quote(cells[0])} for x, which is not a number`);
+  const last = leading.at(-1);
+  const unknown = last && !last.isComment ? split(last.text, delimiter) : [];
+  if (cells.length > 3 && unknown.length === cells.length && last)
+    throw badLine(last.number, `names the columns ${listNames(unknown)}. Name three of them x, y and z`);
+  return {
+    delimiter,
+    names: cells.map((_, place) => COORDINATES[place - first] ?? ""),
+    hasHeader: false,
+    ...common(cells),
+  };
+}
+
+/** A line that is mostly numbers is no title, and must not be passed over as one. */
+function refuseBrokenRow(lines: Line[]): FormatError | undefined {
+  const broken = lines.find(({ text, isComment }) => {
+    const cells = text.trim().split(/[\s,;|]+/);
+    return !isComment && cells.length > 1 && 2 * cells.filter(isNumber).length > cells.length;
+  });
+  return broken && badLine(broken.number, `should be numbers for x, y and z, but is ${quote(broken.text)}`);
+}
+
+function commentsOf(lines: Line[]): string[] {
+  return lines.filter(({ isComment }) => isComment).map(({ text }) => text.trim());
+}

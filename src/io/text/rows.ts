@@ -1,0 +1,154 @@
+/** The rows of an XYZ or CSV file. */
+import { COORDINATES, VOCABULARY } from "../column-names.js";
+import { badLine, quote } from "../format-error.js";
+import { allocate } from "../stored-image.js";
+import { isAtCellEnd, isMissing, moveToNextCell, readCell, SPACES } from "./cells.js";
+import { parseNumber, type TextLayout } from "./layout.js";
+import type { Scanner } from "./scanner.js";
+
+export interface TextColumn {
+  /** In a column of text, the index of each row's text. */
+  values: Float64Array;
+  texts: Map<string, number> | undefined;
+}
+
+const [LINE_FEED, RETURN, HASH, PERCENT, COMMA, POINT, SLASH, ZERO, NINE] = [10, 13, 35, 37, 44, 46, 47, 48, 57];
+/** What a number would not give back: a leading zero, or more digits than a float64 holds. */
+const IDENTIFIER = /^(0\d+|-?\d{16,})$/;
+
+function countLines(bytes: Uint8Array): number {
+  let count = 1;
+  for (let at = 0; at < bytes.length; at++) {
+    if (bytes[at] <= RETURN && (bytes[at] === LINE_FEED || (bytes[at] === RETURN && bytes[at + 1] !== LINE_FEED)))
+      count++;
+  }
+  return count;
+}
+
+export class RowReader {
+  readonly #scanner: Scanner;
+  readonly #delimiter: number;
+  readonly #names: readonly string[];
+  readonly #columns: TextColumn[];
+  /** Whether it is the user's own column, and so may turn out to be text. */
+  readonly #mayBeText: boolean[];
+  #decimalMark: number | undefined;
+  #missingCoordinates = 0;
+  #mustReadAgain = false;
+
+  constructor(scanner: Scanner, { delimiter, names, hasHeader, isText }: TextLayout) {
+    this.#scanner = scanner;
+    this.#delimiter = delimiter;
+    this.#names = names.map((name, place) => name || `column ${place + 1}`);
+    this.#mayBeText = names.map((name, place) => !VOCABULARY.includes(name) && (hasHeader || isText[place]));
+    const capacity = Math.min(countLines(scanner.bytes), Math.ceil(scanner.bytes.length / names.length) + 1);
+    this.#columns = names.map((name, place) => ({
+      values: allocate("float64", capacity),
+      texts: isText[place] && !COORDINATES.includes(name) ? new Map() : undefined,
+    }));
+  }
+
+  read(): TextColumn[] {
+    const scanner = this.#scanner;
+    const { at, line } = scanner;
+    let count: number;
+    do {
+      [scanner.at, scanner.line, this.#mustReadAgain] = [at, line, false];
+      for (const { texts } of this.#columns) texts?.clear();
+      for (count = 0; this.#moveToRow(); count++) this.#readRow(count);
+    } while (this.#mustReadAgain);
+    return this.#columns.map(({ values, texts }) => ({ values: values.subarray(0, count), texts }));
+  }
+
+  /** Passes blank lines, comments, and a spreadsheet's rows of empty cells. */
+  #moveToRow(): boolean {
+    const scanner = this.#scanner;
+    const { bytes } = scanner;
+    for (; !scanner.isDone; scanner.skipLine()) {
+      scanner.skipSpaces(this.#delimiter === SPACES ? undefined : this.#delimiter);
+      const start = scanner.at;
+      if (bytes[start] >= ZERO && bytes[start] <= NINE) return true;
+      if (this.#isAtComment() && (COORDINATES.includes(this.#names[0]) || bytes[start + 1] === SPACES)) continue;
+      for (scanner.skipSpaces(); bytes[scanner.at] === this.#delimiter; scanner.skipSpaces()) scanner.at++;
+      if (scanner.isAtLineEnd) continue;
+      scanner.at = start;
+      return true;
+    }
+    return false;
+  }
+
+  #isAtComment(): boolean {
+    const { bytes, at } = this.#scanner;
+    if (bytes[at] === HASH) return bytes[at + 2] !== SLASH; // But #N/A is a value.
+    return bytes[at] === PERCENT || (bytes[at] === SLASH && bytes[at + 1] === SLASH);
+  }
+
+  #readRow(row: number): void {
+    const scanner = this.#scanner;
+    const delimiter = this.#delimiter;
+    const columns = this.#columns;
+    this.#missingCoordinates = 0;
+    for (let place = 0; place < columns.length; place++) {
+      if (place > 0 && !moveToNextCell(scanner, delimiter))
+        throw badLine(scanner.line, `ends after ${place} of ${columns.length} values`);
+      const start = scanner.at;
+      if (
+        !columns[place].texts &&
+        scanner.readNumber() &&
+        this.#isPlain(place, start) &&
+        isAtCellEnd(scanner, delimiter)
+      ) {
+        columns[place].values[row] = scanner.value;
+      } else {
+        scanner.at = start;
+        columns[place].values[row] = this.#interpret(place, readCell(scanner, delimiter));
+      }
+    }
+    if (this.#missingCoordinates % 3 !== 0) throw badLine(scanner.line, "lacks one of x, y and z");
+    while (moveToNextCell(scanner, delimiter) && !this.#isAtComment()) {
+      if (readCell(scanner, delimiter) !== "") throw badLine(scanner.line, `has more than ${columns.length} values`);
+    }
+    scanner.skipLine();
+  }
+
+  /** Whether the number that was just read needs no closer look. */
+  #isPlain(place: number, start: number): boolean {
+    const { bytes, at, lastPlace } = this.#scanner;
+    if (lastPlace < 0) return this.#decimalMark !== undefined;
+    return !this.#mayBeText[place] || at - start === 1 || (at - start < 16 && bytes[start] !== ZERO);
+  }
+
+  #interpret(place: number, cell: string): number {
+    const column = this.#columns[place];
+    const name = this.#names[place];
+    if (column.texts) {
+      if (!column.texts.has(cell)) column.texts.set(cell, column.texts.size);
+      return column.texts.get(cell) as number;
+    }
+    if (isMissing(cell)) {
+      if (COORDINATES.includes(name)) this.#missingCoordinates++;
+      return NaN;
+    }
+    const value = parseNumber(cell);
+    const hasOtherMark = value !== undefined && !this.#acceptsMark(cell);
+    if (this.#mayBeText[place] && (value === undefined || hasOtherMark || IDENTIFIER.test(cell))) {
+      column.texts = new Map();
+      this.#mustReadAgain = true;
+      return NaN;
+    }
+    if (value !== undefined && !hasOtherMark) return value;
+    const problem = hasOtherMark ? "but earlier numbers have another decimal mark" : "which is not a number";
+    throw badLine(this.#scanner.line, `has ${quote(cell)} for ${name}, ${problem}`);
+  }
+
+  /** The first decimal mark holds for the file, so that a separator of thousands is not taken for one. */
+  #acceptsMark(cell: string): boolean {
+    const mark = cell.includes(",") ? COMMA : cell.includes(".") ? POINT : undefined;
+    if (mark === undefined) return true;
+    if (this.#decimalMark !== undefined) return mark === this.#decimalMark;
+    this.#decimalMark = mark;
+    // Where commas also divide the cells, such numbers are quoted and never reach the scanner.
+    this.#scanner.decimalMark = mark === this.#delimiter ? NaN : mark;
+    return true;
+  }
+}
