@@ -16,6 +16,7 @@ import { labelRows } from "./rows/label.js";
 import { linearRows } from "./rows/linear.js";
 import { meshRows } from "./rows/meshes.js";
 import { peakRows } from "./rows/peaks.js";
+import { pointFileRows } from "./rows/point-files.js";
 import { rankRows } from "./rows/rank.js";
 import { regionRows } from "./rows/regions.js";
 import { spotsRows } from "./rows/spots.js";
@@ -28,6 +29,7 @@ import { Stopwatch } from "./stopwatch.js";
  */
 const ROW_LISTS = [
   copyRows,
+  pointFileRows,
   arrayRows,
   kernelRows,
   gaussianRows,

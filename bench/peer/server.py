@@ -21,6 +21,7 @@ def load_tasks(gpu):
     if Version(skimage.__version__) < Version(LEAST_SCIKIT_IMAGE):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
     import cpu_tasks
+    import point_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
 
     tasks = dict(cpu_tasks.TASKS)
     modules = {"NumPy": numpy, "SciPy": scipy, "scikit-image": skimage}

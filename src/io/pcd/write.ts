@@ -1,9 +1,9 @@
-import { bytesOf } from "../../dtype.js";
+import { bytesOf, isFloat } from "../../dtype.js";
 import { ArgumentError, describeBytes } from "../../errors.js";
 import { byteWindows } from "../byte-source.js";
 import type { CheckedCloud } from "../checked-cloud.js";
-import { asciiName, distinctNames, NORMALS, respell } from "../column-names.js";
-import { type Column, rowBytes } from "../columns.js";
+import { asciiName, NORMALS, respell } from "../column-names.js";
+import { type Column, columnOf, convertValues, rowBytes } from "../columns.js";
 import { encodeColumns } from "../records.js";
 import { encodeLines, encodeTextRows, numberWriter } from "../text/encode-rows.js";
 import { packColours } from "./colours.js";
@@ -14,8 +14,7 @@ import { compressLzf } from "./lzf.js";
 const MOST_COMPRESSED_BYTES = 4e9;
 
 export function encodePcd(cloud: CheckedCloud, encoding: string, losses: string[]): Iterable<Uint8Array> {
-  // A lone underscore stands for padding.
-  const columns = respell(cloud.columns, losses, (name) => asciiName(name).replace(/^_$/, "__"));
+  const columns = respell(withPclNormals(cloud.columns), losses, fieldName);
   const bytes = cloud.count * rowBytes(columns);
   if (encoding === "binary-compressed" && bytes > MOST_COMPRESSED_BYTES) {
     const expected = `"binary" or "ascii" for ${describeBytes(bytes)} of points`;
@@ -24,15 +23,25 @@ export function encodePcd(cloud: CheckedCloud, encoding: string, losses: string[
   return encodeFile(cloud, columns, encoding.replace("-", "_"));
 }
 
-function* encodeFile(cloud: CheckedCloud, given: readonly Column[], data: string): Generator<Uint8Array> {
-  const hasNormals = NORMALS.every((normal) => given.some(({ name }) => name === normal));
-  const names = distinctNames(
-    given.map(({ name }) => (hasNormals && NORMALS.includes(name) ? `normal_${name[1]}` : name)),
-  );
-  const columns = packColours(
-    given.map((column, place) => ({ ...column, name: names[place] })),
-    data === "ascii",
-  );
+/** A lone underscore would stand for padding. */
+function fieldName(name: string): string {
+  return asciiName(name).replace(/^_$/, "__");
+}
+
+/** Open3D reads normals as the type of the positions, whatever the header says. */
+function withPclNormals(columns: readonly Column[]): readonly Column[] {
+  const normals = columns.filter(({ name, dtype }) => NORMALS.includes(name) && isFloat(dtype));
+  if (normals.length < 3) return columns;
+  return columns.map((column) => {
+    const { name, values, width } = column;
+    return normals.includes(column)
+      ? columnOf(`normal_${name[1]}`, convertValues(values, columns[0].dtype), width)
+      : column;
+  });
+}
+
+function* encodeFile(cloud: CheckedCloud, unpacked: readonly Column[], data: string): Generator<Uint8Array> {
+  const columns = packColours(unpacked, data === "ascii");
   yield encodeLines(pcdHeaderLines(cloud, columns, data));
   if (data === "ascii") yield* encodeTextRows(cloud.count, columns.map(numberWriter));
   else if (data === "binary") yield* encodeColumns(cloud.count, columns);

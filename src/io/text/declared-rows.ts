@@ -20,8 +20,8 @@ class ColumnReader {
   readonly #greatest: number;
   readonly #isBig: boolean;
   /** Coordinates are often declared as floats and printed from doubles. */
-  #mayWiden: boolean;
-  #widens = false;
+  readonly #mayWiden: boolean;
+  exceedsFloat32 = false;
   #values: TypedArray;
   #length = 0;
 
@@ -51,9 +51,9 @@ class ColumnReader {
     }
   }
 
-  finish(): Column | ListColumn {
+  finish(widensCoordinates: boolean): Column | ListColumn {
     const { name, width } = this.#field;
-    const dtype = this.#widens ? "float64" : this.#field.dtype;
+    const dtype = widensCoordinates && this.#mayWiden ? "float64" : this.#field.dtype;
     const values = convertValues(this.#offsets ? this.#values.slice(0, this.#length) : this.#values, dtype);
     return this.#offsets ? { name, dtype, values, offsets: this.#offsets } : { name, dtype, values, width };
   }
@@ -73,7 +73,7 @@ class ColumnReader {
     const { value } = scanner;
     if (this.#range && !(Number.isInteger(value) && value >= this.#least && value <= this.#greatest))
       this.#refuseValue(scanner, String(value));
-    if (this.#mayWiden && scanner.exceedsFloat32) [this.#widens, this.#mayWiden] = [true, false];
+    if (this.#mayWiden && scanner.exceedsFloat32) this.exceedsFloat32 = true;
     return value;
   }
 
@@ -92,7 +92,7 @@ class ColumnReader {
   }
 
   #grow(): void {
-    const larger = allocate(this.#mayWiden || this.#widens ? "float64" : this.#field.dtype, 2 * this.#length);
+    const larger = allocate(this.#mayWiden ? "float64" : this.#field.dtype, 2 * this.#length);
     (larger as Float64Array).set(this.#values as Float64Array);
     this.#values = larger;
   }
@@ -118,7 +118,8 @@ export function readDeclaredRows(
     scanner.skipSpaces();
     if (!scanner.isAtLineEnd) throw badLine(scanner.line, "has more values than the header declares");
   }
-  return readers.map((reader) => reader.finish());
+  const widens = readers.some(({ exceedsFloat32 }) => exceedsFloat32);
+  return readers.map((reader) => reader.finish(widens));
 }
 
 export function refuseFurtherRows(scanner: Scanner): void {

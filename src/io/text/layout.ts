@@ -29,6 +29,8 @@ interface Line {
 const DELIMITERS = [...";,| \t"].map((character) => character.charCodeAt(0));
 const TAB = 9;
 const MOST_LEADING_LINES = 1000;
+const MOST_LINES_PER_ROW = 100;
+const COUNT_LINE = /^\s*\d{1,15}\s*$/;
 const MOST_COLUMNS = 4096;
 const COMMENT_MARK = /^\s*(#|%|\/\/)/;
 const NOT_POINTS = "this is not a PLY, PCD, LAS, LAZ or .npy file, nor text with a row of x, y and z for each point.";
@@ -46,59 +48,62 @@ const startsLikeNumber = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
 
 /** Without the empty cells at the end, which a trailing delimiter leaves. */
 function split(text: string, delimiter: number, least = 0): string[] {
-  // A quoted cell may go on in the next line.
-  const closed = text.split('"').length % 2 === 0 ? `${text}"` : text;
   try {
-    const cells = readCells(new Scanner(encoder.encode(closed)), delimiter);
+    const cells = readCells(new Scanner(encoder.encode(text)), delimiter);
     while (cells.length > least && cells.at(-1) === "") cells.pop();
     return cells.length <= MOST_COLUMNS ? cells : [];
   } catch {
+    // A stray quotation mark: this is no way to split the line.
     return [];
   }
+}
+
+/** The next line, with those that a quoted cell runs on into. Leading tabs count, since they may be empty cells. */
+function nextLine(scanner: Scanner): Line {
+  while (scanner.bytes[scanner.at - 1] === TAB) scanner.at--;
+  const { at: start, line: number } = scanner;
+  let text = scanner.readLine();
+  const isComment = COMMENT_MARK.test(text);
+  const isOpen = (): boolean => text.split('"').length % 2 === 0 && /(^|[,;|\s])"/.test(text);
+  while (!isComment && isOpen() && !scanner.isDone && scanner.line < number + MOST_LINES_PER_ROW)
+    text += `\n${scanner.readLine()}`;
+  return { number, start, text: text.replace(COMMENT_MARK, ""), isComment };
 }
 
 /** Leaves the scanner at the first row of points. */
 export function readLayout(scanner: Scanner): TextLayout {
   const above: Line[] = [];
-  let header: { names: string[]; delimiter: number } | undefined;
+  let isUnderHeader = false;
   for (scanner.skipBlankLines(); !scanner.isDone && above.length < MOST_LEADING_LINES; scanner.skipBlankLines()) {
-    let start = scanner.at;
-    while (scanner.bytes[start - 1] === TAB) start--;
-    scanner.at = start;
-    const number = scanner.line;
-    const text = scanner.readLine();
-    const line = { number, start, text: text.replace(COMMENT_MARK, ""), isComment: COMMENT_MARK.test(text) };
-    const isRow =
-      !line.isComment && DELIMITERS.some((delimiter) => isRowOf(split(text, delimiter), header !== undefined));
-    if (isRow) {
-      [scanner.at, scanner.line] = [start, number];
+    const line = nextLine(scanner);
+    if (/^[\s,;]*$/.test(line.text)) continue;
+    const isHeader = headersOf(line.text).length > 0;
+    if (!line.isComment && !isHeader && isRow(line.text, isUnderHeader)) {
+      [scanner.at, scanner.line] = [line.start, line.number];
       return layoutOf(line, above);
     }
-    if (/^[\s,;]*$/.test(text)) continue;
     above.push(line);
-    header ??= headerOf(line);
+    isUnderHeader ||= isHeader && !line.isComment;
   }
 
-  const last = above.at(-1);
-  const empty = last && scanner.isDone && headerOf(last);
+  const [empty] = scanner.isDone ? headersOf(above.at(-1)?.text ?? "") : [];
   if (!empty) throw refuseBrokenRow(above) ?? new FormatError(NOT_POINTS);
   return { ...empty, hasHeader: true, isText: [], comments: commentsOf(above.slice(0, -1)), claimed: undefined };
 }
 
-/** Under a header, the first point may well be a missing one. */
-function isRowOf(cells: string[], isUnderHeader: boolean): boolean {
-  const values = cells.filter((cell) => isNumber(cell) || (isUnderHeader && isMissing(cell)));
-  if (values.length < 3 || !cells.some((cell) => cell !== "")) return false;
-  return isUnderHeader || (firstTriple(cells) >= 0 && !findCoordinates(cells));
+/** Under a header, whatever has a number or a missing value in it is meant as a point, even if it is a bad one. */
+function isRow(text: string, isUnderHeader: boolean): boolean {
+  if (COUNT_LINE.test(text)) return false;
+  return DELIMITERS.some((delimiter) => {
+    const cells = split(text, delimiter);
+    if (!isUnderHeader) return firstTriple(cells) >= 0;
+    return cells.some(isNumber) || (cells.length >= 3 && cells.slice(0, 3).every(isMissing));
+  });
 }
 
 /** Where three numbers first follow each other, after at most a name. */
 function firstTriple(cells: string[]): number {
   return [0, 1].find((first) => cells.slice(first, first + 3).filter(isNumber).length === 3) ?? -1;
-}
-
-function headerOf({ text }: Line): { names: string[]; delimiter: number } | undefined {
-  return headersOf(text)[0];
 }
 
 /** Each way to split a line that names x, y and z. */
@@ -107,14 +112,14 @@ function headersOf(text: string): { names: string[]; delimiter: number }[] {
     // A unit stays with its name.
     const cells = split(delimiter === SPACES ? text.replace(/ (?=[([][^ ]*[)\]])/g, "") : text, delimiter);
     const places = findCoordinates(cells);
-    if (!places) return [];
+    if (!places || firstTriple(cells) >= 0) return [];
     const names = cells.map((name, place) => COORDINATES[places.indexOf(place)] ?? (name || `column_${place + 1}`));
     return [{ names: standardNames(names), delimiter }];
   });
 }
 
 function layoutOf(row: Line, above: Line[]): TextLayout {
-  const counted = above.findLast(({ text, isComment }) => !isComment && /^\s*\d{1,15}\s*$/.test(text));
+  const counted = above.findLast(({ text, isComment }) => !isComment && COUNT_LINE.test(text));
   const leading = above.filter((line) => line !== counted);
   const broken = refuseBrokenRow(leading);
   if (broken) throw broken;

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { readPoints, writePoints } from "voxkiln/io";
+import { temporaryFolder } from "../support.js";
+import { FIXTURES, fixturePath, parseArrays, surveyCloud, TARGETS } from "./support.js";
+
+const python = process.env.VOXKILN_PYTHON;
+const isReady = python && spawnSync(python, ["-c", "import laspy, open3d, plyfile"]).status === 0;
+const skip = !isReady && "set VOXKILN_PYTHON to a Python that has laspy, open3d and plyfile";
+
+/** What Python finds in each of [name, cloud, options]. */
+async function describe(t, cases) {
+  const folder = temporaryFolder(t);
+  for (const [name, cloud, options] of cases) await writePoints(join(folder, name), cloud, options);
+  const script = fileURLToPath(new URL("describe-clouds.py", import.meta.url));
+  return parseArrays(
+    execFileSync(python, [script, ...cases.map(([name]) => join(folder, name))], { maxBuffer: 2 ** 26 }),
+  );
+}
+
+const coordinatesOf = (positions) =>
+  Object.fromEntries([..."xyz"].map((name, axis) => [name, positions.filter((_, at) => at % 3 === axis)]));
+
+test("plyfile, Open3D, laspy and NumPy read each encoding", { skip }, async (t) => {
+  const {
+    positions,
+    attributes: { alpha, feature, ...attributes },
+  } = surveyCloud(500);
+  const faces = { indices: Int32Array.of(0, 2, 3, 499, 4, 5, 6), offsets: Int32Array.of(0, 3, 7) };
+  const found = await describe(
+    t,
+    TARGETS.map(([name, options]) => [name, { positions, attributes, faces }, options]),
+  );
+  for (const [index, [name]] of TARGETS.entries()) {
+    await t.test(name, () => {
+      const columns = found[index];
+      if (name.endsWith("ply")) assert.deepEqual(columns.vertex_indices, faces.indices);
+      if (name.endsWith("las")) {
+        for (const axis of "xyz")
+          columns[axis] = columns[axis].map((value, row) => (columns.withheld[row] ? NaN : Number(value.toFixed(8))));
+        for (const colour of ["red", "green", "blue"]) columns[colour] = columns[colour].map((value) => value / 257);
+        assert.deepEqual(
+          columns.intensity,
+          Uint16Array.from(attributes.intensity, (value) => Math.round(65535 * value)),
+        );
+        columns.intensity = columns.exact_intensity;
+      }
+      for (const [column, values] of Object.entries({ ...coordinatesOf(positions), ...attributes })) {
+        assert.deepEqual([...values.constructor.from(columns[column])], [...values], column);
+      }
+    });
+  }
+});
+
+test("laspy finds the same fields in each point format after a round trip", { skip }, async (t) => {
+  const names = Object.keys(FIXTURES).filter((name) => /^format.*las$/.test(name));
+  const found = await describe(
+    t,
+    await Promise.all(names.map(async (name) => [name, await readPoints(fixturePath(name))])),
+  );
+  for (const [index, name] of names.entries()) {
+    const { X, Y, Z, ...columns } = found[index];
+    assert.deepEqual(columns, { ...coordinatesOf(FIXTURES[name].positions), ...FIXTURES[name].attributes }, name);
+  }
+});
