@@ -178,7 +178,7 @@ const EXPORTS = {
     "zoom",
   ],
   "voxkiln/io": ["readImage", "readPoints", "writeImage", "writeMesh", "writePoints"],
-  "voxkiln/workflows": ["demo", "particles", "spots"],
+  "voxkiln/workflows": ["demo", "denoise", "particles", "spots"],
 };
 
 for (const [entry, names] of Object.entries(EXPORTS)) {

@@ -270,3 +270,8 @@ export class Device implements DeviceInfo, Disposable {
     return scope !== undefined && (scope === this || this.#encloses(scope.#parent));
   }
 }
+
+export function requireDevice(operation: string, value: unknown): void {
+  if (value instanceof Device) return;
+  throw new ArgumentError(operation, { argument: "device", expected: "a device", received: describeValue(value) });
+}

@@ -14,8 +14,8 @@ export function deviceOption(): Option {
   return new Option("--device <name>", description).argParser(parseName);
 }
 
-export function outputOption(description: string): Option {
-  return new Option("-o, --output <dir>", description).argParser(parseName);
+export function outputOption(description: string, kind: "dir" | "file" = "dir"): Option {
+  return new Option(`-o, --output <${kind}>`, description).argParser(parseName);
 }
 
 export function forceOption(): Option {
@@ -68,6 +68,20 @@ export function parsePositive(text: string): number {
 export function parseIndex(text: string): number {
   const value = toNumber(text);
   return Number.isInteger(value) && value >= 0 ? value : refuse("be a whole number, counted from 0");
+}
+
+export function parseWholeFrom(least: number): (text: string) => number {
+  return (text) => {
+    const value = toNumber(text);
+    return Number.isInteger(value) && value >= least && value < 2 ** 31
+      ? value
+      : refuse(`be a whole number of ${least} or more`);
+  };
+}
+
+export function parsePosition(text: string): number[] {
+  const values = text.split(",").map(toNumber);
+  return values.length === 3 && !values.some(Number.isNaN) ? values : refuse("be three numbers: x,y,z");
 }
 
 /** One distance for all axes, or a list with one for each. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { addDemoCommand } from "./commands/demo.js";
+import { addDenoiseCommand } from "./commands/denoise.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addParticlesCommand } from "./commands/particles.js";
 import { addSpotsCommand } from "./commands/spots.js";
@@ -13,10 +14,11 @@ Examples:
   voxkiln demo
   voxkiln spots embryo.tif -o results
   voxkiln particles sand.tif -o results
+  voxkiln denoise scan.ply -o clean.ply
   voxkiln spots --help`;
 
 const program = new Command("voxkiln")
-  .description("Finds and measures objects in 2D and 3D images, on a GPU or on the CPU.")
+  .description("Measures objects in images and denoises point clouds, on a GPU or on the CPU.")
   .version(VERSION)
   .option("--verbose", "show the stack trace of an error")
   .configureHelp({ showGlobalOptions: true })
@@ -26,6 +28,7 @@ const program = new Command("voxkiln")
 // Each command imports the library only when it runs, so that --help is quick.
 addSpotsCommand(program);
 addParticlesCommand(program);
+addDenoiseCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
 

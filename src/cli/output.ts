@@ -27,6 +27,10 @@ export function describeCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function describeLength(length: number): string {
+  return String(Number(length.toPrecision(3)));
+}
+
 export function describeDuration(milliseconds: number): string {
   return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }

@@ -42,6 +42,12 @@ export class Progress<Step extends string> implements Disposable {
     this.#show();
   }
 
+  /** A line of its own, which the bar makes way for. */
+  warn(message: string): void {
+    this.#stream.write(`${this.#isTerminal ? ERASE_LINE : ""}voxkiln: warning: ${printable(message)}\n`);
+    if (this.#isTerminal) this.#show();
+  }
+
   [Symbol.dispose](): void {
     clearTimeout(this.#timer);
     if (this.#isTerminal) this.#stream.write(ERASE_LINE);

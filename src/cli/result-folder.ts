@@ -12,6 +12,8 @@ export interface Replacing {
   readonly force?: boolean;
   /** These never are. */
   readonly inputs?: InputFiles;
+  /** The flag that chose the place, and whether it named the folder or a file in it. */
+  readonly chosenBy?: { readonly flag: string; readonly naming: "folder" | "file" };
 }
 
 export class ResultFolder {
@@ -19,12 +21,20 @@ export class ResultFolder {
   readonly #names: readonly string[];
   readonly #force: boolean;
   readonly #inputs: InputFiles;
+  readonly #flag: string;
+  readonly #another: string;
 
-  constructor(path: string, names: readonly string[], { force = false, inputs = new InputFiles([]) }: Replacing = {}) {
+  constructor(
+    path: string,
+    names: readonly string[],
+    { force = false, inputs = new InputFiles([]), chosenBy }: Replacing = {},
+  ) {
     this.path = normalize(path);
     this.#names = names;
     this.#force = force;
     this.#inputs = inputs;
+    this.#flag = chosenBy?.flag ?? "-o";
+    this.#another = `another ${chosenBy?.naming ?? "folder"} with ${this.#flag}`;
   }
 
   /** Fails now if `write` would fail later, and leaves no trace. Only trying tells whether a folder is writable. */
@@ -46,14 +56,14 @@ export class ResultFolder {
     const taken = this.#names.map((name) => join(this.path, name)).filter(isTaken);
     for (const target of taken) {
       if (this.#inputs.includes(target)) {
-        throw new CommandError(`${target} is an input, and is never replaced. Choose another folder with -o.`);
+        throw new CommandError(`${target} is an input, and is never replaced. Choose ${this.#another}.`);
       }
       if (existsSync(target) && statSync(target).isDirectory()) {
-        throw new CommandError(`${target} is a folder, and is never replaced. Choose another folder with -o.`);
+        throw new CommandError(`${target} is a folder, and is never replaced. Choose ${this.#another}.`);
       }
     }
     if (taken.length > 0 && !this.#force) {
-      throw new CommandError(`${taken[0]} already exists. Replace it with --force, or choose another folder with -o.`);
+      throw new CommandError(`${taken[0]} already exists. Replace it with --force, or choose ${this.#another}.`);
     }
   }
 
@@ -99,7 +109,7 @@ export class ResultFolder {
     const cause = error instanceof FileError ? error.cause : error;
     if (!(cause instanceof Error && "syscall" in cause && "code" in cause)) return error;
     const reason = cause.code === "EEXIST" ? "it is not a folder." : explainSystemError(cause, "it cannot be reached");
-    return new CommandError(`cannot write to ${this.path} (-o): ${reason}`, { cause });
+    return new CommandError(`cannot write to ${this.path} (${this.#flag}): ${reason}`, { cause });
   }
 }
 

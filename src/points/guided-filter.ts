@@ -8,7 +8,7 @@ import { borrowCloud, type Coordinate, squaredLimit } from "./cloud.js";
 import { MOMENTS, type Symmetric } from "./moments.js";
 import { SPACINGS_PER_RADIUS, spacingOf } from "./spacing.js";
 import { arraysOf, buildTree } from "./tree/build.js";
-import { warnOfWideRadius, workloadOf } from "./workload.js";
+import { type Warn, warnOfWideRadius, workloadOf } from "./workload.js";
 
 const EPSILON_PER_SQUARED_RADIUS = 0.1;
 const LEAST_NEIGHBORS = 3;
@@ -79,6 +79,7 @@ export async function filterCloud<F extends FloatType>(
   operation: string,
   points: NDArray<F>,
   options: GuidedFilterOptions,
+  warn?: Warn,
 ): Promise<{ filtered: NDArray<F>; settings: GuidedFilterSettings }> {
   const { iterations = 1 } = options;
   let tree = await buildTree(operation, points);
@@ -87,7 +88,7 @@ export async function filterCloud<F extends FloatType>(
   const range = EPSILON_RANGE[points.dtype];
   const parameters = [squaredLimit(radius, points.dtype), Math.min(Math.max(epsilon, 1 / range), range)];
   const workload = await workloadOf(operation, tree, tree, radius);
-  await warnOfWideRadius(operation, tree, radius, workload);
+  await warnOfWideRadius(operation, tree, radius, workload, warn);
 
   // The tree holds the old positions, so each pass can write over those of the last.
   const filtered = points.copy();

@@ -1,6 +1,6 @@
 /** Map coordinates need more digits than float32 has, but their offsets from a nearby origin do not. */
 import { requireChoice, requireOptions } from "../array/arguments.js";
-import { Device } from "../array/device.js";
+import { type Device, requireDevice } from "../array/device.js";
 import type { NDArray } from "../array/ndarray.js";
 import { Workspace } from "../array/workspace.js";
 import type { FloatType } from "../dtype.js";
@@ -60,13 +60,7 @@ export function subtractOrigin<F extends FloatType = "float32">(
   options: OriginOptions<F> = {},
 ): Centered<NoInfer<F>> {
   const operation = "subtractOrigin";
-  if (!(device instanceof Device)) {
-    throw new ArgumentError(operation, {
-      argument: "device",
-      expected: "an open device",
-      received: describeValue(device),
-    });
-  }
+  requireDevice(operation, device);
   const positions = requirePositions(operation, "cloud", cloud);
   requireOptions(operation, options, ["origin", "dtype"]);
   const dtype = requireChoice(operation, "dtype", options.dtype ?? "float32", ["float32", "float64"]) as F;

@@ -39,20 +39,27 @@ export async function workloadOf(
   };
 }
 
+export type Warn = (message: string) => void;
+
+export function warnOnConsole(operation: string): Warn {
+  return (message) => console.warn(`voxkiln: ${operation}: ${message}`);
+}
+
 export async function warnOfWideRadius(
   operation: string,
   tree: Tree,
   radius: number,
   { typical }: Workload,
+  warn = warnOnConsole(operation),
 ): Promise<void> {
   if (typical < Math.min(SUSPECT.always, Math.max(SUSPECT.ifHalf, tree.present / 2))) return;
   const better = SPACINGS_PER_RADIUS * (await spacingOf(operation, tree));
   // Then the neighbours are copies of a few points, which no radius would part.
   if (better === 0 || 2 * better > radius) return;
   const [neighbors, points] = [typical, tree.present].map((count) => count.toLocaleString("en-US"));
-  console.warn(
-    `voxkiln: ${operation}: a radius of ${radius} takes in about ${neighbors} of the ${points} points each time, ` +
-      `which is slow and no longer local. The radius is in the units of the coordinates: ` +
+  warn(
+    `a radius of ${radius} takes in about ${neighbors} of the ${points} points each time, ` +
+      "which is slow and no longer local. The radius is in the units of the coordinates: " +
       `try ${Number(better.toPrecision(2))}, which is ${SPACINGS_PER_RADIUS} point spacings.`,
   );
 }

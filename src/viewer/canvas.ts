@@ -1,3 +1,6 @@
+import { encode } from "fast-png";
+import { bytesOf } from "../dtype.js";
+
 export type Colour = readonly [red: number, green: number, blue: number];
 
 /** An RGB picture in host memory. */
@@ -30,5 +33,12 @@ export class Canvas {
     for (let y = top; y < top + height; y++) {
       for (let x = left; x < left + width; x++) this.setGrey(y, x, level);
     }
+  }
+
+  toPng(): Uint8Array {
+    return encode(
+      { height: this.height, width: this.width, channels: 3, data: bytesOf(this.data) },
+      { zlib: { level: 1 } },
+    );
   }
 }

@@ -1,7 +1,6 @@
 /** A picture of a segmentation: maximum projections or middle slices, with the objects' outlines on them. */
-import { encode } from "fast-png";
 import type { NDArray } from "../array/ndarray.js";
-import { bytesOf, type DType } from "../dtype.js";
+import type { DType } from "../dtype.js";
 import type { RegionTable } from "../image/regions/columns.js";
 import { Canvas, type Colour } from "./canvas.js";
 import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";
@@ -69,10 +68,7 @@ export async function renderPreview(
     drawOutlines(canvas, panel, projections[place], colourOf);
   }
   drawScaleBar(canvas, height - CAPTION_HEIGHT + 6, MARGIN, chooseScaleBar(zoom, spacing?.at(-1), unit));
-  return encode(
-    { height: canvas.height, width: canvas.width, channels: 3, data: bytesOf(canvas.data) },
-    { zlib: { level: 1 } },
-  );
+  return canvas.toPng();
 }
 
 function middleSlice<D extends DType>(volume: NDArray<D>, { down, across }: Panel): NDArray<D> {

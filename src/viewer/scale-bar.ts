@@ -30,9 +30,9 @@ export function roundBelow(most: number): number {
   return Number(`${digit}e${exponent}`);
 }
 
-function roundBar(pixelsPerUnit: number, unit: string): ScaleBar {
+export function roundBar(pixelsPerUnit: number, unit: string): ScaleBar {
   const length = roundBelow(MOST_PIXELS / pixelsPerUnit);
-  return { pixels: Math.round(length * pixelsPerUnit), text: `${length} ${unit}` };
+  return { pixels: Math.round(length * pixelsPerUnit), text: `${length} ${unit}`.trim() };
 }
 
 export function drawScaleBar(canvas: Canvas, top: number, left: number, { pixels, text }: ScaleBar): void {

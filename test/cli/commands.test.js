@@ -46,11 +46,14 @@ test("npm start runs the demo, which writes nothing", (t) => {
   assert.deepEqual(box.list(), []);
 });
 
-test("demo -o writes the stack, and the results that spots gives for it", (t) => {
+test("demo -o writes its data, and the results that spots and denoise give for it", (t) => {
   const box = sandbox(t);
-  const { expected, found, spurious, isCorrect, device } = JSON.parse(box.succeeds("demo -o out --json"));
+  const { expected, found, spurious, isCorrect, device, cloud } = JSON.parse(box.succeeds("demo -o out --json"));
   assert.deepEqual([expected, found, spurious, isCorrect, device.id], [40, 40, 0, true, "cpu"]);
-  assert.deepEqual(box.list("out"), [...RESULT_FILES, "stack.tif"]);
+  assert.deepEqual(box.list("out"), ["cloud.ply", "denoised.ply", "denoised.png", ...RESULT_FILES, "stack.tif"]);
+  assert.ok(cloud.isCorrect && cloud.errorAfter < cloud.errorBefore / 2);
+  box.succeeds("denoise out/cloud.ply -o again.ply");
+  assert.equal(box.text("again.ply"), box.text("out/denoised.ply"));
   box.succeeds("spots out/stack.tif -o again");
   assert.equal(box.text("again/objects.csv"), box.text("out/objects.csv"));
   box.fails("demo -o out", 1, /already exists.*--force/);

@@ -1,9 +1,8 @@
 /** One image file to one result folder. */
 import type { Device } from "../../array/device.js";
 import type { DType } from "../../dtype.js";
-import { describeBytes, FileError, OutOfMemoryError } from "../../errors.js";
 import type { HostImage } from "../../io/host-image.js";
-import { CommandError, explainFailure } from "../failures.js";
+import { inCommandTerms } from "../failures.js";
 import { printable } from "../output.js";
 import { Progress } from "../progress.js";
 import { inspectInput, readInput } from "../read-input.js";
@@ -46,7 +45,7 @@ export async function processImage(deviceFor: DeviceChooser, job: ImageJob, anal
     progress.begin("write");
     return await folder.write((staging) => writeResultFiles(staging, { name: path, channel, stack, finding, timings }));
   } catch (error) {
-    throw inCommandTerms(error, path, device);
+    throw inCommandTerms(error, path, device, "Crop the image");
   }
 }
 
@@ -54,18 +53,4 @@ function warnOfNaN(path: string, { data }: HostImage): void {
   if (!(data instanceof Float32Array || data instanceof Float64Array) || !data.includes(Number.NaN)) return;
   const effect = "The blur spreads each over four sigmas, and nothing is found there.";
   console.error(`voxkiln: warning: ${printable(path)} has NaN voxels. ${effect}`);
-}
-
-function inCommandTerms(cause: unknown, path: string, device: Device | undefined): Error {
-  if (cause instanceof CommandError || cause instanceof FileError) return cause;
-  if (cause instanceof OutOfMemoryError && device) {
-    const { id, memoryBytes, largestArrayBytes } = device;
-    const limit =
-      memoryBytes === undefined
-        ? `and takes arrays of up to ${describeBytes(largestArrayBytes)}`
-        : `of which it has ${describeBytes(memoryBytes)}`;
-    const problem = `${id} ran out of memory, ${limit}`;
-    return new CommandError(`${path}: ${problem}. Crop the image, or choose a --device with more.`, { cause });
-  }
-  return new CommandError(`${path}: ${explainFailure(cause)}`, { cause });
 }

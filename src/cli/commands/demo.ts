@@ -1,10 +1,11 @@
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Device } from "../../array/device.js";
 import type { DemoResult } from "../../workflows/demo/demo.js";
 import { CommandError } from "../failures.js";
 import { type CommonFlags, deviceOption, forceOption, jsonOption, outputOption } from "../flags.js";
-import { describeCount, describeDuration, printJson, printLine } from "../output.js";
+import { describeCount, describeDuration, describeLength, printJson, printLine } from "../output.js";
 import { Progress } from "../progress.js";
 import type { ResultFolder } from "../result-folder.js";
 
@@ -13,6 +14,7 @@ interface DemoFlags extends CommonFlags {
 }
 
 const STACK_FILE = "stack.tif";
+const CLOUD_FILES = ["cloud.ply", "denoised.ply", "denoised.png"];
 const EXAMPLES = `
 Examples:
   voxkiln demo
@@ -21,8 +23,8 @@ Examples:
 export function addDemoCommand(program: Command): void {
   program
     .command("demo")
-    .description("run spots on a generated stack, and check the result")
-    .addOption(outputOption("a folder for the stack and its results (default: write nothing)"))
+    .description("run spots and denoise on generated data, and check the results")
+    .addOption(outputOption("a folder for the data and the results (default: write nothing)"))
     .addOption(deviceOption())
     .addOption(forceOption())
     .addOption(jsonOption())
@@ -37,16 +39,22 @@ async function runDemo(flags: DemoFlags): Promise<void> {
   ]);
   const folder = flags.output === undefined ? undefined : await checkedFolder(flags.output, flags);
   using device = (await openDevice(flags.device)).scope();
-  const { expected, found, spurious, isCorrect, milliseconds } = await runAndSave(device, folder);
+  const outcome = await runAndSave(device, folder);
+  const { expected, found, spurious, milliseconds } = outcome;
+  const { noisy, denoised: _, ...cloud } = outcome.cloud;
+  const isCorrect = outcome.isCorrect && cloud.isCorrect;
 
   if (flags.json) {
     const output = folder?.path ?? null;
-    printJson({ expected, found, spurious, isCorrect, device: describeDevice(device), milliseconds, output });
+    printJson({ expected, found, spurious, isCorrect, device: describeDevice(device), milliseconds, output, cloud });
   } else {
     const score = `found ${found} of ${expected} nuclei and ${describeCount(spurious, "false object")}`;
     printLine(`demo: ${score} on ${device.id} (${device.name}) in ${describeDuration(milliseconds)}`);
+    const [before, after] = [cloud.errorBefore, cloud.errorAfter].map(describeLength);
+    const gain = `from ${before} to ${after} mm off their surface`;
+    printLine(`demo: denoised ${noisy.count} points ${gain} in ${describeDuration(cloud.milliseconds)}`);
     printLine(
-      folder ? `The stack and its results are in ${folder.path}` : "Add -o DIR to keep the stack and its results.",
+      folder ? `The data and the results are in ${folder.path}` : "Add -o DIR to keep the data and the results.",
     );
   }
   if (!isCorrect) throw new CommandError(`the result on ${device.id} is wrong. voxkiln doctor tests each device.`);
@@ -57,13 +65,13 @@ async function checkedFolder(path: string, { force }: DemoFlags): Promise<Result
     import("../result-folder.js"),
     import("../analysis/result-files.js"),
   ]);
-  const folder = new ResultFolder(path, [STACK_FILE, ...RESULT_FILES], { force });
+  const folder = new ResultFolder(path, [STACK_FILE, ...RESULT_FILES, ...CLOUD_FILES], { force });
   await folder.check();
   return folder;
 }
 
 async function runAndSave(device: Device, folder: ResultFolder | undefined): Promise<DemoResult> {
-  using progress = new Progress("demo", folder ? ["spots", "write"] : ["spots"]);
+  using progress = new Progress("demo", folder ? ["compute", "write"] : ["compute"]);
   const { demo } = await import("../../workflows/demo/demo.js");
   const outcome = await demo(device);
   await folder?.write(async (staging) => {
@@ -81,6 +89,18 @@ async function runAndSave(device: Device, folder: ResultFolder | undefined): Pro
       finding: spotsFinding(device.array(stack), result),
       timings: {},
     });
+    await saveCloudCase(staging, outcome);
   });
   return outcome;
+}
+
+async function saveCloudCase(folder: string, { cloud: { noisy, denoised } }: DemoResult): Promise<void> {
+  const [{ writePoints }, { renderComparison }] = await Promise.all([
+    import("../../io/write-points.js"),
+    import("../../viewer/clouds/comparison.js"),
+  ]);
+  const [before, after, picture] = CLOUD_FILES.map((name) => join(folder, name));
+  await writePoints(before, noisy);
+  await writePoints(after, denoised.cloud);
+  await writeFile(picture, renderComparison(noisy.positions, denoised.cloud.positions, denoised.radius));
 }

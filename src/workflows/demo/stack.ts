@@ -1,6 +1,7 @@
 /** A noisy stack of nuclei whose places are known. It is the same in every run. */
 import type { HostImage } from "../../io/host-image.js";
 import { sizeOf } from "../../shape.js";
+import { nearlyNormal, type Random, seededRandom } from "./random.js";
 
 /** z, y and x, in the stack's unit. */
 export type Point = readonly [number, number, number];
@@ -21,8 +22,6 @@ const BORDER_DISTANCE = 6;
 const BACKGROUND = 200;
 const READ_NOISE = 30;
 
-type Random = () => number;
-
 export function makeDemoStack(): DemoStack {
   const random = seededRandom(2024);
   const centres = placeCentres(random);
@@ -31,9 +30,8 @@ export function makeDemoStack(): DemoStack {
 
   const data = new Uint16Array(light.length);
   for (let voxel = 0; voxel < data.length; voxel++) {
-    // Three uniform draws are near enough to normal. Shot noise has the signal as its variance.
-    const deviate = 2 * (random() + random() + random() - 1.5);
-    data[voxel] = light[voxel] + deviate * Math.sqrt(light[voxel] + READ_NOISE ** 2);
+    // Shot noise has the signal as its variance.
+    data[voxel] = light[voxel] + nearlyNormal(random) * Math.sqrt(light[voxel] + READ_NOISE ** 2);
   }
   return {
     stack: { data, shape: [...SHAPE], dtype: "uint16", axes: "ZYX", spacing: [...SPACING], unit: "µm" },
@@ -43,17 +41,6 @@ export function makeDemoStack(): DemoStack {
 
 export function distance(a: Point, b: Point): number {
   return Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-}
-
-/** Numbers from 0 up to 1, by xorshift. */
-function seededRandom(seed: number): Random {
-  let state = seed;
-  return () => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) / 2 ** 32;
-  };
 }
 
 function placeCentres(random: Random): Point[] {

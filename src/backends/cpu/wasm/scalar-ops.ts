@@ -4,7 +4,18 @@ import { isWide } from "../../../compiler/scalar-types.js";
 import { isFloat, itemSize } from "../../../dtype.js";
 import type { Assembler } from "./assembler.js";
 import type { Frame, Push } from "./frame.js";
-import { EXTRACT_LANE, SPLAT, vectorOpcode, atomicOpcode, conversionOpcode, LOADS, OP, STORES, scalarOpcode, VALUE_TYPES } from "./opcodes.js";
+import {
+  atomicOpcode,
+  conversionOpcode,
+  EXTRACT_LANE,
+  LOADS,
+  OP,
+  SPLAT,
+  STORES,
+  scalarOpcode,
+  VALUE_TYPES,
+  vectorOpcode,
+} from "./opcodes.js";
 
 type Operand = () => void;
 
