@@ -23,6 +23,8 @@ export interface ListColumn extends Lists {
 
 export type NumberArray = Exclude<TypedArray, BigInt64Array | BigUint64Array>;
 
+const ROWS_IN_CACHE = 2 ** 13;
+
 export function columnOf(name: string, values: TypedArray, width = 1): Column {
   return { name, dtype: dtypeOf(values) as DType, width, values };
 }
@@ -70,10 +72,15 @@ export function splitColumn(column: Column): Column[] {
 export function interleave<D extends DType>(parts: readonly TypedArray[], dtype: D): TypedArray<D> {
   const width = parts.length;
   const target: TypedArray = allocate(dtype, width * parts[0].length);
-  for (const [part, values] of parts.entries()) {
-    for (let row = 0; row < values.length; row++) target[row * width + part] = values[row];
+  for (let first = 0; first < parts[0].length; first += ROWS_IN_CACHE) {
+    for (const [part, values] of parts.entries())
+      spread(values.subarray(first, first + ROWS_IN_CACHE), target.subarray(first * width + part), width);
   }
   return target as TypedArray<D>;
+}
+
+function spread(values: TypedArray, target: TypedArray, step: number): void {
+  for (let from = 0, to = 0; from < values.length; from++, to += step) target[to] = values[from];
 }
 
 /** Undoes `splitColumn`. */

@@ -92,16 +92,20 @@ function forEachRun(
 
 /** Moves bits, not numbers, so that a colour packed into a NaN stays intact. */
 function copyValues(source: Run, target: Run, count: number, bytes: number): void {
-  const { view: input, step: inputStep, littleEndian: inputOrder } = source;
-  const { view: output, step: outputStep, littleEndian: outputOrder } = target;
-  for (let row = 0, from = source.start, to = target.start; row < count; row++, from += inputStep, to += outputStep) {
-    if (bytes === 4) output.setInt32(to, input.getInt32(from, inputOrder), outputOrder);
-    else if (bytes === 1) output.setInt8(to, input.getInt8(from));
-    else if (bytes === 2) output.setInt16(to, input.getInt16(from, inputOrder), outputOrder);
-    else {
-      const second = inputOrder === outputOrder ? 4 : 0;
-      output.setInt32(to + 4 - second, input.getInt32(from, inputOrder), outputOrder);
-      output.setInt32(to + second, input.getInt32(from + 4, inputOrder), outputOrder);
-    }
+  const { view: input, step: inputStep } = source;
+  const { view: output, step: outputStep } = target;
+  const keepsOrder = source.littleEndian === target.littleEndian;
+  const end = source.start + count * inputStep;
+  let [from, to] = [source.start, target.start];
+  if (bytes === 1) {
+    for (; from < end; from += inputStep, to += outputStep) output.setInt8(to, input.getInt8(from));
+  } else if (bytes === 2) {
+    for (; from < end; from += inputStep, to += outputStep) output.setInt16(to, input.getInt16(from, true), keepsOrder);
+  } else if (bytes === 4) {
+    for (; from < end; from += inputStep, to += outputStep) output.setInt32(to, input.getInt32(from, true), keepsOrder);
+  } else {
+    const [first, second] = keepsOrder ? [0, 4] : [4, 0];
+    copyValues(source, { ...target, start: to + first }, count, 4);
+    copyValues({ ...source, start: from + 4 }, { ...target, start: to + second }, count, 4);
   }
 }

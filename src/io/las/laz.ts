@@ -43,7 +43,9 @@ export async function openLaz(source: ByteSource, header: StoredLasHeader): Prom
   if (count > most) throw tooFewRows(count, most);
 
   // Each file gets its own instance, whose memory and whose state after an error go away with it.
-  const lazPerf = await loadLazPerf();
+  const lazPerf = await loadLazPerf().catch((cause) => {
+    throw new FormatError("laz-perf, which decodes LAZ, could not be loaded.", { cause });
+  });
   const file = lazPerf._malloc(source.size);
   const batch = lazPerf._malloc(POINTS_PER_BATCH * recordLength);
   if (!file || !batch) throw new FormatError("there is not enough memory to decompress it.");

@@ -35,7 +35,7 @@ export async function readLas(source: ByteSource): Promise<PointCloud> {
   });
   if (las.records.some(isKind(BYTE_COLOURS))) columns = narrowColours(columns);
   const records = las.records.filter((record) => !describesStorage(record));
-  return assembleCloud(restoreExact(restoreMissing(columns)), { las: { ...las, records } });
+  return assembleCloud(restoreExact(restoreMissing(columns), standard), { las: { ...las, records } });
 }
 
 function unpackBits(bytes: Uint8Array, bits: NonNullable<LasField["bits"]>): Column[] {
@@ -52,12 +52,16 @@ function unpackBits(bytes: Uint8Array, bits: NonNullable<LasField["bits"]>): Col
 /** Unless another program has made use of all 16 bits since. */
 function narrowColours(columns: Column[]): Column[] {
   const colours = columns.filter(({ name, dtype }) => COLOURS.includes(name) && dtype === "uint16");
-  if (!colours.every(({ values }) => (values as Uint16Array).every((value) => value % BYTE_TO_WORD === 0)))
-    return columns;
+  if (!colours.every(({ values }) => areScaledBytes(values as Uint16Array))) return columns;
   // Both bytes of such a value are equal.
   return columns.map((column) =>
     colours.includes(column) ? columnOf(column.name, new Uint8Array(column.values as Uint16Array)) : column,
   );
+}
+
+function areScaledBytes(words: Uint16Array): boolean {
+  for (let row = 0; row < words.length; row++) if (words[row] !== (words[row] & 255) * BYTE_TO_WORD) return false;
+  return true;
 }
 
 function restoreMissing(columns: Column[]): Column[] {
@@ -69,12 +73,12 @@ function restoreMissing(columns: Column[]): Column[] {
   return columns.filter((column) => column !== marks);
 }
 
-function restoreExact(columns: Column[]): Column[] {
+function restoreExact(columns: Column[], standard: readonly LasField[]): Column[] {
   const byName = new Map(columns.map((column) => [column.name, column]));
-  const exactOf = (column: Column): Column | undefined =>
-    columns.indexOf(column) < 3 ? undefined : byName.get(EXACT_PREFIX + column.name);
-  const replacements = new Set(columns.map(exactOf));
+  const names = standard.slice(3).flatMap(({ name, bits }) => bits?.map(([part]) => part) ?? [name]);
+  const exact = new Map(names.map((name) => [name, byName.get(EXACT_PREFIX + name)]));
+  const replacements = new Set(exact.values());
   return columns
     .filter((column) => !replacements.has(column))
-    .map((column) => ({ ...(exactOf(column) ?? column), name: column.name }));
+    .map((column) => ({ ...(exact.get(column.name) ?? column), name: column.name }));
 }

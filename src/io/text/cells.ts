@@ -1,10 +1,14 @@
 /** The cells of a line of XYZ or CSV, quoted as RFC 4180 has it. */
 import { badLine } from "../format-error.js";
-import type { Scanner } from "./scanner.js";
+import { Scanner } from "./scanner.js";
 
 /** As a delimiter, it stands for any run of spaces and tabs. */
 export const SPACES = 32;
 const QUOTE = 34;
+/** A spreadsheet's errors, such as #DIV/0!, are cells and no comments. */
+export const COMMENT_MARK = /^\s*(#(?!N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)|%|\/\/)/;
+
+const encoder = new TextEncoder();
 
 export function isAtCellEnd(scanner: Scanner, delimiter: number): boolean {
   if (delimiter === SPACES) return scanner.isAtWordEnd;
@@ -55,6 +59,12 @@ export function readCells(scanner: Scanner, delimiter: number): string[] {
   do cells.push(readCell(scanner, delimiter));
   while (moveToNextCell(scanner, delimiter));
   return cells;
+}
+
+/** The number that a whole cell is, with either decimal mark. */
+export function parseNumber(cell: string): number | undefined {
+  const scanner = new Scanner(encoder.encode(cell.trim().replace(",", ".").replaceAll("\u2212", "-")));
+  return scanner.readNumber() && scanner.isDone ? scanner.value : undefined;
 }
 
 /** How spreadsheets, R and databases write that there is no value. */

@@ -2,7 +2,7 @@
 import { listNames } from "../assemble-cloud.js";
 import { COORDINATES, standardNames } from "../column-names.js";
 import { badLine, FormatError, quote } from "../format-error.js";
-import { isMissing, readCells, SPACES } from "./cells.js";
+import { COMMENT_MARK, isMissing, parseNumber, readCells, SPACES } from "./cells.js";
 import { findCoordinates } from "./coordinate-names.js";
 import { Scanner } from "./scanner.js";
 
@@ -32,16 +32,9 @@ const MOST_LEADING_LINES = 1000;
 const MOST_LINES_PER_ROW = 100;
 const COUNT_LINE = /^\s*\d{1,15}\s*$/;
 const MOST_COLUMNS = 4096;
-const COMMENT_MARK = /^\s*(#|%|\/\/)/;
 const NOT_POINTS = "this is not a PLY, PCD, LAS, LAZ or .npy file, nor text with a row of x, y and z for each point.";
 
 const encoder = new TextEncoder();
-
-/** The number that a whole cell is, with either decimal mark. */
-export function parseNumber(cell: string): number | undefined {
-  const scanner = new Scanner(encoder.encode(cell.trim().replace(",", ".").replaceAll("\u2212", "-")));
-  return scanner.readNumber() && scanner.isDone ? scanner.value : undefined;
-}
 
 const isNumber = (cell: string): boolean => parseNumber(cell) !== undefined;
 const startsLikeNumber = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
@@ -165,7 +158,7 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
 /** A line that is mostly numbers is no title, and must not be passed over as one. */
 function refuseBrokenRow(lines: Line[]): FormatError | undefined {
   const broken = lines.find(({ text, isComment }) => {
-    const cells = text.trim().split(/[\s,;|]+/);
+    const cells = text.match(/[^\s,;|"]+/g) ?? [];
     return !isComment && cells.length > 1 && 2 * cells.filter(isNumber).length > cells.length;
   });
   return broken && badLine(broken.number, `should be numbers for x, y and z, but is ${quote(broken.text)}`);

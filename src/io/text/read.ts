@@ -50,15 +50,14 @@ function narrow(columns: readonly Column[]): Column[] {
   const allFit = (some: Column[], least: number, greatest: number): boolean =>
     some.every(({ values }) => areWholeWithin(values, least, greatest));
   const colourType = allFit(colours, 0, 255) ? "uint8" : allFit(colours, 0, 65535) ? "uint16" : "float64";
+  // The parts of a wide column must agree to be joined.
+  const stemOf = ({ name }: Column): string => name.replace(/\[\d+\]$/, "");
+  const floats = new Set([
+    ...ALWAYS_FLOAT,
+    ...columns.filter((column) => !allFit([column], -(2 ** 31), 2 ** 31 - 1)).map(stemOf),
+  ]);
   return columns.map((column) => {
-    const { name, values } = column;
-    // The parts of a wide column must agree to be joined.
-    const stem = /^.+\[(?=\d+\]$)/.exec(name)?.[0];
-    const parts = stem ? columns.filter((other) => other.name.startsWith(stem)) : [column];
-    const isInteger = !ALWAYS_FLOAT.includes(name) && allFit(parts, -(2 ** 31), 2 ** 31 - 1);
-    return columnOf(
-      name,
-      convertValues(values, colours.includes(column) ? colourType : isInteger ? "int32" : "float64"),
-    );
+    const dtype = colours.includes(column) ? colourType : floats.has(stemOf(column)) ? "float64" : "int32";
+    return columnOf(column.name, convertValues(column.values, dtype));
   });
 }

@@ -2,8 +2,8 @@
 import { COORDINATES, VOCABULARY } from "../column-names.js";
 import { badLine, quote } from "../format-error.js";
 import { allocate } from "../stored-image.js";
-import { isAtCellEnd, isMissing, moveToNextCell, readCell, SPACES } from "./cells.js";
-import { parseNumber, type TextLayout } from "./layout.js";
+import { COMMENT_MARK, isAtCellEnd, isMissing, moveToNextCell, parseNumber, readCell, SPACES } from "./cells.js";
+import type { TextLayout } from "./layout.js";
 import type { Scanner } from "./scanner.js";
 
 export interface TextColumn {
@@ -44,7 +44,7 @@ export class RowReader {
     const capacity = Math.min(countLines(scanner.bytes), Math.ceil(scanner.bytes.length / names.length) + 1);
     this.#columns = names.map((name, place) => ({
       values: allocate("float64", capacity),
-      texts: isText[place] && !COORDINATES.includes(name) ? new Map() : undefined,
+      texts: isText[place] && !VOCABULARY.includes(name) ? new Map() : undefined,
     }));
   }
 
@@ -79,8 +79,8 @@ export class RowReader {
 
   #isAtComment(): boolean {
     const { bytes, at } = this.#scanner;
-    if (bytes[at] === HASH) return bytes[at + 2] !== SLASH; // But #N/A is a value.
-    return bytes[at] === PERCENT || (bytes[at] === SLASH && bytes[at + 1] === SLASH);
+    if (bytes[at] !== HASH && bytes[at] !== PERCENT && bytes[at] !== SLASH) return false;
+    return COMMENT_MARK.test(String.fromCharCode(...bytes.subarray(at, at + 8)));
   }
 
   #readRow(row: number): void {
