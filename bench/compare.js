@@ -12,6 +12,7 @@ export function alone({ timing, kernels }) {
 export async function withPeer({ peer }, ours, { task, args, check, target, scale }) {
   if (!peer) return alone(ours);
   const { result, ...theirs } = await peer.time(task, args);
+  if (theirs.lacks) return { ...alone(ours), note: `the peer and the check are skipped: Python lacks ${theirs.lacks}` };
   const figures = [speedUp(ours, theirs, target, scale)];
   return { ...alone(ours), peer: theirs, figures, check: check(ours.result, result) };
 }

@@ -5,10 +5,15 @@ export async function copyToHost(array) {
   return { data: await array.read(), shape: array.shape, dtype: array.dtype };
 }
 
-/** Reads and disposes of a device array, or of the labels in a result. Anything else is on the host already. */
+/** Reads and disposes of a device array, or of those among a result's members. The rest is on the host already. */
 export async function moveToHost(result) {
-  if (result.labels) return { ...result, labels: await moveToHost(result.labels) };
-  if (!(result instanceof NDArray)) return result;
+  if (!(result instanceof NDArray)) {
+    const arrays = Object.entries(ArrayBuffer.isView(result) ? {} : result).filter(
+      ([, member]) => member instanceof NDArray,
+    );
+    const moved = await Promise.all(arrays.map(async ([name, array]) => [name, await moveToHost(array)]));
+    return moved.length === 0 ? result : { ...result, ...Object.fromEntries(moved) };
+  }
   const copy = await copyToHost(result);
   result.dispose();
   return copy;

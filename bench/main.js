@@ -17,6 +17,7 @@ import { linearRows } from "./rows/linear.js";
 import { meshRows } from "./rows/meshes.js";
 import { peakRows } from "./rows/peaks.js";
 import { pointFileRows } from "./rows/point-files.js";
+import { pointRows } from "./rows/points.js";
 import { rankRows } from "./rows/rank.js";
 import { regionRows } from "./rows/regions.js";
 import { spotsRows } from "./rows/spots.js";
@@ -41,6 +42,7 @@ const ROW_LISTS = [
   regionRows,
   watershedRows,
   meshRows,
+  pointRows,
   spotsRows,
   commandRows,
   hardWatershedRows,

@@ -5,6 +5,7 @@ import time
 import cupy
 import numpy as np
 from cupyx.scipy import ndimage
+from cupyx.scipy.spatial import KDTree
 
 from timing import time_runs
 
@@ -178,3 +179,13 @@ def laplace(image, sigma):
 def zoom_twice(image, order):
     on_device = cupy.asarray(image)
     return lambda: ndimage.zoom(on_device, 2, order=order, mode="mirror"), cupy.asnumpy
+
+
+@task
+def nearest(points, k):
+    on_device = cupy.asarray(points)
+
+    def to_host(found):
+        return {"distances": cupy.asnumpy(found[0]), "indices": cupy.asnumpy(found[1]).astype(np.int32)}
+
+    return lambda: KDTree(on_device).query(on_device, k=k), to_host

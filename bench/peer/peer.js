@@ -45,7 +45,7 @@ export class Peer {
     process.prependListener("exit", () => this.#child.kill());
   }
 
-  /** Gives { name, timing, result }. Device arrays among the arguments arrive as NumPy arrays. */
+  /** Gives { name, timing, result }, or the module that it `lacks`. Device arrays arrive as NumPy arrays. */
   time(task, args) {
     return this.#request(task, args, this.#budgetSeconds);
   }
@@ -73,7 +73,7 @@ export class Peer {
       encoded[name] = value instanceof NDArray ? { file: await this.#fileOf(value) } : value;
     this.#child.stdin.write(`${JSON.stringify({ task, args: encoded, budget })}\n`);
     const reply = await this.#reply();
-    return { ...reply, result: await decode(reply.result) };
+    return reply.lacks ? reply : { ...reply, result: await decode(reply.result) };
   }
 
   async #reply() {

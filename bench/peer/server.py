@@ -22,6 +22,7 @@ def load_tasks(gpu):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
     import cpu_tasks
     import point_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
+    import point_tasks  # noqa: F401 (likewise)
 
     tasks = dict(cpu_tasks.TASKS)
     modules = {"NumPy": numpy, "SciPy": scipy, "scikit-image": skimage}
@@ -69,6 +70,8 @@ def serve(folder, gpu=None):
     for line in sys.stdin:
         try:
             send(answer(tasks, folder, **json.loads(line)))
+        except ModuleNotFoundError as error:
+            send({"lacks": error.name})
         except Exception:
             send({"error": traceback.format_exc()})
 
