@@ -10,7 +10,8 @@ import { onEveryDevice } from "../support/devices.js";
 onEveryDevice("demo", (test) => {
   test("finds every nucleus, splits those that touch, and keeps only the labels", { large: true }, async (device) => {
     const { liveBytes } = device.memory();
-    const { expected, found, spurious, isCorrect, spots, stack } = await demo(device);
+    const { expected, found, spurious, isCorrect, spots, stack, cloud } = await demo(device);
+    assert.ok(cloud.isCorrect && Math.abs(cloud.errorBefore - 0.25) < 0.01 && cloud.errorAfter < 0.1);
     assert.deepEqual([expected, found, spurious, isCorrect], [40, 40, 0, true]);
 
     const labels = await spots.labels.read();
