@@ -1,22 +1,18 @@
 import { NOT_NEGATIVE, requireNumber, requireOptions } from "../array/arguments.js";
-import { gather } from "../array/index-lists.js";
-import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
 import { sum } from "../array/reduce/sums.js";
 import { scanInPlace } from "../array/scan.js";
 import { Workspace } from "../array/workspace.js";
-import type { Float, In, Int, Out } from "../compiler/language.js";
 import type { DType, FloatType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { MAX_ELEMENTS } from "../shape.js";
 import { batchesOf } from "./batches.js";
 import { squaredLimit } from "./cloud.js";
 import { countAround } from "./counts.js";
-import { ROW_HEAP, type Row } from "./row-heap.js";
+import { listAround, locateRows } from "./lists.js";
 import { borrowSearch, type Distance, type Searchable } from "./spatial-index.js";
 import type { Tree } from "./tree/layout.js";
 import type { SortedPoints } from "./tree/order.js";
-import { WALKING } from "./tree/walk.js";
 import { type Workload, warnOfWideRadius, workloadOf } from "./workload.js";
 
 /** Sorting makes a listed neighbour far dearer than a counted one. */
@@ -33,37 +29,6 @@ export interface RadiusNeighbors<F extends FloatType = FloatType> {
   readonly indices: NDArray<"int32">;
   readonly distances: NDArray<F>;
 }
-
-const listAround = libraryKernel(
-  function listAround(
-    k,
-    coordinates: In<FloatType, 2>,
-    order: In<"int32">,
-    boxes: In<FloatType, 2>,
-    links: In<"int32", 2>,
-    queries: In<FloatType, 2>,
-    starts: In<"int32">,
-    first: Int,
-    limit: Float,
-    indices: Out<"int32">,
-    distances: Out<FloatType>,
-  ) {
-    const place = first + k.index[0];
-    const tree = { dtype: queries.dtype, coordinates, boxes, links };
-    const query = k.queryAt(queries, place);
-    const row: Row = { indices, distances, first: starts[place], precedes: (a, b) => a.index < b.index };
-    let length = 0;
-    k.walkWithin(tree, query, limit, ({ begin, end }) => {
-      for (let i = begin; i < end; i++) {
-        const squared = k.squaredDistance(tree, i, query);
-        if (squared <= limit) k.putNeighbor(row, length++, { index: order[i], distance: Math.sqrt(squared) });
-      }
-    });
-    for (let top = (length >> 1) - 1; top >= 0; top--) k.sink(row, length, top, k.neighborAt(row, top));
-    k.sortHeap(row, length);
-  },
-  { constants: WALKING.constants, helpers: { ...WALKING.helpers, ...ROW_HEAP } },
-);
 
 /** Writes the count of each query that is present at its index. */
 export function countInto(
@@ -144,7 +109,8 @@ export async function radiusSearch<A extends DType, B extends DType>(
     });
   }
   scanInPlace(offsets);
-  const starts = gather(offsets, sorted.order);
+  const rows = work.empty([sorted.present, 2], "int32");
+  locateRows.launch([sorted.present], offsets, sorted.order, rows);
 
   const { dtype } = sorted.coordinates;
   const [indices, distances] = [work.empty([total], "int32"), work.empty([total], dtype)];
@@ -158,7 +124,7 @@ export async function radiusSearch<A extends DType, B extends DType>(
       boxes,
       links,
       sorted.coordinates,
-      starts,
+      rows,
       first,
       limit,
       indices,

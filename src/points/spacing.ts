@@ -38,13 +38,11 @@ const keyGaps = libraryKernel(
       () => ({ index: 0, distance: isCopy ? 0 : least }),
       ({ seam, begin, end }) => {
         const usefulEnd = seam === k.PILE ? begin + 1 : end;
-        let copies = 0;
-        for (const i of k.spread(begin, k.wholeLanes(begin, usefulEnd))) {
+        for (let i = begin; i < usefulEnd; i++) {
           const squared = k.squaredDistance(tree, i, query);
-          copies += k.int32(squared === 0 && i < place);
-          least = Math.min(least, squared > 0 && i < usefulEnd ? squared : query.far);
+          if (squared > 0) least = Math.min(least, squared);
+          else isCopy ||= i < place;
         }
-        isCopy ||= copies > 0;
       },
     );
     const key = tree.dtype === "float64" ? k.int32(k.bitcast("int64", least) >> 32) : k.bitcast("int32", least);

@@ -4,29 +4,15 @@
  * branch, and ranks it in SIMD lanes. A guess that was too short is tried again.
  */
 import { libraryKernel } from "../../array/kernel.js";
-import type { Bound, Out, Thread } from "../../compiler/language.js";
+import type { Row } from "../rows.js";
 import { SEARCH, type SearchParameters } from "./common.js";
 
 export const QUERIES_PER_THREAD = 64;
+/** No less than a leaf holds. */
 export const MOST_RANKED = 96;
 /** Squared distances: the first guess and each later one are this many times the last. */
 const WIDENING = { first: 1.45, later: 2 };
 const MOST_GUESSES = 3;
-
-interface List {
-  readonly indices: Out<"int32">;
-  readonly distances: Out;
-}
-
-function rank(k: Thread & Bound<typeof SEARCH.helpers>, list: List, length: number, ranks: Out<"int32">): void {
-  const entry = (column: number) => ({ index: list.indices[column], distance: list.distances[column] });
-  for (const column of k.spread((length + 3) & -4)) {
-    const own = entry(column);
-    let before = 0;
-    for (let rival = 0; rival < length; rival++) before += k.int32(k.isNearer(entry(rival), own));
-    ranks[column] = before;
-  }
-}
 
 export const searchByRanking = libraryKernel(
   function searchByRanking(
@@ -38,7 +24,12 @@ export const searchByRanking = libraryKernel(
     const wanted = indices.shape[1];
     // Fewer than twice as many as are wanted, and then a leaf.
     const room = 3 * k.MOST_RANKED + 4;
-    const newList = (): List => ({ indices: k.local("int32", room), distances: k.local(tree.dtype, room) });
+    const newList = (): Row => ({
+      indices: k.local("int32", room),
+      distances: k.local(tree.dtype, room),
+      first: 0,
+      precedes: (a, b) => k.isNearer(a, b),
+    });
     const [found, sorted] = [newList(), newList()];
     const inLeaf = k.local(tree.dtype, room);
     const ranks = k.local("int32", room);
@@ -46,20 +37,14 @@ export const searchByRanking = libraryKernel(
     let worst = { index: order.length, distance: k.cast(tree.dtype, limit) };
 
     const sortFound = (): void => {
-      k.rank(found, length, ranks);
-      for (let column = 0; column < length; column++) {
-        sorted.indices[ranks[column]] = found.indices[column];
-        sorted.distances[ranks[column]] = found.distances[column];
-      }
+      k.rankRow(found, length, ranks);
+      for (let column = 0; column < length; column++) k.putNeighbor(sorted, ranks[column], k.neighborAt(found, column));
     };
     const keepBest = (): void => {
       sortFound();
-      for (const column of k.spread((wanted + 3) & -4)) {
-        found.indices[column] = sorted.indices[column];
-        found.distances[column] = sorted.distances[column];
-      }
+      for (const column of k.spread((wanted + 3) & -4)) k.putNeighbor(found, column, k.neighborAt(sorted, column));
       length = wanted;
-      worst = { index: sorted.indices[wanted - 1], distance: sorted.distances[wanted - 1] };
+      worst = k.neighborAt(sorted, wanted - 1);
     };
 
     let lastReach = k.cast(tree.dtype, limit);
@@ -102,6 +87,6 @@ export const searchByRanking = libraryKernel(
   },
   {
     constants: { ...SEARCH.constants, QUERIES_PER_THREAD, MOST_RANKED, WIDENING, MOST_GUESSES },
-    helpers: { ...SEARCH.helpers, rank },
+    helpers: SEARCH.helpers,
   },
 );

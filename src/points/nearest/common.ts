@@ -1,7 +1,7 @@
 /** What the three ways to keep a query's nearest points share. Until they are written out, distances are squared. */
 import type { Bound, Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
-import { type Neighbor, ROW_HEAP, type Row } from "../row-heap.js";
+import { type Neighbor, ROWS, type Row } from "../rows.js";
 import type { Links } from "../tree/layout.js";
 import { WALKING } from "../tree/walk.js";
 
@@ -50,7 +50,7 @@ function usefulEnd(k: Thread & typeof constants, { seam, begin, end }: Links, wa
 
 /** `absent` is the index that stands for no point. */
 function writeOut(
-  k: Thread & Bound<typeof ROW_HEAP>,
+  k: Thread & Bound<typeof ROWS>,
   row: Row,
   column: number,
   { index, distance }: Neighbor,
@@ -59,4 +59,4 @@ function writeOut(
   k.putNeighbor(row, column, { index, distance: index === absent ? Infinity : Math.sqrt(distance) });
 }
 
-export const SEARCH = { constants, helpers: { ...WALKING.helpers, ...ROW_HEAP, isNearer, rowOf, usefulEnd, writeOut } };
+export const SEARCH = { constants, helpers: { ...WALKING.helpers, ...ROWS, isNearer, rowOf, usefulEnd, writeOut } };

@@ -14,6 +14,8 @@ import { searchInRegisters } from "./in-registers.js";
 const CAPACITIES = { gpu: [1, 4, 8, 16, 24, 32, 48, 64], cpu: [1, 2, 4] };
 /** The neighbours that a batch finds: enough to fill a GPU for far less than a second, or to stay in a CPU's cache. */
 const BATCH_NEIGHBORS = { gpu: 2 ** 23, cpu: 2 ** 19 };
+/** A query far from a surface finds much of it about equally near, and takes a hundred times as long as one on it. */
+const MOST_STRANGERS = 2 ** 19;
 
 /** A row for each query, nearest first. Where there are too few, the index is the number of points. */
 export interface Rows<F extends FloatType = FloatType> {
@@ -80,7 +82,8 @@ export function findNearest<F extends FloatType>(
   wanted: Wanted,
 ): Rows<F> {
   const rows = newRows(operation, queries, [queries.order.size, wanted.count]);
-  for (const batch of batchesOf(queries.order.size, batchLength(queries, wanted))) {
+  const length = Math.min(batchLength(queries, wanted), queries.order === tree.order ? Infinity : MOST_STRANGERS);
+  for (const batch of batchesOf(queries.order.size, length)) {
     search(tree, queries, wanted, batch, rows, true);
   }
   return rows;

@@ -8,7 +8,7 @@ import { LAYOUT, type Links, NODE_COLUMNS, type Tree } from "./layout.js";
 import { LEVELS, sortInSpace } from "./order.js";
 
 /** SIMD lanes make a point cheaper to test than a box. */
-const MOST_LEAF_POINTS = { gpu: 16, cpu: 48 };
+const MOST_LEAF_POINTS = { gpu: 32, cpu: 48 };
 
 /** A leaf starts at each cut that divides more points than a leaf may hold. */
 const flagLeafStarts = libraryKernel(function flagLeafStarts(

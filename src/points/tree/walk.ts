@@ -3,7 +3,7 @@ import type { Bound, In, Thread, Vector } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { roundUp } from "../../shape.js";
 import { farthest, squaredLength } from "../cloud.js";
-import type { Neighbor } from "../row-heap.js";
+import type { Neighbor } from "../rows.js";
 import { LAYOUT, type Links, type Tree, type TreeArrays } from "./layout.js";
 
 /** A point to search around, and the value of `farthest` for its type. */

@@ -1,4 +1,4 @@
-/** Kernel helpers that keep a row of neighbours as a heap in place, with the last in order at its top. */
+/** Kernel helpers that order a row of neighbours: by ranks, or as a heap in place, with the last in order at its top. */
 import type { Bound, Out, Thread } from "../compiler/language.js";
 
 export interface Neighbor {
@@ -47,4 +47,14 @@ function sortHeap(k: Accessing & Bound<{ sink: typeof sink }>, row: Row, length:
   }
 }
 
-export const ROW_HEAP = { neighborAt, putNeighbor, sink, sortHeap };
+/** Counts for each column how many precede it, in SIMD lanes. The row and `ranks` need room for a multiple of four. */
+function rankRow(k: Accessing, row: Row, length: number, ranks: Out<"int32">): void {
+  for (const column of k.spread((length + 3) & -4)) {
+    const own = k.neighborAt(row, column);
+    let before = 0;
+    for (let rival = 0; rival < length; rival++) before += k.int32(row.precedes(k.neighborAt(row, rival), own));
+    ranks[column] = before;
+  }
+}
+
+export const ROWS = { neighborAt, rankRow, putNeighbor, sink, sortHeap };
