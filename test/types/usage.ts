@@ -17,6 +17,7 @@ import {
   vectorize,
 } from "voxkiln";
 import { gaussian } from "voxkiln/image";
+import { buildIndex, guidedFilter, nearestNeighbors, subtractOrigin } from "voxkiln/points";
 
 type Same<A, B> = [A, B] extends [B, A] ? true : false;
 declare function typeOf<Actual>(value: Actual): { is<Expected>(proof: Same<Actual, Expected>): void };
@@ -107,3 +108,10 @@ softThreshold(floats, "0.5");
 vectorize((z: Complex) => z.re)(floats);
 // @ts-expect-error: a parameter is one element, not the array
 vectorize((x) => x[0]);
+
+const { points: offsets } = subtractOrigin(device, new Float64Array(3));
+const wideOffsets = subtractOrigin(device, new Float64Array(3), { dtype: "float64" }).points;
+typeOf(await guidedFilter(offsets.astype("int32"))).is<NDArray<"float32">>(true);
+typeOf(await guidedFilter(wideOffsets)).is<NDArray<"float64">>(true);
+typeOf((await nearestNeighbors(await buildIndex(offsets), offsets)).distances).is<NDArray<"float32">>(true);
+typeOf((await nearestNeighbors(await buildIndex(wideOffsets), offsets)).distances).is<NDArray<"float64">>(true);
