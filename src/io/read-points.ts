@@ -26,6 +26,7 @@ const OTHER_FORMATS: [signature: RegExp, name: string][] = [
   [/^PK(?=[^ -~]{2})/, "zip, .npz or .xlsx"],
   [/^solid\b[\s\S]*\bfacet\b/, "STL"],
   [/^(ST)?C?N?OFF\s/, "OFF"],
+  [/^\s*ncols\s+\d+\s+nrows\s/i, "Esri ASCII grid"],
   [/^# vtk DataFile/, "VTK"],
   [/^v[ \t]+[-\d.].*\s+v[nt]?[ \t]/m, "OBJ"],
   [/^(\d+\s*\n){2}(\S+ \S+ \S+\s*\n){4}/, "PTX"],

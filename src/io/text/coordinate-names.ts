@@ -12,17 +12,31 @@ const SPELLINGS = [
 /** What stands beside an axis's letter in the name of something that is no position. */
 const NO_POSITION = /^[_ .]?(n|norm|normal|normals|v|vel|velocity|d|a|acc|size|scale)[_ .]?$/;
 
+const LETTERS = [..."xyz"].map((axis) => new RegExp(`(^|[_ .])${axis}($|[_ .])`));
+
+/** In lower case, and without a unit. */
+function bare(name: string): string {
+  return name
+    .slice(0, 100)
+    .toLowerCase()
+    .replace(/[([/].*/s, "")
+    .trim();
+}
+
+/** Whether three names rule out x, y and z in that order, as "id", "x" and "y" do. */
+export function contradictsOrder(stated: readonly string[]): boolean {
+  return stated.some((name, place) =>
+    [...SPELLINGS, LETTERS].some((patterns) =>
+      patterns.some((pattern, axis) => axis !== place && pattern.test(bare(name))),
+    ),
+  );
+}
+
 /** The places of x, y and z, under names such as "X", "Easting (m)" or "centroid_x". */
 export function findCoordinates(stated: readonly string[]): number[] | undefined {
   const exact = [..."xyz"].map((axis) => stated.indexOf(axis));
   if (!exact.includes(-1)) return exact;
-  const names = stated.map((name) =>
-    name
-      .slice(0, 100)
-      .toLowerCase()
-      .replace(/[([/].*/s, "")
-      .trim(),
-  );
+  const names = stated.map(bare);
   for (const patterns of SPELLINGS) {
     const places = patterns.map((pattern) => names.findIndex((name) => pattern.test(name)));
     if (!places.includes(-1)) return places;

@@ -3,7 +3,7 @@ import { listNames } from "../assemble-cloud.js";
 import { COORDINATES, standardNames } from "../column-names.js";
 import { badLine, FormatError, quote } from "../format-error.js";
 import { COMMENT_MARK, isMissing, parseNumber, readCells, SPACES } from "./cells.js";
-import { findCoordinates } from "./coordinate-names.js";
+import { contradictsOrder, findCoordinates } from "./coordinate-names.js";
 import { Scanner } from "./scanner.js";
 
 export interface TextLayout {
@@ -30,13 +30,16 @@ const DELIMITERS = [...";,| \t"].map((character) => character.charCodeAt(0));
 const TAB = 9;
 const MOST_LEADING_LINES = 1000;
 const MOST_LINES_PER_ROW = 100;
-const COUNT_LINE = /^\s*\d{1,15}\s*$/;
+export const COUNT_LINE = /^\s*\d{1,15}\s*$/;
+/** Such as "Columns:" before the names in a comment. */
+const CAPTION = /^\s*\w+:\s+/;
 const MOST_COLUMNS = 4096;
 const NOT_POINTS = "this is not a PLY, PCD, LAS, LAZ or .npy file, nor text with a row of x, y and z for each point.";
 
 const encoder = new TextEncoder();
 
 const isNumber = (cell: string): boolean => parseNumber(cell) !== undefined;
+const isNumberOrMissing = (cell: string): boolean => isNumber(cell) || isMissing(cell);
 const startsLikeNumber = (cell: string): boolean => /^[+-]?[.,]?\d/.test(cell);
 
 /** Without the empty cells at the end, which a trailing delimiter leaves. */
@@ -51,9 +54,8 @@ function split(text: string, delimiter: number, least = 0): string[] {
   }
 }
 
-/** The next line, with those that a quoted cell runs on into. Leading tabs count, since they may be empty cells. */
+/** The next line, with those that a quoted cell runs on into. */
 function nextLine(scanner: Scanner): Line {
-  while (scanner.bytes[scanner.at - 1] === TAB) scanner.at--;
   const { at: start, line: number } = scanner;
   let text = scanner.readLine();
   const isComment = COMMENT_MARK.test(text);
@@ -67,10 +69,11 @@ function nextLine(scanner: Scanner): Line {
 export function readLayout(scanner: Scanner): TextLayout {
   const above: Line[] = [];
   let isUnderHeader = false;
-  for (scanner.skipBlankLines(); !scanner.isDone && above.length < MOST_LEADING_LINES; scanner.skipBlankLines()) {
+  while (!scanner.isDone && above.length < MOST_LEADING_LINES) {
     const line = nextLine(scanner);
-    if (/^[\s,;]*$/.test(line.text)) continue;
-    const isHeader = headersOf(line.text).length > 0;
+    const isBlank = !/[!-\uffff]/.test(line.text.replace(/[\s,;]/g, ""));
+    if (isBlank && (line.isComment || !isUnderHeader || !isRow(line.text, true))) continue;
+    const isHeader = headersOf(line).length > 0;
     if (!line.isComment && !isHeader && isRow(line.text, isUnderHeader)) {
       [scanner.at, scanner.line] = [line.start, line.number];
       return layoutOf(line, above);
@@ -79,7 +82,8 @@ export function readLayout(scanner: Scanner): TextLayout {
     isUnderHeader ||= isHeader && !line.isComment;
   }
 
-  const [empty] = scanner.isDone ? headersOf(above.at(-1)?.text ?? "") : [];
+  const last = above.at(-1);
+  const [empty] = scanner.isDone && last ? headersOf(last) : [];
   if (!empty) throw refuseBrokenRow(above) ?? new FormatError(NOT_POINTS);
   return { ...empty, hasHeader: true, isText: [], comments: commentsOf(above.slice(0, -1)), claimed: undefined };
 }
@@ -88,19 +92,21 @@ export function readLayout(scanner: Scanner): TextLayout {
 function isRow(text: string, isUnderHeader: boolean): boolean {
   if (COUNT_LINE.test(text)) return false;
   return DELIMITERS.some((delimiter) => {
-    const cells = split(text, delimiter);
-    if (!isUnderHeader) return firstTriple(cells) >= 0;
-    return cells.some(isNumber) || (cells.length >= 3 && cells.slice(0, 3).every(isMissing));
+    const cells = split(text, delimiter, isUnderHeader ? 3 : 0);
+    return firstTriple(cells) >= 0 || (isUnderHeader && cells.some(isNumber));
   });
 }
 
-/** Where three numbers first follow each other, after at most a name. */
+/** Where a position starts, after at most a name: three numbers, or a missing point's three cells. */
 function firstTriple(cells: string[]): number {
+  const isMissingPoint = cells.slice(0, 3).filter(isMissing).length === 3 && cells.every(isNumberOrMissing);
+  if (isMissingPoint) return 0;
   return [0, 1].find((first) => cells.slice(first, first + 3).filter(isNumber).length === 3) ?? -1;
 }
 
 /** Each way to split a line that names x, y and z. */
-function headersOf(text: string): { names: string[]; delimiter: number }[] {
+function headersOf(line: Line): { names: string[]; delimiter: number }[] {
+  const text = line.isComment ? line.text.replace(CAPTION, "") : line.text;
   return DELIMITERS.flatMap((delimiter) => {
     // A unit stays with its name.
     const cells = split(delimiter === SPACES ? text.replace(/ (?=[([][^ ]*[)\]])/g, "") : text, delimiter);
@@ -118,13 +124,13 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
   if (broken) throw broken;
   const claimed = counted && Number(counted.text);
   const common = (cells: string[], header?: Line) => ({
-    isText: cells.map((cell) => !isNumber(cell) && !isMissing(cell)),
+    isText: cells.map((cell) => !isNumberOrMissing(cell)),
     comments: commentsOf(leading.filter((line) => line !== header)),
     claimed,
   });
 
   for (const line of leading.toReversed()) {
-    const headers = headersOf(line.text);
+    const headers = headersOf(line);
     for (const { names, delimiter: own } of headers) {
       // Tabs may only be there to align the columns, but if they fit, they allow spaces in cells.
       for (const delimiter of [own === SPACES && line.text.includes("\t") ? TAB : own, ...DELIMITERS]) {
@@ -145,7 +151,7 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
     throw badLine(row.number, `has ${quote(cells[0])} for x, which is not a number`);
   const last = leading.at(-1);
   const unknown = last && !last.isComment ? split(last.text, delimiter) : [];
-  if (cells.length > 3 && unknown.length === cells.length && last)
+  if (last && unknown.length === cells.length && (cells.length > 3 || contradictsOrder(unknown)))
     throw badLine(last.number, `names the columns ${listNames(unknown)}. Name three of them x, y and z`);
   return {
     delimiter,
@@ -155,11 +161,12 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
   };
 }
 
-/** A line that is mostly numbers is no title, and must not be passed over as one. */
+/** A line that is mostly numbers, or starts as three would, is no title, and must not be passed over as one. */
 function refuseBrokenRow(lines: Line[]): FormatError | undefined {
   const broken = lines.find(({ text, isComment }) => {
     const cells = text.match(/[^\s,;|"]+/g) ?? [];
-    return !isComment && cells.length > 1 && 2 * cells.filter(isNumber).length > cells.length;
+    const isMostlyNumbers = cells.length > 1 && 2 * cells.filter(isNumber).length > cells.length;
+    return !isComment && (isMostlyNumbers || cells.slice(0, 3).filter(startsLikeNumber).length === 3);
   });
   return broken && badLine(broken.number, `should be numbers for x, y and z, but is ${quote(broken.text)}`);
 }

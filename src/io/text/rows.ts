@@ -3,7 +3,7 @@ import { COORDINATES, VOCABULARY } from "../column-names.js";
 import { badLine, quote } from "../format-error.js";
 import { allocate } from "../stored-image.js";
 import { COMMENT_MARK, isAtCellEnd, isMissing, moveToNextCell, parseNumber, readCell, SPACES } from "./cells.js";
-import type { TextLayout } from "./layout.js";
+import { COUNT_LINE, type TextLayout } from "./layout.js";
 import type { Scanner } from "./scanner.js";
 
 export interface TextColumn {
@@ -35,8 +35,11 @@ export class RowReader {
   #decimalMark: number | undefined;
   #missingCoordinates = 0;
   #mustReadAgain = false;
+  /** The number of points that lines of their own state. A PTS file has one before each scan. */
+  claimed: number | undefined;
 
-  constructor(scanner: Scanner, { delimiter, names, hasHeader, isText }: TextLayout) {
+  constructor(scanner: Scanner, { delimiter, names, hasHeader, isText, claimed }: TextLayout) {
+    this.claimed = claimed;
     this.#scanner = scanner;
     this.#delimiter = delimiter;
     this.#names = names.map((name, place) => name || `column ${place + 1}`);
@@ -51,30 +54,54 @@ export class RowReader {
   read(): TextColumn[] {
     const scanner = this.#scanner;
     const { at, line } = scanner;
+    const { claimed } = this;
     let count: number;
     do {
-      [scanner.at, scanner.line, this.#mustReadAgain] = [at, line, false];
+      [scanner.at, scanner.line, this.#mustReadAgain, this.claimed, count] = [at, line, false, claimed, 0];
       for (const { texts } of this.#columns) texts?.clear();
-      for (count = 0; this.#moveToRow(); count++) this.#readRow(count);
+      for (let empty = this.#moveToRow(); empty !== undefined; empty = this.#moveToRow()) {
+        for (; empty > 0; empty--) this.#fillEmptyRow(count++);
+        if (count !== this.claimed || !this.#readClaim(count)) this.#readRow(count++);
+      }
     } while (this.#mustReadAgain);
     return this.#columns.map(({ values, texts }) => ({ values: values.subarray(0, count), texts }));
   }
 
-  /** Passes blank lines, comments, and a spreadsheet's rows of empty cells. */
-  #moveToRow(): boolean {
+  /**
+   * Passes blank lines, comments and rows of empty cells, and counts the last if a row follows them. That is how pandas
+   * writes a NaN point, while at the end they are what a spreadsheet leaves.
+   */
+  #moveToRow(): number | undefined {
     const scanner = this.#scanner;
     const { bytes } = scanner;
-    for (; !scanner.isDone; scanner.skipLine()) {
+    for (let empty = 0; !scanner.isDone; scanner.skipLine()) {
       scanner.skipSpaces(this.#delimiter === SPACES ? undefined : this.#delimiter);
       const start = scanner.at;
-      if (bytes[start] >= ZERO && bytes[start] <= NINE) return true;
+      if (bytes[start] >= ZERO && bytes[start] <= NINE) return empty;
       if (this.#isAtComment() && (COORDINATES.includes(this.#names[0]) || bytes[start + 1] === SPACES)) continue;
-      for (scanner.skipSpaces(); bytes[scanner.at] === this.#delimiter; scanner.skipSpaces()) scanner.at++;
-      if (scanner.isAtLineEnd) continue;
-      scanner.at = start;
-      return true;
+      let cells = 1;
+      while (bytes[scanner.at] === this.#delimiter && moveToNextCell(scanner, this.#delimiter)) cells++;
+      if (!scanner.isAtLineEnd) {
+        scanner.at = start;
+        return empty;
+      }
+      if (cells >= this.#columns.length) empty++;
     }
-    return false;
+    return undefined;
+  }
+
+  #fillEmptyRow(row: number): void {
+    for (const [place, { values }] of this.#columns.entries()) values[row] = this.#interpret(place, "");
+  }
+
+  #readClaim(count: number): boolean {
+    const scanner = this.#scanner;
+    const { at, line } = scanner;
+    const text = scanner.readLine();
+    const isClaim = COUNT_LINE.test(text);
+    if (isClaim) this.claimed = count + Number(text);
+    else [scanner.at, scanner.line] = [at, line];
+    return isClaim;
   }
 
   #isAtComment(): boolean {

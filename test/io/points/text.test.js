@@ -53,6 +53,9 @@ test("the same points are read however they were typed", async () => {
     "# 1 2 3\n% more\n4684683.677 -2 0.5\n\n// between\n4 5 60\n#end",
     "Survey 12, north field\n\nEasting (m);Northing (m);Elevation (m)\n4684683.677;-2;0.5\n4;5;60\n",
     "//X,Y,Z\n2\n4684683.677,-2,0.5\n4,5,60\n",
+    "# Columns: z y x\n0.5 -2 4684683.677\n60 5 4\n",
+    "1\n4684683.677 -2 0.5\n1\n4 5 60\n",
+    "east,north,level\n4684683.677,-2,0.5\n4,5,60\n",
     "# z y x\n0.5 -2 4684683.677\n60 5 4\n",
     "Z [mm]\tY [mm]\tX [mm]\n0.5\t\u22122\t4684683.677\n60\t5\t4\n",
     "centroid_z|centroid_y|centroid_x\n0.5|-2|4684683.677\n60|5|4\n",
@@ -68,6 +71,19 @@ test("points and values that are missing stay in place", async () => {
   const { positions, attributes } = await readText("x,y,z,w\n,,,1\nnan,-inf,Infinity,\n#N/A,NA,null,3\n1,2,3,NA");
   assert.deepEqual([...positions], [NaN, NaN, NaN, NaN, -Infinity, Infinity, NaN, NaN, NaN, 1, 2, 3]);
   assert.deepEqual([...attributes.w], [1, NaN, 3, NaN]);
+});
+
+test("a missing point keeps its row, also as the first one or as empty cells", async () => {
+  for (const text of [
+    "x,y,z\n,,\n1,2,3\n,,\n4,5,6\n,,\n",
+    "x;y;z;name\r\n;;;\r\n1;2;3;a\r\n\r\n;;;\r\n4;5;6;b\r\n",
+    "NA,NA,NA\n1,2,3\nNA,NA,NA\n4,5,6\n",
+    "NA NA NA 7\n1 2 3 7\nNA NA NA 7\n4 5 6 7\n",
+    ",,,7\n1,2,3,7\n,,,7\n4,5,6,7\n",
+    "x\ty\tz\n\t\t\n1\t2\t3\n\t\t\n4\t5\t6\n",
+  ]) {
+    assert.deepEqual([...(await readText(text)).positions], [NaN, NaN, NaN, 1, 2, 3, NaN, NaN, NaN, 4, 5, 6], text);
+  }
 });
 
 test("columns without a header are named by what they hold, where that is clear", async () => {
@@ -118,6 +134,13 @@ test("a bad line is refused by its number", async () => {
     ["1.5;2;3\n1,234;2;3", /line 2 has "1,234" for x, but earlier numbers have another decimal mark/],
     ['x,y,z,name\n1,2,3,a\n1,2,3,"b\n1,2,3,c', /line 3 has a quotation mark that is never closed/],
     ["id,a,b,c\n1,2,3,4", /line 1 names the columns "id", "a", "b", "c". Name three of them x, y and z/],
+    ["id,x,y\n1,2.5,3.5", /line 1 names the columns "id", "x", "y"/],
+    ["lat,lon,level\n47,8,3", /line 1 names the columns/],
+    ["1,5000.1,4000.2,100.3,TREE\n3,5001.1,4001.2,100.4,ROAD", /first column looks like point numbers/],
+    ['"V1" "V2" "V3"\n"1" 1.5 2.5 3.5\n"2" 4.5 5.5 6.5', /first column looks like point numbers/],
+    ["1.5m 2.5m 3.5m\n4 5 6", /line 1 should be numbers/],
+    ["ncols 3\nnrows 1\ncellsize 1\n1 2 3", /the Esri ASCII grid format is not supported/],
+    ["1\n1 2 3\n2\n4 5 6", /says that there are 3, but there are 2/],
     ["3\n1 2 3\n4 5 6", /says that there are 3, but there are 2/],
     ["Dear reader,\nthere are no points here.", /this is not a PLY/],
   ]) {
