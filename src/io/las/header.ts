@@ -103,6 +103,12 @@ export async function readLasHeader(source: ByteSource): Promise<StoredLasHeader
   };
 }
 
+/** Changes a header for points that start elsewhere, and are the last thing in the file. */
+export function movePointsToEnd(header: Uint8Array, start: number): void {
+  viewOf(header).setUint32(AT.pointsStart, start, true);
+  if (header[AT.version + 1] === 4) header.fill(0, AT.extendedStart, AT.count);
+}
+
 /** What the header says about the points, which is found anew for each file. */
 export interface PointSummary {
   count: number;

@@ -4,7 +4,7 @@ import { rowBytes } from "../columns.js";
 import { damaged, FormatError, unsupported } from "../format-error.js";
 import { loadLazPerf } from "../platform.js";
 import { tooFewRows } from "../records.js";
-import type { StoredLasHeader } from "./header.js";
+import { movePointsToEnd, type StoredLasHeader } from "./header.js";
 import { FIRST_MODERN_FORMAT, POINT_FORMATS } from "./point-formats.js";
 import { isKind, LASZIP } from "./records.js";
 
@@ -49,9 +49,9 @@ export async function openLaz(source: ByteSource, header: StoredLasHeader): Prom
   const file = lazPerf._malloc(source.size);
   const batch = lazPerf._malloc(POINTS_PER_BATCH * recordLength);
   if (!file || !batch) throw new FormatError("there is not enough memory to decompress it.");
-  await source.readInto(lazPerf.HEAPU8.subarray(file, file + source.size), 0);
+  const length = await copyTableFirst(source, header, end, lazPerf.HEAPU8.subarray(file, file + source.size));
   const decoder = new lazPerf.LASZip();
-  decoding(() => decoder.open(file, source.size));
+  decoding(() => decoder.open(file, length));
   return {
     size: count * recordLength,
     async readInto(target) {
@@ -67,6 +67,25 @@ export async function openLaz(source: ByteSource, header: StoredLasHeader): Prom
   };
 }
 
+/**
+ * Copies the file with its chunk table before the points, and gives the length. If the header claims too many, the
+ * decoder then runs out of bytes, where it would have made further points of the table's.
+ */
+async function copyTableFirst(
+  source: ByteSource,
+  { start, end }: StoredLasHeader,
+  tableStart: number,
+  target: Uint8Array,
+): Promise<number> {
+  const pointsStart = start + end - tableStart;
+  await source.readInto(target.subarray(0, start), 0);
+  await source.readInto(target.subarray(start, pointsStart), tableStart);
+  await source.readInto(target.subarray(pointsStart, end), start);
+  movePointsToEnd(target, pointsStart);
+  viewOf(target).setBigInt64(pointsStart, BigInt(start), true);
+  return end;
+}
+
 function decoding(step: () => void): void {
   try {
     step();
@@ -77,12 +96,13 @@ function decoding(step: () => void): void {
 
 async function readChunkTable(
   source: ByteSource,
-  { start, recordLength }: StoredLasHeader,
+  { start, end: limit, recordLength }: StoredLasHeader,
 ): Promise<{ chunks: number; end: number }> {
   const end = Number(viewOf(await readBytes(source, start, 8, "the compressed points")).getBigInt64(0, true));
   if (end <= start)
     throw unsupported("LAZ that was streamed or left unfinished", "Rewrite the file with laszip or PDAL.");
   const chunks = viewOf(await readBytes(source, end, 8, "the compressed points")).getUint32(4, true);
+  if (end < start + 8 || end + 8 > limit) throw damaged("its table of chunks is out of place");
   // A chunk starts with one point as it is.
   if ((chunks - 1) * recordLength > end - start) throw damaged(`it claims ${chunks} chunks of points`);
   return { chunks, end };

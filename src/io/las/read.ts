@@ -18,6 +18,8 @@ export async function readLas(source: ByteSource): Promise<PointCloud> {
   const standard = POINT_FORMATS[las.pointFormat].fields;
   if (recordLength < rowBytes(standard))
     throw damaged(`${recordLength} bytes are too few for point format ${las.pointFormat}`);
+  if (count === 0 && !header.isCompressed && header.end - header.start >= recordLength)
+    throw damaged("its header claims no points, but some follow. The program that wrote it may not have finished");
   const fields: (LasField & ExtraField)[] = [
     ...standard.map((field, axis) =>
       axis < 3 ? { ...field, scaling: [{ scale: las.scale[axis], offset: las.offset[axis] }] } : field,

@@ -45,6 +45,19 @@ test("refuses a header that claims more points than there are, before allocating
   }
 });
 
+test("refuses LAS and LAZ that claim one point too many, and LAS that was left with a count of 0", async () => {
+  for (const [name, offset] of [
+    ["format-3.las", 107],
+    ["format-3.laz", 107],
+    ["extra.laz", 247],
+  ]) {
+    const bytes = fixtureBytes(name);
+    bytes[offset]++;
+    await assertRefused(bytes, /its header claims 6 points|cannot be decoded/);
+  }
+  await assertRefused(fixtureBytes("format-3.las").fill(0, 107, 111), /claims no points, but some follow/);
+});
+
 test("names the bad line of a PLY or PCD file", async () => {
   const start = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty uchar z\n";
   for (const [rest, message] of [
