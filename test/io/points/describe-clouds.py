@@ -3,25 +3,28 @@
 import json
 import sys
 
-import laspy
 import numpy as np
-import open3d
-from plyfile import PlyData
 
 
 def from_ply(path):
+    from plyfile import PlyData
+
     elements = PlyData.read(path).elements
     columns = {each.name: element[each.name] for element in elements for each in element.properties}
     return {name: np.concatenate(values) if values.dtype == object else values for name, values in columns.items()}
 
 
 def from_pcd(path):
+    import open3d
+
     cloud = open3d.t.io.read_point_cloud(path).point
     groups = {"positions": "x y z", "normals": "nx ny nz", "colors": "red green blue"}
     return {name: values for key in cloud for name, values in zip(groups.get(key, key).split(), cloud[key].numpy().T)}
 
 
 def from_las(path):
+    import laspy
+
     data = laspy.read(path)
     assert np.array_equal([data.header.mins, data.header.maxs], [data.xyz.min(0), data.xyz.max(0)])
     assert data.header.number_of_points_by_return[0] == np.sum(data.return_number == 1)

@@ -8,8 +8,13 @@ import { temporaryFolder } from "../support.js";
 import { FIXTURES, fixturePath, parseArrays, surveyCloud, TARGETS } from "./support.js";
 
 const python = process.env.VOXKILN_PYTHON;
-const isReady = python && spawnSync(python, ["-c", "import laspy, open3d, plyfile"]).status === 0;
-const skip = !isReady && "set VOXKILN_PYTHON to a Python that has laspy, open3d and plyfile";
+const READERS = { ply: "plyfile", pcd: "open3d", las: "laspy", npy: "numpy", xyz: "numpy", csv: "numpy" };
+
+function reasonToSkip(name) {
+  const reader = READERS[name.slice(-3)];
+  const isReady = python && spawnSync(python, ["-c", `import ${reader}`]).status === 0;
+  return !isReady && `set VOXKILN_PYTHON to a Python that has ${reader}`;
+}
 
 /** What Python finds in each of [name, cloud, options]. */
 async function describe(t, cases) {
@@ -24,19 +29,15 @@ async function describe(t, cases) {
 const coordinatesOf = (positions) =>
   Object.fromEntries([..."xyz"].map((name, axis) => [name, positions.filter((_, at) => at % 3 === axis)]));
 
-test("plyfile, Open3D, laspy and NumPy read each encoding", { skip }, async (t) => {
+test("plyfile, Open3D, laspy and NumPy read each encoding", async (t) => {
   const {
     positions,
     attributes: { alpha, feature, ...attributes },
   } = surveyCloud(500);
   const faces = { indices: Int32Array.of(0, 2, 3, 499, 4, 5, 6), offsets: Int32Array.of(0, 3, 7) };
-  const found = await describe(
-    t,
-    TARGETS.map(([name, options]) => [name, { positions, attributes, faces }, options]),
-  );
-  for (const [index, [name]] of TARGETS.entries()) {
-    await t.test(name, () => {
-      const columns = found[index];
+  for (const [name, options] of TARGETS) {
+    await t.test(name, { skip: reasonToSkip(name) }, async (t) => {
+      const [columns] = await describe(t, [[name, { positions, attributes, faces }, options]]);
       if (name.endsWith("ply")) assert.deepEqual(columns.vertex_indices, faces.indices);
       if (name.endsWith("las")) {
         for (const axis of "xyz")
@@ -55,7 +56,9 @@ test("plyfile, Open3D, laspy and NumPy read each encoding", { skip }, async (t) 
   }
 });
 
-test("laspy finds the same fields in each point format after a round trip", { skip }, async (t) => {
+test("laspy finds the same fields in each point format after a round trip", {
+  skip: reasonToSkip("las"),
+}, async (t) => {
   const names = Object.keys(FIXTURES).filter((name) => /^format.*las$/.test(name));
   const found = await describe(
     t,
