@@ -45,6 +45,12 @@ export function isPresent(k: Thread, point: Vector, dtype: DType): boolean {
   return point.every((value) => !k.isNaN(value) && Math.abs(value) <= (dtype === "float64" ? 1e150 : 1e18));
 }
 
+/** `isPresent` for the point that starts at `first` in host memory. */
+export function isPresentAt(positions: Float32Array | Float64Array, first: number): boolean {
+  const largest = Math.max(Math.abs(positions[first]), Math.abs(positions[first + 1]), Math.abs(positions[first + 2]));
+  return largest <= (positions instanceof Float64Array ? 1e150 : 1e18);
+}
+
 /**
  * Kernel helper: the same bits on every device, so that all agree on what is nearer. Each `min` keeps a WebGPU driver
  * from fusing or regrouping the arithmetic around it.

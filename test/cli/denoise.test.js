@@ -51,6 +51,16 @@ for (const device of ["cpu", "cuda", "webgpu"]) {
   });
 }
 
+test("denoise does not round a small LAS scan back to where it was", async (t) => {
+  const box = sandbox(t);
+  const positions = generated(900, ([x, y, z]) => [0.03 * x, 0.03 * y, 0.0006 * z]).data;
+  await writePoints(box.path("in.las"), { positions, header: { las: { scale: [0.001, 0.001, 0.001] } } });
+  for (const name of ["out.las", "out.ply"]) box.succeeds(`denoise in.las -o ${name} --radius 0.004`);
+  const [rounded, exact] = await Promise.all(["out.las", "out.ply"].map((name) => readPoints(box.path(name))));
+  assert.deepEqual(rounded.header.las.scale, [1e-5, 1e-5, 1e-5]);
+  assertAllWithin(rounded.positions, exact.positions, 0.51e-5);
+});
+
 test("denoise removes outliers, merges voxels, adds normals and says what it left out", async (t) => {
   const box = await withSheet(t);
   const countWith = (flags) =>

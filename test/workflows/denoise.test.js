@@ -98,6 +98,29 @@ onEveryDevice("denoise", (test) => {
     assert.deepEqual(await heightsOf(plane(4684683, 412), { viewpoint: [4684683, 0, 411] }), new Set([-1]));
   });
 
+  test("a stray point at 0, 0, 0 does not turn a map's normals", async (device) => {
+    const { data } = generated(900, ([u, v]) => [4684683 + u, v, 412], { dtype: "float64" });
+    const { cloud } = await denoise(device, Float64Array.of(0, 0, 0, ...data), { normals: true });
+    assert.deepEqual(new Set(cloud.attributes.nz.subarray(1)), new Set([1]));
+  });
+
+  test("counts a point at the greatest float as missing", async (device) => {
+    const { missing, cloud } = await denoise(device, Float32Array.of(3.4e38, 0, 0, 1, 2, 3), { voxelSize: 1 });
+    assert.deepEqual([missing, cloud.count], [1, 1]);
+  });
+
+  test("hands over its warnings of degrees and of a wide radius for normals", async (device) => {
+    const warningsOf = async (make, options) => {
+      const warnings = [];
+      const { data } = generated(600, make, { dtype: "float64" });
+      await denoise(device, data, { ...options, onWarning: (message) => warnings.push(message) });
+      return warnings.join();
+    };
+    assert.match(await warningsOf(([u, v, w]) => [8 + u / 1000, 47 + v / 1000, 300 + w]), /look like degrees/);
+    assert.equal(await warningsOf(([u, v, w]) => [8 + u, 47 + v, 30 * w]), "");
+    assert.match(await warningsOf(([u, v]) => [u, v, 0], { normals: { radius: 100 } }), /a radius of 100 takes in/);
+  });
+
   test("takes clouds of no, one and two points through every stage", async (device) => {
     for (const count of [0, 1, 2]) {
       const positions = numbers(Float64Array, 3 * count);

@@ -10,7 +10,7 @@ import { MOMENTS, type Moments } from "../moments.js";
 import { forNearestInBatches } from "../nearest/search.js";
 import { buildTree } from "../tree/build.js";
 import { pointAt, type Tree } from "../tree/layout.js";
-import { warnOfWideRadius, workloadOf } from "../workload.js";
+import { type Warn, warnOfWideRadius, workloadOf } from "../workload.js";
 import { flattestDirection } from "./eigen.js";
 
 const DEFAULT_NEIGHBORS = 30;
@@ -117,6 +117,7 @@ async function covariancesOf(
   cloud: NDArray<FloatType>,
   tree: Tree,
   { k, radius = Infinity }: NormalsSettings,
+  warn?: Warn,
 ): Promise<NDArray<FloatType>> {
   const covariances = work.empty([6, tree.present], cloud.dtype);
   const limit = squaredLimit(radius, cloud.dtype);
@@ -127,7 +128,7 @@ async function covariancesOf(
     return covariances;
   }
   const workload = await workloadOf(work.operation, tree, tree, radius);
-  await warnOfWideRadius(work.operation, tree, radius, workload);
+  await warnOfWideRadius(work.operation, tree, radius, workload, warn);
   for (const [first, count] of workload.batches) {
     covarianceWithin.launch([count], tree.coordinates, tree.boxes, tree.links, first, limit, covariances);
   }
@@ -138,15 +139,24 @@ async function covariancesOf(
  * The normal of the plane that fits each point's neighbours best. With fewer than three different neighbours it may be
  * any unit vector, and for a missing point it is NaN.
  */
-export async function estimateNormals<D extends DType>(
+export function estimateNormals<D extends DType>(
   points: NDArray<D>,
   options: NormalsOptions = {},
+): Promise<Normals<Coordinate<D>>> {
+  return fitNormals(points, options);
+}
+
+/** `estimateNormals`, for callers that take its warnings themselves. */
+export async function fitNormals<D extends DType>(
+  points: NDArray<D>,
+  options: NormalsOptions,
+  warn?: Warn,
 ): Promise<Normals<Coordinate<D>>> {
   using work = new Workspace("estimateNormals");
   const cloud = borrowCloud(work, "points", points);
   const settings = normalsSettings(work.operation, options);
   const tree = await buildTree(work.operation, cloud);
-  const covariances = await covariancesOf(work, cloud, tree, settings);
+  const covariances = await covariancesOf(work, cloud, tree, settings, warn);
   const [normals, curvature] = [cloud.shape, tree.order.shape].map((shape) => work.empty(shape, cloud.dtype));
   if (tree.present < tree.order.size) for (const array of [normals, curvature]) array.assign(NaN);
   fitPlanes.launch([tree.present], covariances, tree.coordinates, tree.order, settings.viewpoint, normals, curvature);

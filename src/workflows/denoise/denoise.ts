@@ -14,6 +14,7 @@ import { type OutlierOptions, outlierSettings, removeOutliers } from "../../poin
 import { voxelDownsample } from "../../points/voxels/downsample.js";
 import { type Warn, warnOnConsole } from "../../points/workload.js";
 import { Stages } from "../stages.js";
+import { warnOfDegrees, withFinerScale } from "./map-units.js";
 import { applySteps, type Moved, type Movement } from "./movement.js";
 import { addNormals } from "./normals.js";
 import { keepRows, mergeRows } from "./rows.js";
@@ -37,7 +38,7 @@ export interface DenoiseResult extends GuidedFilterSettings {
   /** The points that are left, in their order. It may share attributes with the input. */
   readonly cloud: PointCloud;
   readonly movement: Movement;
-  /** How many points are NaN or infinite, and how many were dropped as outliers. */
+  /** How many points are missing, and how many were dropped as outliers. */
   readonly missing: number;
   readonly outliers: number;
   /** What the normals face, if there are any. */
@@ -117,6 +118,7 @@ export async function denoise(device: Device, input: Input, options: DenoiseOpti
   const normalsOptions = stageOptions(options.normals, normalsSettings);
   const stages = new Stages<DenoiseStage>(OPERATION, device, options.onProgress);
 
+  warnOfDegrees(original.positions, warn);
   let cloud = original;
   const run = <T>(stage: DenoiseStage, work: (centered: Centered) => Promise<T>): Promise<T> =>
     stages.run(stage, async () => {
@@ -139,6 +141,7 @@ export async function denoise(device: Device, input: Input, options: DenoiseOpti
     filterPositions(cloud.positions, centered, { radius, epsilon, iterations }, warn),
   );
   cloud = { ...cloud, positions };
+  if (report.movement.max > 0) cloud = withFinerScale(cloud, report.radius);
   if (voxelSize !== undefined) {
     cloud = await run("voxels", async ({ points }) => {
       const { inverse, indices } = await voxelDownsample(points, { voxelSize });
@@ -148,7 +151,8 @@ export async function denoise(device: Device, input: Input, options: DenoiseOpti
   if ((original.faces || original.elements) && cloud.count < original.count) {
     warn(`the ${original.faces ? "faces" : "other elements"} are left out, since they refer to points that are gone.`);
   }
-  const oriented = normalsOptions && (await run("normals", (centered) => addNormals(cloud, centered, normalsOptions)));
+  const oriented =
+    normalsOptions && (await run("normals", (centered) => addNormals(cloud, centered, normalsOptions, warn)));
   return {
     ...report,
     cloud: oriented?.cloud ?? cloud,

@@ -1,3 +1,4 @@
+import { isPresentAt } from "../../points/cloud.js";
 import type { Origin, Positions } from "../../points/origin.js";
 
 /** How far the filter moved the points that are not missing. */
@@ -26,7 +27,7 @@ export function applySteps(original: Positions, origin: Origin, filtered: Positi
   const isRounded = filtered instanceof Float32Array;
   let [sum, squares, max, moved, missing, rounding] = [0, 0, 0, 0, 0, 0];
   for (let first = 0; first < positions.length; first += 3) {
-    if (!Number.isFinite(filtered[first] + filtered[first + 1] + filtered[first + 2])) {
+    if (!isPresentAt(filtered, first)) {
       missing++;
       continue;
     }
