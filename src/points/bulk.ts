@@ -4,8 +4,6 @@ import { isPresentAt } from "./cloud.js";
 import type { Positions } from "./origin.js";
 
 const SAMPLES = 20_000;
-/** This share of the points at each end of an axis does not count. */
-const STRAY_SHARE = 0.002;
 
 /** A box, by x, y and z. If all points are missing, it is a point at the origin. */
 export interface Bulk {
@@ -13,7 +11,8 @@ export interface Bulk {
   readonly extents: readonly number[];
 }
 
-export function bulkOf(positions: Positions): Bulk {
+/** `strayShare` of the points at each end of an axis do not count. */
+export function bulkOf(positions: Positions, strayShare = 0.002): Bulk {
   const step = 3 * ceilDivide(positions.length / 3, SAMPLES);
   const firsts: number[] = [];
   for (let first = 0; first < positions.length; first += step) {
@@ -21,7 +20,7 @@ export function bulkOf(positions: Positions): Bulk {
   }
   const ranges = [0, 1, 2].map((axis) => {
     const values = Float64Array.from(firsts, (first) => positions[first + axis]).sort();
-    const strays = Math.floor(STRAY_SHARE * values.length);
+    const strays = Math.floor(strayShare * values.length);
     return [values[strays] ?? 0, values.at(-1 - strays) ?? 0];
   });
   return { middle: ranges.map(([low, high]) => (low + high) / 2), extents: ranges.map(([low, high]) => high - low) };

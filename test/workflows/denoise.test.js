@@ -98,10 +98,10 @@ onEveryDevice("denoise", (test) => {
     assert.deepEqual(await heightsOf(plane(4684683, 412), { viewpoint: [4684683, 0, 411] }), new Set([-1]));
   });
 
-  test("a stray point at 0, 0, 0 does not turn a map's normals", async (device) => {
+  test("stray points at 0, 0, 0 do not turn a map's normals", async (device) => {
     const { data } = generated(900, ([u, v]) => [4684683 + u, v, 412], { dtype: "float64" });
-    const { cloud } = await denoise(device, Float64Array.of(0, 0, 0, ...data), { normals: true });
-    assert.deepEqual(new Set(cloud.attributes.nz.subarray(1)), new Set([1]));
+    const { cloud } = await denoise(device, Float64Array.of(...new Float64Array(150), ...data), { normals: true });
+    assert.deepEqual(new Set(cloud.attributes.nz.subarray(50)), new Set([1]));
   });
 
   test("counts a point at the greatest float as missing", async (device) => {

@@ -7,11 +7,13 @@ import type { Warn } from "../../points/workload.js";
 
 /** No scanner stands further from its scan than this many times the scan's width. */
 const MOST_WIDTHS_AWAY = 30;
+/** Scanners write 0, 0, 0 for each pulse without an echo, which must not widen a map to there. */
+const STRAY_SHARE = 0.1;
 
 /** The file's viewpoint, else 0, 0, 0. If that is far off, as in map coordinates, a place high above the points. */
 function defaultViewpoint({ header, positions }: PointCloud): Origin {
   const [x = 0, y = 0, z = 0] = header?.viewpoint ?? [];
-  const { middle, extents } = bulkOf(positions);
+  const { middle, extents } = bulkOf(positions, STRAY_SHARE);
   const reach = MOST_WIDTHS_AWAY * Math.max(...extents);
   const isNear = Math.hypot(middle[0] - x, middle[1] - y) <= reach;
   return isNear ? [x, y, z] : [middle[0], middle[1], middle[2] + reach];
