@@ -45,6 +45,18 @@ export class KernelError extends VoxkilnError {
   override name = "KernelError";
 }
 
+/** A matrix has no such factorisation: it is singular, not positive definite, or not finite. */
+export class LinAlgError extends VoxkilnError {
+  override name = "LinAlgError";
+  /** Its indices along the leading axes, the first such matrix counting. Empty for a single matrix. */
+  readonly index: readonly number[];
+
+  constructor(operation: string, problem: string, index: readonly number[]) {
+    super(operation, problem);
+    this.index = index;
+  }
+}
+
 /** A file is missing, damaged, of an unsupported kind, or cannot be written. */
 export class FileError extends VoxkilnError {
   override name = "FileError";

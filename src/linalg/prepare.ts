@@ -1,0 +1,128 @@
+/** What a factorisation does to its copy of the input first. */
+import type { NDArray } from "../array/ndarray.js";
+import type { Workspace } from "../array/workspace.js";
+import type { In, Int, Out } from "../compiler/language.js";
+import { type DType, type FloatType, partType } from "../dtype.js";
+import { ceilDivide } from "../shape.js";
+import { Matrix, matrixKernel } from "./matrix.js";
+import type { Arithmetic, Matrices } from "./scalars.js";
+import { FAULT, type Fault, noteFault, type Verdict } from "./verdict.js";
+
+const ROWS_PER_THREAD = 64;
+
+/** The type of the lengths and eigenvalues of matrices of a dtype. */
+export type RealOf<D extends DType> = D extends "float64" | "complex128" ? "float64" : "float32";
+
+export function realTypeOf({ dtype }: { dtype: DType }): FloatType {
+  return partType(dtype) as FloatType;
+}
+
+/** The bits of a float's fraction, and the exponent field of infinity and NaN. */
+function formatOf(k: Arithmetic, dtype: DType): { word: DType; fraction: number; notFinite: number } {
+  const isDouble = k.realType(dtype) === "float64";
+  return isDouble ? { word: "int64", fraction: 52, notFinite: 2047 } : { word: "int32", fraction: 23, notFinite: 255 };
+}
+
+const findExponents = matrixKernel(
+  function findExponents(k, a: Matrices, exponents: Out<"int32">, slot: Int, faults: Out<"int32">) {
+    const [matrix, band, column] = k.index;
+    const { word, fraction, notFinite } = k.formatOf(a.dtype);
+    let greatest = 0;
+    for (let row = band * k.ROWS_PER_THREAD; row < Math.min((band + 1) * k.ROWS_PER_THREAD, a.shape[1]); row++) {
+      for (const part of k.partsOf(a.get(matrix, row, column))) {
+        greatest = Math.max(greatest, k.int32(k.bitcast(word, part) >> fraction) & notFinite);
+      }
+    }
+    if (greatest > exponents[matrix]) k.atomicMax(exponents, matrix, greatest);
+    if (greatest === notFinite) k.noteFault(faults, slot, matrix);
+  },
+  { constants: { ROWS_PER_THREAD }, helpers: { formatOf, noteFault } },
+);
+
+const listScales = matrixKernel(
+  function listScales(k, exponents: In<"int32">, scales: Out<FloatType>) {
+    const [matrix] = k.index;
+    const { word, fraction, notFinite } = k.formatOf(scales.dtype);
+    // Both the power and its reciprocal must be normal numbers.
+    const exponent = Math.min(Math.max(exponents[matrix], 1), notFinite - 2);
+    scales[matrix] =
+      exponents[matrix] === notFinite ? NaN : k.bitcast(scales.dtype, k.cast(word, exponent) << fraction);
+  },
+  { helpers: { formatOf } },
+);
+
+const divideByScales = matrixKernel(function divideByScales(k, a: Matrices, scales: In<FloatType>) {
+  const [matrix, row, column] = k.index;
+  const scaled = k.times(a.get(matrix, row, column), 1 / scales[matrix]);
+  a.set(matrix, row, column, k.isNaN(scales[matrix]) ? k.asElement(a.dtype, 0) : scaled);
+});
+
+const multiplyByScales = matrixKernel(function multiplyByScales(k, a: Matrices, scales: In<FloatType>) {
+  const [matrix, row, column] = k.index;
+  a.set(matrix, row, column, k.times(a.get(matrix, row, column), scales[matrix]));
+});
+
+const mirrorLower = matrixKernel(function mirrorLower(k, a: Matrices) {
+  const [matrix, row, column] = k.index;
+  if (column > row) a.set(matrix, row, column, k.conj(a.get(matrix, column, row)));
+  if (column === row) a.set(matrix, row, row, k.realOf(a.get(matrix, row, row)));
+});
+
+const writeIdentity = matrixKernel(function writeIdentity(k, a: Matrices) {
+  const [matrix, row, column] = k.index;
+  a.set(matrix, row, column, row === column ? 1 : 0);
+});
+
+/** Notes matrices that are not finite, and gives the greatest exponent field of each. */
+export function checkFinite(
+  work: Workspace,
+  a: Matrix,
+  verdict: Verdict,
+  fault: Fault = "notFinite",
+): NDArray<"int32"> {
+  const exponents = work.zeros([a.batch], "int32");
+  findExponents.launch(
+    [a.batch, ceilDivide(a.rows, ROWS_PER_THREAD), a.columns],
+    a,
+    exponents,
+    FAULT[fault],
+    verdict.slots,
+  );
+  return exponents;
+}
+
+/**
+ * Divides each matrix by a power of two near its greatest element, so that no square overflows, and gives those scales.
+ * A matrix that is not finite becomes zeros, on which every iteration ends, and its scale is NaN.
+ */
+export function normalize(work: Workspace, a: Matrix, verdict: Verdict): NDArray<FloatType> {
+  using exponents = checkFinite(work, a, verdict);
+  const scales = work.empty([a.batch], realTypeOf(a));
+  listScales.launch(scales.shape, exponents, scales);
+  divideByScales.launch(a.shape, a, scales);
+  return scales;
+}
+
+export function rescale(a: Matrix, scales: NDArray<FloatType>): void {
+  multiplyByScales.launch(a.shape, a, scales);
+}
+
+/** Makes each matrix Hermitian from its lower triangle. */
+export function completeHermitian(a: Matrix): void {
+  mirrorLower.launch(a.shape, a);
+}
+
+export function identity(work: Workspace, batch: number, rows: number, columns: number, dtype: DType): NDArray {
+  const array = work.empty([batch, rows, columns], dtype);
+  writeIdentity.launch(array.shape, Matrix.of(array));
+  return array;
+}
+
+const clearLower = matrixKernel(function clearLower(k, a: Matrices) {
+  const [matrix, row, column] = k.index;
+  if (column < row) a.set(matrix, row, column, 0);
+});
+
+export function clearBelowDiagonal(a: Matrix): void {
+  clearLower.launch(a.shape, a);
+}
