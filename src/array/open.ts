@@ -9,7 +9,7 @@ import type {
 } from "../backends/contract.js";
 import { DEVICE_KINDS, probe } from "../backends/discovery.js";
 import { ArgumentError, DeviceError, describeValue } from "../errors.js";
-import { requireChoice, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
+import { requireBoolean, requireChoice, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
 import { Device } from "./device.js";
 import { Engine } from "./engine.js";
 
@@ -18,6 +18,8 @@ export interface OpenOptions {
   needs?: readonly DeviceFeature[];
   /** How many threads the CPU device uses. Default: one per core. */
   threads?: number;
+  /** False keeps cuBLAS, cuSOLVER and cuFFT unused, as VOXKILN_VENDOR_LIBRARIES=0 does. */
+  vendorLibraries?: boolean;
 }
 
 export interface EngineOptions extends BackendOptions {
@@ -55,7 +57,7 @@ export async function listDevices(): Promise<DeviceInfo[]> {
  * the variable VOXKILN_DEVICE). A list is tried in order. A device that was asked for is never swapped for another.
  */
 export async function openDevice(request?: string | readonly string[], options: OpenOptions = {}): Promise<Device> {
-  requireOptions("openDevice", options, ["needs", "threads"]);
+  requireOptions("openDevice", options, ["needs", "threads", "vendorLibraries"]);
   const needs = [options.needs ?? []]
     .flat()
     .map((need) => requireChoice<DeviceFeature>("openDevice", "needs", need, ["float64"]));
@@ -63,7 +65,8 @@ export async function openDevice(request?: string | readonly string[], options: 
     options.threads === undefined
       ? undefined
       : requireNumber("openDevice", "threads", options.threads, wholeFrom(1, 1024));
-  return openWith(request, needs, { threads });
+  const vendorLibraries = requireBoolean("openDevice", "vendorLibraries", options.vendorLibraries ?? true);
+  return openWith(request, needs, { threads, vendorLibraries });
 }
 
 export async function openWith(
@@ -116,7 +119,9 @@ async function* candidatesFor(wish: string, obstacles: Set<string>): AsyncGenera
 }
 
 async function engineFor(candidate: Candidate, options: EngineOptions): Promise<Engine> {
-  const key = JSON.stringify([candidate.info.id, candidate.info.kind === "cpu" ? options : options.checksAll]);
+  const { id, kind } = candidate.info;
+  const { vendorLibraries = true, ...others } = options;
+  const key = JSON.stringify([id, kind === "cpu" ? others : options.checksAll, kind === "cuda" && vendorLibraries]);
   const open = async (): Promise<Engine> => new Engine(await candidate.open(options), options.checksAll ?? false);
   // Chained, so that calls at the same time share one opening, and a device that failed or was lost gets a new one.
   const engine = engines.get(key)?.then((known) => (known.backend.isLost ? open() : known), open) ?? open();

@@ -1,5 +1,6 @@
 /** What a back end must provide. Code above this folder sees nothing else of a device. */
 import type { KernelIR } from "../compiler/ir.js";
+import type { DType } from "../dtype.js";
 import { DeviceError } from "../errors.js";
 
 export type DeviceKind = "cpu" | "cuda" | "webgpu";
@@ -65,6 +66,7 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   /** Set once it can do no more, if opening the device anew would help. */
   readonly isLost?: boolean;
   readonly managed?: ManagedMemory<Buffer>;
+  readonly vendorLibraries?: VendorLibraries;
   /** Memory with arbitrary contents, or undefined if the device has no room. */
   allocate(bytes: number): Buffer | undefined;
   free(buffer: Buffer): void;
@@ -89,6 +91,8 @@ export interface BackendOptions {
   readonly threads?: number;
   /** Has the CPU ask for the GPU shape of each operation, so that machines without a GPU can test it. */
   readonly wideGroups?: boolean;
+  /** False leaves all work to our own kernels. */
+  readonly vendorLibraries?: boolean;
 }
 
 /** A device that is present, but not yet opened. */
@@ -100,3 +104,155 @@ export interface Candidate {
 }
 
 export type Probe = { readonly found: readonly Candidate[] } | { readonly missing: MissingDevice };
+
+/**
+ * The routines of the device's maker. Each library is looked for when it is first asked for, and is undefined if it is
+ * absent, unusable or turned off. Their work joins the queue. `operation` is the name that errors start with.
+ */
+export interface VendorLibraries {
+  readonly blas: BlasRoutines | undefined;
+  readonly solver: SolverRoutines | undefined;
+  readonly fft: FftRoutines | undefined;
+  report(): VendorReport;
+}
+
+export interface VendorReport {
+  /** What turned them off, if anything did. */
+  readonly turnedOffBy: string | null;
+  /** Of each kind of place, the folders that exist. */
+  readonly searched: readonly { readonly place: string; readonly folders: readonly string[] }[];
+  readonly libraries: readonly LibraryReport[];
+}
+
+export interface LibraryReport {
+  readonly name: string;
+  readonly found: { readonly path: string; readonly version: string } | null;
+  readonly skipped: readonly SkippedFile[];
+  /** What runs in its place, if it was not found. */
+  readonly instead: string | null;
+}
+
+export interface SkippedFile {
+  readonly path: string;
+  readonly reason: string;
+}
+
+/** Where a routine's array starts. Offsets, leading dimensions and strides all count elements. */
+export interface Elements {
+  readonly storage: { readonly buffer: unknown };
+  readonly dtype: DType;
+  readonly offset: number;
+}
+
+export type Transposition = "none" | "transpose" | "conjugateTranspose";
+export type Triangle = "lower" | "upper";
+
+/** Row-major matrices. */
+export interface Matrices<A> {
+  readonly view: A;
+  /** From one stored row to the next: at least a row's length, unless there is only one. */
+  readonly leading: number;
+  /** From one matrix to the next. The default, 0, repeats an input. */
+  readonly batchStride?: number;
+}
+
+export interface Factor<A> extends Matrices<A> {
+  readonly op?: Transposition;
+}
+
+/** c = alpha op(a) op(b) + beta c, where op(a) is m by k and op(b) is k by n. With beta 0, c is not read. */
+export interface Gemm<A> {
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  readonly a: Factor<A>;
+  readonly b: Factor<A>;
+  readonly c: Matrices<A>;
+  readonly alpha?: number;
+  readonly beta?: number;
+  readonly batch?: number;
+}
+
+/** Replaces one m by n matrix b with the x of op(a) x = alpha b, or on the right side of x op(a) = alpha b. */
+export interface Trsm<A> {
+  readonly side: "left" | "right";
+  /** The half of `a`, as it is stored, that is read. */
+  readonly uplo: Triangle;
+  readonly unitDiagonal?: boolean;
+  readonly m: number;
+  readonly n: number;
+  readonly a: Factor<A>;
+  readonly b: Matrices<A>;
+  readonly alpha?: number;
+}
+
+export interface BlasRoutines<A = Elements> {
+  gemm(operation: string, call: Gemm<A>): void;
+  trsm(operation: string, call: Trsm<A>): void;
+}
+
+/** A column-major matrix of n columns, none of them empty, and the int32 that receives LAPACK's `info`. */
+interface Square<A> {
+  readonly n: number;
+  readonly a: A;
+  readonly lda: number;
+  readonly info: A;
+}
+
+type Rectangular<A> = Square<A> & { readonly m: number };
+type RightSides<A> = { readonly op?: Transposition; readonly nrhs: number; readonly b: A; readonly ldb: number };
+/** Matrices follow each other without gaps, each a leading dimension times its columns long, and each has an `info`. */
+export type Batched<Call> = Call & { readonly batch: number };
+
+/** `w` receives the real eigenvalues, ascending. `a` receives the vectors, or is destroyed. */
+export type Eigen<A> = Square<A> & { readonly vectors: boolean; readonly uplo: Triangle; readonly w: A };
+
+/** `s` receives the real singular values, descending, and `a` is destroyed. */
+export type Singular<A> = Rectangular<A> & {
+  readonly vectors: "none" | "thin" | "full";
+  readonly s: A;
+  readonly u?: A;
+  readonly ldu?: number;
+};
+
+/** It gives V, of n rows, and not its conjugate transpose. */
+export type SingularWithV<A> = Singular<A> & { readonly v?: A; readonly ldv?: number };
+
+/** As in LAPACK, and in place. Complex arrays get the Hermitian and unitary twins: heevd, ungqr and so on. */
+export interface SolverRoutines<A = Elements> {
+  /** `pivots` are int32 and count from 1. */
+  getrf(operation: string, call: Rectangular<A> & { readonly pivots: A }): void;
+  getrs(operation: string, call: Square<A> & RightSides<A> & { readonly pivots: A }): void;
+  /** The other triangle is not cleared, and may be overwritten. */
+  potrf(operation: string, call: Square<A> & { readonly uplo: Triangle }): void;
+  geqrf(operation: string, call: Rectangular<A> & { readonly tau: A }): void;
+  /** For m >= n >= k. */
+  orgqr(operation: string, call: Rectangular<A> & { readonly k: number; readonly tau: A }): void;
+  syevd(operation: string, call: Eigen<A>): void;
+  /** For m >= n. */
+  gesvd(operation: string, call: Singular<A> & { readonly vt?: A; readonly ldvt?: number }): void;
+  gesvdj(operation: string, call: SingularWithV<A>): void;
+  /** For m >= n. It blocks, and returns how much it perturbed the matrix: unless that is 0, the result may be wrong. */
+  gesvdp?(operation: string, call: SingularWithV<A>): number;
+  syevjBatched(operation: string, call: Batched<Eigen<A>>): void;
+  /** For m and n up to 32. */
+  gesvdjBatched(operation: string, call: Batched<SingularWithV<A>> & { readonly vectors: "none" | "full" }): void;
+  syevBatched?(operation: string, call: Batched<Eigen<A>>): void;
+}
+
+/** An unnormalised transform of the middle axes of [batch, ...lengths, inner], in C order. The dtypes tell its kind. */
+export interface Transform {
+  readonly input: Elements;
+  readonly output: Elements;
+  readonly batch: number;
+  /** One to three. For a real transform, those of the real array. */
+  readonly lengths: readonly number[];
+  /** More than 1 only for a complex transform of one axis. */
+  readonly inner: number;
+  readonly inverse: boolean;
+}
+
+export interface FftRoutines {
+  /** Undefined for a case that the library does not take. The function queues the work, and must be called at once. */
+  prepare(operation: string, transform: Transform): (() => void) | undefined;
+}

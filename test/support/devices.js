@@ -18,6 +18,8 @@ const SETUPS = [
   { title: "webgpu", kind: "webgpu", options: {} },
 ];
 
+const WITHOUT_LIBRARIES = { title: "cuda, own kernels", kind: "cuda", options: { vendorLibraries: false } };
+
 const { devices, missing } = await surveyDevices();
 const chosen = process.env.VOXKILN_TEST_DEVICES?.split(";");
 
@@ -45,28 +47,53 @@ export function reasonToSkip(title) {
  * skipped on a device that lacks its `dtypes` or `wideAtomics`. `kinds` is for a test about some kinds of device alone.
  */
 export function onEveryDevice(title, register) {
+  for (const setup of SETUPS) onSetup(title, setup, reasonToSkip(setup.title), register);
+}
+
+/**
+ * As `onEveryDevice`, but twice on CUDA: with the vendor's libraries and with our own kernels. The first is skipped
+ * unless all of `libraries` ("blas", "solver", "fft") are there. VOXKILN_TEST_DEVICES=cuda chooses both.
+ */
+export function onEveryDeviceAndLibrary(title, libraries, register) {
   for (const setup of SETUPS) {
-    const skip = reasonToSkip(setup.title);
-    if (skip) {
-      test(`${title} on ${setup.title}`, { skip });
-      continue;
-    }
-    const info = devices.find(({ kind }) => kind === setup.kind);
-    describe(`${title} on ${setup.title}`, () => {
-      register((name, ...rest) => {
-        const [{ large, once, kinds = [setup.kind], ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
-        if (((large || once) && setup.isRepeat) || !kinds.includes(setup.kind)) return;
-        const isTooSlow = large && isSoftwareAdapter(info) && "too large for a software adapter";
-        test(name, { skip: unmetNeed(info, needs) ?? isTooSlow }, async (t) => {
-          const scope = (await openWith(setup.kind, [], setup.options)).scope();
-          scope.engine.observer.compiled = savePtx;
-          try {
-            await body(scope, t);
-          } finally {
-            scope.dispose();
-          }
-        });
+    if (setup.kind === "cuda") onVendorLibraries(title, libraries, register);
+    onSetup(title, setup.kind === "cuda" ? WITHOUT_LIBRARIES : setup, reasonToSkip(setup.title), register);
+  }
+}
+
+/** Registers tests for CUDA with these libraries alone. */
+export function onVendorLibraries(title, libraries, register) {
+  const lacking = ({ engine }) => {
+    const absent = libraries.filter((library) => !engine.backend.vendorLibraries[library]);
+    return absent.length > 0 && `no vendor library for ${absent.join(" or ")}`;
+  };
+  const setup = { title: "cuda, vendor libraries", kind: "cuda", options: {}, lacking };
+  onSetup(title, setup, reasonToSkip("cuda"), register);
+}
+
+function onSetup(title, setup, skip, register) {
+  if (skip) {
+    test(`${title} on ${setup.title}`, { skip });
+    return;
+  }
+  const info = devices.find(({ kind }) => kind === setup.kind);
+  describe(`${title} on ${setup.title}`, () => {
+    register((name, ...rest) => {
+      const [{ large, once, kinds = [setup.kind], ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
+      if (((large || once) && setup.isRepeat) || !kinds.includes(setup.kind)) return;
+      const isTooSlow = large && isSoftwareAdapter(info) && "too large for a software adapter";
+      test(name, { skip: unmetNeed(info, needs) ?? isTooSlow }, async (t) => {
+        const device = await openWith(setup.kind, [], setup.options);
+        const lack = setup.lacking?.(device);
+        if (lack) return t.skip(lack);
+        const scope = device.scope();
+        scope.engine.observer.compiled = savePtx;
+        try {
+          await body(scope, t);
+        } finally {
+          scope.dispose();
+        }
       });
     });
-  }
+  });
 }

@@ -1,11 +1,12 @@
 import type { KernelIR } from "../../compiler/ir.js";
 import { KernelError } from "../../errors.js";
-import type { Backend, Capabilities, DeviceInfo, Grid } from "../contract.js";
+import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid } from "../contract.js";
 import { type Block, BlockPool } from "../gpu/block-pool.js";
 import { cutIntoBlocks, forEachDispatch, type Threading } from "../gpu/blocks.js";
 import { walksRows } from "../gpu/schedule.js";
 import { LaunchRecord } from "../launch-record.js";
 import { ATTRIBUTE, allocateNative, type Driver, STATUS } from "./driver.js";
+import { CudaLibraries } from "./libraries/libraries.js";
 import { ManagedBlocks } from "./managed.js";
 import { emitPtx, entryName } from "./ptx.js";
 import { Stream } from "./stream.js";
@@ -25,6 +26,7 @@ const MOST_BLOCK_PLANES = 64;
 export class CudaBackend implements Backend<Block, CudaProgram> {
   readonly capabilities: Capabilities;
   readonly managed?: ManagedBlocks;
+  readonly vendorLibraries: CudaLibraries;
   readonly #stream: Stream;
   readonly #transfers: Transfers;
   readonly #pool: BlockPool;
@@ -37,6 +39,7 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     readonly info: DeviceInfo,
     driver: Driver,
     device: number,
+    options: BackendOptions,
   ) {
     const stream = new Stream(driver, device);
     this.#stream = stream;
@@ -48,6 +51,7 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     this.#transfers = new Transfers(stream, this.#pool, info.largestArrayBytes);
     if (driver.query("cuDeviceGetAttribute", ATTRIBUTE.managedMemory, device))
       this.managed = new ManagedBlocks(stream, this.#pool);
+    this.vendorLibraries = new CudaLibraries(stream, this.#pool, options.vendorLibraries ?? true);
     this.capabilities = {
       wideGroups: true,
       sharedBytes: driver.query("cuDeviceGetAttribute", ATTRIBUTE.sharedBytesPerBlock, device),

@@ -96,7 +96,7 @@ async function listGpus(
       details: `compute capability ${major}.${minor}, driver for CUDA ${describeVersion(version)}`,
     };
     if (major < LEAST_COMPUTE_CAPABILITY) tooOld.push(`${name} has compute capability ${major}.${minor}`);
-    else found.push({ info, open: () => new CudaBackend(info, driver, device) });
+    else found.push({ info, open: (options) => new CudaBackend(info, driver, device, options) });
   }
   if (found.length > 0) return { found };
   if (tooOld.length === 0) return missing("The NVIDIA driver reports no GPU.", INSTALL_DRIVER);

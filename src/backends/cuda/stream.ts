@@ -24,8 +24,12 @@ export class Stream {
 
   /** The driver, with this GPU's context made current. */
   get driver(): Driver {
-    this.#driver.makeCurrent(this.#context);
+    this.makeCurrent();
     return this.#driver;
+  }
+
+  makeCurrent(): void {
+    this.#driver.makeCurrent(this.#context);
   }
 
   /** An event that follows the work queued so far. It must be passed to `block` or `wait` once. */
