@@ -1,7 +1,7 @@
 /** What works on this machine, and why the rest does not. */
 import { arch, release, type } from "node:os";
 import { openDevice, surveyDevices } from "../array/open.js";
-import type { DeviceInfo, MissingDevice } from "../backends/contract.js";
+import type { DeviceInfo, MissingDevice, VendorReport } from "../backends/contract.js";
 import { type Device, type In, kernel, type Out } from "../index.js";
 import { CommandError, explainFailure } from "./failures.js";
 import { VERSION } from "./version.js";
@@ -15,6 +15,8 @@ export interface Diagnosis {
   readonly versions: { readonly voxkiln: string; readonly node: string; readonly os: string };
   readonly devices: readonly DeviceReport[];
   readonly missing: readonly MissingDevice[];
+  /** Those of the first working device that can have any. Null if there is none. */
+  readonly vendorLibraries: (VendorReport & { readonly device: string }) | null;
   /** What a command without --device runs on, or why it cannot run. */
   readonly defaultDevice: string | null;
   readonly defaultProblem: string | null;
@@ -48,7 +50,15 @@ export async function diagnose(): Promise<Diagnosis> {
     (error) => ({ defaultDevice: null, defaultProblem: explainFailure(error) }),
   );
   const versions = { voxkiln: VERSION, node: process.versions.node, os: `${type()} ${release()} ${arch()}` };
-  return { versions, devices: reports, missing, ...choice };
+  return { versions, devices: reports, missing, vendorLibraries: await reportOnLibraries(reports), ...choice };
+}
+
+async function reportOnLibraries(devices: readonly DeviceReport[]): Promise<Diagnosis["vendorLibraries"]> {
+  for (const { id } of devices.filter(({ works }) => works)) {
+    const report = (await openDevice(id)).engine.backend.vendorLibraries?.report();
+    if (report) return { device: id, ...report };
+  }
+  return null;
 }
 
 /** Fails unless the result is right. */

@@ -71,7 +71,9 @@ test("doctor accounts for every kind of device", async (t) => {
   const box = sandbox(t);
   const options = { env: { VOXKILN_DEVICE: "" } };
   const present = await listDevices();
-  const { versions, devices, missing, defaultDevice } = JSON.parse(box.succeeds("doctor --json", options));
+  const { versions, devices, missing, vendorLibraries, defaultDevice } = JSON.parse(
+    box.succeeds("doctor --json", options),
+  );
   assert.equal(versions.node, process.versions.node);
   assert.deepEqual(
     devices,
@@ -79,8 +81,10 @@ test("doctor accounts for every kind of device", async (t) => {
   );
   assert.equal(defaultDevice, present[0].id);
   assert.ok([...devices, ...missing].some(({ kind }) => kind === "cuda"));
+  assert.equal(vendorLibraries?.device, present.find(({ kind }) => kind === "cuda")?.id);
 
   const text = box.succeeds("doctor", options);
+  assert.match(text, /cuBLAS.*cuSOLVER.*cuFFT/s);
   const parts = [
     ...devices.flatMap(({ id, details }) => [`${id}: works`, details]),
     ...missing.flatMap(({ cause, cure }) => [cause, cure]),

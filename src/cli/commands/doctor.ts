@@ -30,7 +30,8 @@ async function runDoctor({ json }: CommonFlags): Promise<void> {
   if (diagnosis.devices.length === 0) throw new CommandError("there is no device to compute on.");
 }
 
-function describeDiagnosis({ versions, devices, missing, defaultDevice, defaultProblem }: Diagnosis): string[] {
+function describeDiagnosis(diagnosis: Diagnosis): string[] {
+  const { versions, devices, missing, vendorLibraries, defaultDevice, defaultProblem } = diagnosis;
   return [
     `voxkiln ${versions.voxkiln}, Node.js ${versions.node}, ${versions.os}`,
     ...devices.flatMap(({ id, name, details, memoryBytes, works, problem }) => [
@@ -48,6 +49,30 @@ function describeDiagnosis({ versions, devices, missing, defaultDevice, defaultP
       `  cure:    ${cure}`,
     ]),
     "",
+    ...describeLibraries(vendorLibraries),
+    "",
     `Default device: ${defaultDevice ?? `none. ${defaultProblem}`}`,
+  ];
+}
+
+export function describeLibraries(report: Diagnosis["vendorLibraries"]): string[] {
+  if (!report) {
+    return [
+      "cuBLAS, cuSOLVER and cuFFT: not looked for, since no CUDA device works",
+      "  instead: voxkiln's own kernels",
+    ];
+  }
+  const { device, turnedOffBy, libraries, searched } = report;
+  const absence = turnedOffBy ? `turned off by ${turnedOffBy}` : "none found that works";
+  return [
+    ...libraries.flatMap(({ name, found, skipped, instead }) => [
+      `${name}: ${found ? `version ${found.version} works on ${device}` : absence}`,
+      found ? `  file:    ${found.path}` : `  instead: ${instead}`,
+      ...skipped.map(({ path, reason }) => `  skipped: ${path}: ${reason}`),
+    ]),
+    ...searched.flatMap(({ place, folders }) => [
+      `Looked in ${place}:${folders.length === 0 ? " no such folder" : ""}`,
+      ...folders.map((folder) => `  ${folder}`),
+    ]),
   ];
 }
