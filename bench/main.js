@@ -10,6 +10,7 @@ import { arrayRows } from "./rows/arrays.js";
 import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
 import { distanceRows } from "./rows/distance.js";
+import { fftRows } from "./rows/fft.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
@@ -37,6 +38,7 @@ const ROW_LISTS = [
   distanceRows,
   rankRows,
   linearRows,
+  fftRows,
   peakRows,
   labelRows,
   regionRows,

@@ -21,6 +21,7 @@ def load_tasks(gpu):
     if Version(skimage.__version__) < Version(LEAST_SCIKIT_IMAGE):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
     import cpu_tasks
+    import fft_tasks
     import point_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
     import point_tasks  # noqa: F401 (likewise)
 
@@ -32,7 +33,7 @@ def load_tasks(gpu):
         import numba_tasks
 
         cupy.cuda.Device(int(gpu)).use()
-        tasks.update(gpu_tasks.TASKS | numba_tasks.TASKS)
+        tasks.update(gpu_tasks.TASKS | numba_tasks.TASKS | fft_tasks.tasks_on_gpu())
         modules["CuPy"] = cupy
     return tasks, {"Python": platform.python_version(), **{name: each.__version__ for name, each in modules.items()}}
 

@@ -1,0 +1,20 @@
+import { assertArraysClose } from "../support/assertions.js";
+import { randomFraction } from "../support/generators.js";
+import { sizeOf } from "../support/grid.js";
+import { PART_TYPES, TYPED_ARRAYS } from "../support/host-arrays.js";
+
+export { onEveryDevice } from "../support/devices.js";
+
+export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
+export const describeArray = ({ dtype, shape }) => `${dtype} [${shape}]`;
+
+export function assertClose(actual, expected) {
+  assertArraysClose(actual, expected, isDouble(expected.dtype) ? 1e-13 : 1e-5);
+}
+
+/** Around 0, so that no frequency outweighs the others. */
+export function noise(shape, dtype) {
+  const length = sizeOf(shape) * (dtype in PART_TYPES ? 2 : 1);
+  const data = TYPED_ARRAYS[PART_TYPES[dtype] ?? dtype].from({ length }, (_, index) => randomFraction(index, 1) - 0.5);
+  return { data, shape, dtype };
+}
