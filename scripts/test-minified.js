@@ -24,7 +24,17 @@ const MINIFIERS = {
   esbuild: withEsbuild,
   terser: (code) => minify_sync(code, { module: true, compress: { passes: 2 }, mangle: true }).code,
 };
-const FOLDERS_WITH_KERNELS = ["array", "compiler", "examples", "fft", "image", "points", "viewer", "workflows"];
+const FOLDERS_WITH_KERNELS = [
+  "array",
+  "compiler",
+  "examples",
+  "fft",
+  "linalg",
+  "image",
+  "points",
+  "viewer",
+  "workflows",
+];
 const SETUPS = "cpu;cpu, GPU shapes";
 
 const root = fileURLToPath(new URL("..", import.meta.url));

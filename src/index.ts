@@ -14,5 +14,13 @@ export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.
 export type { Target } from "./backends/listing.js";
 export type { Append, Float, In, Int, Mat3, Out, Thread, Vec3 } from "./compiler/language.js";
 export type { Complex, DType, Scalar, TypedArray } from "./dtype.js";
-export { ArgumentError, DeviceError, FileError, KernelError, OutOfMemoryError, VoxkilnError } from "./errors.js";
+export {
+  ArgumentError,
+  DeviceError,
+  FileError,
+  KernelError,
+  LinAlgError,
+  OutOfMemoryError,
+  VoxkilnError,
+} from "./errors.js";
 export type { Shape } from "./shape.js";

@@ -53,7 +53,9 @@ export class View<D extends DType = DType> {
 
   /** Whether several of its indices lead to one element, as after broadcasting. */
   get repeatsElements(): boolean {
-    return !this.isContiguous && this.shape.some((length, axis) => length > 1 && this.strides[axis] === 0);
+    return (
+      this.size > 0 && !this.isContiguous && this.shape.some((length, axis) => length > 1 && this.strides[axis] === 0)
+    );
   }
 
   /** Other elements of the same storage. Without strides they are in C order. */

@@ -12,6 +12,7 @@ import { jacobiEigen, MOST_JACOBI } from "./spectral/jacobi.js";
 import { tridiagonalize } from "./spectral/reduce.js";
 import { phasesOf, turnedColumns } from "./spectral/signs.js";
 import { eigenvaluesOf } from "./spectral/tridiagonal.js";
+import { eigenByVendor } from "./vendor/solver.js";
 import { Verdict } from "./verdict.js";
 
 export interface EighOptions {
@@ -32,10 +33,12 @@ interface Found {
   readonly vectors?: NDArray;
 }
 
-function spectrumOf(work: Workspace, a: Matrix, wantsVectors: boolean, verdict: Verdict): Found {
-  if (a.size === 0)
-    return { values: work.empty([a.batch, a.rows], realTypeOf(a)), vectors: work.empty(a.shape, a.dtype) };
-  if (a.rows <= MOST_JACOBI) return jacobiEigen(work, a, verdict);
+/** It overwrites the matrices, which must be normalised. */
+function spectrumOf(work: Workspace, matrices: NDArray, wantsVectors: boolean, verdict: Verdict): Found {
+  const a = Matrix.of(matrices);
+  if (a.size > 0 && a.rows <= MOST_JACOBI) return jacobiEigen(work, a, verdict);
+  const inPlace = { values: work.empty([a.batch, a.rows], realTypeOf(a)), vectors: matrices };
+  if (a.size === 0 || eigenByVendor(work, a, Matrix.of(inPlace.values), wantsVectors, verdict)) return inPlace;
   const { reflectors, ...tridiagonal } = tridiagonalize(work, a);
   if (!wantsVectors) return { values: eigenvaluesOf(work, tridiagonal, 0) };
   const { values, vectors: reflected } = divideAndConquer(work, tridiagonal, 0, verdict);
@@ -51,10 +54,11 @@ async function decompose(work: Workspace, a: NDArray, options: EighOptions, want
   const uplo = requireChoice(work.operation, "uplo", options.uplo ?? "L", ["L", "U"]);
   const batch = view.shape.slice(0, -2);
   const verdict = new Verdict(work, batch);
-  const matrix = Matrix.of(copyAsBatch(work, view, batch, inexactType(view.dtype)));
+  const copy = copyAsBatch(work, view, batch, inexactType(view.dtype));
+  const matrix = Matrix.of(copy);
   completeHermitian(uplo === "L" ? matrix : matrix.T);
   const scales = normalize(work, matrix, verdict);
-  const { values, vectors } = spectrumOf(work, matrix, wantsVectors, verdict);
+  const { values, vectors } = spectrumOf(work, copy, wantsVectors, verdict);
   rescale(Matrix.of(values), scales);
   const rows = wantsVectors && vectors && Matrix.of(vectors);
   const results = rows ? [values, turnedColumns(work, rows, phasesOf(work, rows))] : [values];

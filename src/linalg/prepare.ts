@@ -1,5 +1,6 @@
 /** What a factorisation does to its copy of the input first. */
 import type { NDArray } from "../array/ndarray.js";
+import { inexactType } from "../array/promotion.js";
 import type { Workspace } from "../array/workspace.js";
 import type { In, Int, Out } from "../compiler/language.js";
 import { type DType, type FloatType, partType } from "../dtype.js";
@@ -14,7 +15,7 @@ const ROWS_PER_THREAD = 64;
 export type RealOf<D extends DType> = D extends "float64" | "complex128" ? "float64" : "float32";
 
 export function realTypeOf({ dtype }: { dtype: DType }): FloatType {
-  return partType(dtype) as FloatType;
+  return partType(inexactType(dtype)) as FloatType;
 }
 
 /** The bits of a float's fraction, and the exponent field of infinity and NaN. */

@@ -8,7 +8,8 @@ import type { Shape } from "../shape.js";
 import { type Arguments, type Matrix, matrixKernel } from "./matrix.js";
 import type { Arithmetic, SCALARS, Scalar } from "./scalars.js";
 
-const TEAM = { isGroup: true, SIDE: 16 };
+/** A member adds up to `RUN` terms plainly. */
+const TEAM = { isGroup: true, SIDE: 16, RUN: 256 };
 /** Rows up to this long would leave nearly all of a group idle. */
 const LONGEST_SOLO = 16;
 
@@ -51,7 +52,34 @@ function sumAll(k: Arithmetic & Bound<{ merge: typeof merge }>, dtype: DType, ow
   return own.map((_, place) => k.fromParts(sums.slice(count * place, count * (place + 1))));
 }
 
-const TEAMWORK = { task, isLeader, sync, merge, sumAll };
+/** `count` sums over a range of any length. What rounding takes from each run's sum is carried on to the next. */
+function sumOver(
+  k: Arithmetic & Member & Bound<{ sumAll: typeof sumAll }>,
+  dtype: DType,
+  [begin, end]: readonly number[],
+  count: number,
+  termsAt: (place: number) => Scalar[],
+): Scalar[] {
+  const run = k.isGroup ? k.RUN * k.groupSize : k.RUN;
+  const zeros = (): Scalar[] => k.unroll(count).map(() => k.asElement(dtype, 0));
+  let [totals, lost] = [zeros(), zeros()];
+  for (let first = begin; first < end; first += run) {
+    let sums = zeros();
+    for (const place of k.spread(first, first + Math.min(run, end - first))) {
+      sums = termsAt(place).map((term, own) => k.plus(sums[own], term));
+    }
+    const owed = sums.map((sum, own) => k.plus(sum, lost[own]));
+    const grown = owed.map((sum, own) => k.plus(totals[own], sum));
+    // An infinite total has lost nothing, and must not become NaN.
+    lost = owed.map((sum, own) =>
+      k.roughSize(grown[own]) < Infinity ? k.minus(sum, k.minus(grown[own], totals[own])) : k.asElement(dtype, 0),
+    );
+    totals = [...grown];
+  }
+  return k.sumAll(dtype, totals);
+}
+
+const TEAMWORK = { task, isLeader, sync, merge, sumAll, sumOver };
 export type Teamwork = Arithmetic & typeof TEAM & Bound<typeof TEAMWORK>;
 
 /** The teams share out the rows of `along`, whose length decides what a team is. */

@@ -3,6 +3,7 @@ import type { Workspace } from "../../array/workspace.js";
 import { partCount, partType } from "../../dtype.js";
 import { ceilDivide, roundUp } from "../../shape.js";
 import { Matrix } from "../matrix.js";
+import { multiplyByVendor } from "../vendor/blas.js";
 import { multiplyInBlocks } from "./blocks.js";
 import type { Weights } from "./common.js";
 import { multiplyByElement, multiplyByTeam } from "./thin.js";
@@ -76,6 +77,8 @@ export function multiply(work: Workspace, c: Matrix, a: Matrix, b: Matrix, optio
     return;
   }
   const shape = work.device.capabilities.wideGroups ? "gpu" : "cpu";
+  const isThin = Math.max(c.rows, c.columns) <= MOST_TINY[shape] || Math.min(c.rows, c.columns, a.columns) <= 1;
+  if (!isThin && multiplyByVendor(work, c, a, b, options.factor ?? 1, options.adds ?? false)) return;
   const pieces = Math.min(
     Math.floor(a.columns / LEAST_PIECE[shape]),
     ceilDivide(ELEMENTS_TO_FILL[shape], c.rows * c.columns),

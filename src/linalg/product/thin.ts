@@ -22,12 +22,10 @@ export const multiplyByTeam = teamKernel(
   function multiplyByTeam(k, ...[a, bTransposed, c, weights, adds]: ProductParameters) {
     const [matrix, row, column] = k.task();
     const signed = (value: Scalar, sign: number): Scalar => k.fromParts(k.signedParts(value, sign));
-    let sum = k.asElement(c.dtype, 0);
-    for (const step of k.spread(a.shape[2])) {
+    const [total] = k.sumOver(c.dtype, [0, a.shape[2]], 1, (step) => {
       const left = signed(a.get(matrix, row, step), weights[1]);
-      sum = k.plus(sum, k.times(left, signed(bTransposed.get(matrix, column, step), weights[2])));
-    }
-    const [total] = k.sumAll(c.dtype, [sum]);
+      return [k.times(left, signed(bTransposed.get(matrix, column, step), weights[2]))];
+    });
     if (k.isLeader()) k.storeProduct(c, [matrix, row, column], k.partsOf(total), weights, adds);
   },
   { helpers: PRODUCT },

@@ -5,6 +5,7 @@ import { Matrix, matrixKernel } from "../matrix.js";
 import { identity } from "../prepare.js";
 import type { Matrices } from "../scalars.js";
 import { teamKernel } from "../team.js";
+import { lqByVendor } from "../vendor/solver.js";
 import { applyBlock, blockSize, someOf, undoReflectors } from "./apply.js";
 import { makeReflector, type Reflectors, reflectorsIn } from "./reflector.js";
 
@@ -23,12 +24,11 @@ const factorPanel = teamKernel(
       for (let first = turn + 1; first < rows; first += together.length) {
         const own = together.map((step) => Math.min(first + step, rows - 1));
         const heads = own.map((row) => a.get(matrix, row, turn));
-        let overlaps = own.map(() => k.asElement(a.dtype, 0));
-        for (const column of k.spread(turn + 1, columns)) {
+        const overlaps = k.sumOver(a.dtype, [turn + 1, columns], own.length, (column) => {
           const entry = k.conj(a.get(matrix, turn, column));
-          overlaps = own.map((row, step) => k.plus(overlaps[step], k.times(a.get(matrix, row, column), entry)));
-        }
-        const weights = k.sumAll(a.dtype, overlaps).map((sum, step) => k.times(k.plus(sum, heads[step]), k.conj(tau)));
+          return own.map((row) => k.times(a.get(matrix, row, column), entry));
+        });
+        const weights = overlaps.map((sum, step) => k.times(k.plus(sum, heads[step]), k.conj(tau)));
         // All are loaded before any is stored, so a row that stands in twice is changed once.
         for (const column of k.spread(turn + 1, columns)) {
           const entry = a.get(matrix, turn, column);
@@ -80,7 +80,7 @@ function factorRows(work: Workspace, a: Matrix, reflectors: Reflectors, size: nu
 export function factorLq(work: Workspace, a: Matrix): Reflectors {
   const count = Math.min(a.rows, a.columns);
   const reflectors = reflectorsIn(a.block(0, 0, count), work.empty([a.batch, count], a.dtype));
-  if (a.size > 0) factorRows(work, a, reflectors, blockSize(a));
+  if (a.size > 0 && !lqByVendor(work, a, reflectors.taus)) factorRows(work, a, reflectors, blockSize(a));
   return reflectors;
 }
 

@@ -33,9 +33,8 @@ export function makeReflector(
 ): { tau: Scalar; head: number } {
   const real = k.realType(a.dtype);
   const first = a.get(matrix, row, begin);
-  let own = k.cast(real, 0);
-  for (const column of k.spread(begin, a.shape[2])) own += k.squaredSize(a.get(matrix, row, column));
-  const squared = k.sumAll(real, [own])[0] as number;
+  const squareAt = (column: number): number[] => [k.squaredSize(a.get(matrix, row, column))];
+  const squared = k.sumOver(real, [begin, a.shape[2]], 1, squareAt)[0] as number;
   // Smaller squares have lost digits to underflow, and such a row is far below the rounding of the rest.
   const isNothing = squared < (real === "float32" ? 1e-30 : 1e-290);
   const head = isNothing ? 0 : k.realOf(first) < 0 ? Math.sqrt(squared) : -Math.sqrt(squared);

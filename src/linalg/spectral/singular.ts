@@ -4,7 +4,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import { inexactType } from "../../array/promotion.js";
 import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
-import type { FloatType } from "../../dtype.js";
+import type { DType, FloatType } from "../../dtype.js";
 import { copyAsBatch, transposed } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
 import { identity, normalize, realTypeOf, rescale } from "../prepare.js";
@@ -106,7 +106,7 @@ export function decomposeSingular(
   view: View,
   vectors: Vectors,
   verdict: Verdict,
-  dtype = inexactType(view.dtype),
+  dtype: DType = inexactType(view.dtype),
 ): Singular {
   const [height, width] = view.shape.slice(-2);
   const isTall = height > width;

@@ -9,6 +9,7 @@ import { Matrix, matrixKernel } from "../matrix.js";
 import { checkFinite, clearBelowDiagonal, completeHermitian } from "../prepare.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices } from "../scalars.js";
+import { choleskyByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, Verdict } from "../verdict.js";
 import { BLOCK, halfOf, solveTriangular } from "./triangular.js";
 
@@ -66,7 +67,7 @@ export async function cholesky<A extends DType>(
   const lower = isUpper ? whole.T : whole;
   completeHermitian(lower);
   checkFinite(work, whole, verdict);
-  factorLower(work, lower, verdict);
+  if (!choleskyByVendor(work, whole, isUpper, verdict)) factorLower(work, lower, verdict);
   clearBelowDiagonal(lower.T);
   await verdict.requireSound();
   return handOut(work, factor, a.shape);

@@ -6,6 +6,7 @@ import { Matrix, matrixKernel } from "../matrix.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices, Vectors } from "../scalars.js";
 import { teamKernel } from "../team.js";
+import { luByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, type Verdict } from "../verdict.js";
 import { BLOCK, halfOf, solveTriangular } from "./triangular.js";
 
@@ -75,7 +76,8 @@ const traceRows = matrixKernel(function traceRows(k, pivots: Vectors<number>, so
   const [matrix, row] = k.index;
   let source = row;
   for (let turn = row; turn >= 0; turn--) {
-    const other = pivots.get(matrix, turn) - 1;
+    // The library promises nothing of the pivots of a matrix that holds NaN.
+    const other = Math.min(Math.max(pivots.get(matrix, turn) - 1, 0), pivots.shape[1] - 1);
     source = source === turn ? other : source === other ? turn : source;
   }
   sources.set(matrix, row, source);
@@ -106,7 +108,7 @@ function factorColumns(work: Workspace, factors: Factors, begin: number, end: nu
 /** Factors in place the matrices whose columns are given. A singular one gets a pivot of 0. */
 export function factorLu(work: Workspace, columns: Matrix): Factors {
   const factors = { columns, pivots: work.empty([columns.batch, columns.rows], "int32") };
-  factorColumns(work, factors, 0, columns.rows);
+  if (!luByVendor(work, columns, factors.pivots)) factorColumns(work, factors, 0, columns.rows);
   return factors;
 }
 

@@ -6,6 +6,7 @@ import { type Matrix, matrixKernel } from "../matrix.js";
 import { PRODUCT } from "../product/common.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices } from "../scalars.js";
+import { substituteByVendor } from "../vendor/blas.js";
 
 export const BLOCK = 16;
 
@@ -42,6 +43,7 @@ export function halfOf(side: number): number {
 /** Overwrites b with the x for which `a x = b`. Only one triangle of a is read. */
 export function solveTriangular(work: Workspace, a: Matrix, b: Matrix, triangle: Triangle): void {
   const { isUpper = false, isUnit = false } = triangle;
+  if (substituteByVendor(work, a, b, isUpper, isUnit)) return;
   if (a.rows <= BLOCK) {
     substitute.launch([b.batch, b.columns], a, b, a.isConjugated ? -1 : 1, isUpper, isUnit);
     return;

@@ -1,0 +1,24 @@
+import * as entryPoint from "voxkiln/linalg";
+import { onEveryDeviceAndLibrary } from "../support/devices.js";
+
+/** For calls by name. */
+export const linalg = { ...entryPoint };
+export const INEXACT = ["float32", "float64", "complex64", "complex128"];
+export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
+export const toleranceOf = (dtype) => (isDouble(dtype) ? 1e-11 : 1e-4);
+
+/**
+ * `each` registers a test for every dtype. Real and complex numbers take different code, and so do the two precisions,
+ * so the set-ups that repeat a device need only two of the four.
+ */
+export function onEverySetup(title, register) {
+  onEveryDeviceAndLibrary(title, ["blas", "solver"], (test) => {
+    const each = (name, options, body) => {
+      for (const dtype of INEXACT) {
+        const once = dtype === "float64" || dtype === "complex64";
+        test(`${name}, ${dtype}`, { once, ...options, dtypes: [dtype] }, (device) => body(device, dtype));
+      }
+    };
+    register(test, each);
+  });
+}
