@@ -17,6 +17,11 @@ export class Stopwatch {
     this.#profiles = profile;
   }
 
+  /** One like it, for another device. */
+  on(device) {
+    return new Stopwatch(device, { profile: this.#profiles });
+  }
+
   /** Repeated runs after a warm-up, as { timing, kernels }. */
   async time(work) {
     let median;

@@ -11,6 +11,7 @@ import { scratchFolder } from "../scratch.js";
 
 const SERVER = fileURLToPath(new URL("server.py", import.meta.url));
 const PYTHON = process.env.VOXKILN_PYTHON || "python3";
+const PART_TYPES = { complex64: "float32", complex128: "float64" };
 
 export class Peer {
   versions;
@@ -70,7 +71,8 @@ export class Peer {
   async #request(task, args, budget) {
     const encoded = {};
     for (const [name, value] of Object.entries(args))
-      encoded[name] = value instanceof NDArray ? { file: await this.#fileOf(value) } : value;
+      encoded[name] =
+        value instanceof NDArray ? { file: await this.#fileOf(value), isComplex: value.dtype in PART_TYPES } : value;
     this.#child.stdin.write(`${JSON.stringify({ task, args: encoded, budget })}\n`);
     const reply = await this.#reply();
     return reply.lacks ? reply : { ...reply, result: await decode(reply.result) };
@@ -87,17 +89,29 @@ export class Peer {
   async #fileOf(array) {
     if (!this.#files.has(array)) {
       const file = join(this.#folder, `input-${this.#filesWritten++}.npy`);
-      await writeImage(file, await copyToHost(array));
+      await writeImage(file, asPairs(await copyToHost(array)));
       this.#files.set(array, file);
     }
     return this.#files.get(array);
   }
 }
 
+/** Complex arrays travel as real ones with a last axis of two. */
+function asPairs({ data, shape, dtype }) {
+  return dtype in PART_TYPES ? { data, shape: [...shape, 2], dtype: PART_TYPES[dtype] } : { data, shape, dtype };
+}
+
+function fromPairs({ data, shape, dtype }) {
+  return { data, shape: shape.slice(0, -1), dtype: dtype === "float64" ? "complex128" : "complex64" };
+}
+
 /** Reads and removes the files in a result. */
 async function decode(value) {
   if (Array.isArray(value)) return value;
-  if (value.file) return await readImage(value.file).finally(() => rmSync(value.file));
+  if (value.file) {
+    const array = await readImage(value.file).finally(() => rmSync(value.file));
+    return value.isComplex ? fromPairs(array) : array;
+  }
   const entries = Object.entries(value).map(async ([name, member]) => [name, await decode(member)]);
   return Object.fromEntries(await Promise.all(entries));
 }

@@ -47,10 +47,16 @@ def answer(tasks, folder, task, args, budget):
         if not isinstance(value, numpy.ndarray):
             return value
         file = os.path.join(folder, f"{uuid.uuid4()}.npy")
-        numpy.save(file, numpy.ascontiguousarray(value))
-        return {"file": file}
+        value = numpy.ascontiguousarray(value)
+        is_complex = numpy.iscomplexobj(value)
+        numpy.save(file, value[..., None].view(value.real.dtype) if is_complex else value)
+        return {"file": file, "isComplex": is_complex}
 
-    args = {name: numpy.load(value["file"]) if isinstance(value, dict) else value for name, value in args.items()}
+    def decode(value):
+        array = numpy.load(value["file"])
+        return array.view(numpy.result_type(array, 1j))[..., 0] if value["isComplex"] else array
+
+    args = {name: decode(value) if isinstance(value, dict) else value for name, value in args.items()}
     return encode(tasks[task](args, budget))
 
 
