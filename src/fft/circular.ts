@@ -7,8 +7,9 @@ import type { View } from "../array/view.js";
 import type { Workspace } from "../array/workspace.js";
 import type { ComplexType } from "../dtype.js";
 import { type Shape, sizeOf } from "../shape.js";
-import { type Transform, transformSpent, transformView } from "./all-axes.js";
+import { runTransform } from "./dispatch.js";
 import { paddedLength } from "./factors.js";
+import type { Transform } from "./transform.js";
 
 const product = libraryMap("multiplySpectra", complexProduct);
 
@@ -35,7 +36,7 @@ export class CircularConvolution {
   readonly #forward: Transform;
 
   constructor(work: Workspace, plan: ConvolutionPlan) {
-    const { shapes, wanted, axes, isReal } = plan;
+    const { shapes, wanted, axes, isReal, dtype } = plan;
     const full = fullShape(shapes, axes);
     this.#work = work;
     this.#plan = plan;
@@ -45,25 +46,25 @@ export class CircularConvolution {
       const least = full[axis] - this.#starts[axis];
       return isReal && axis === axes.at(-1) ? 2 * paddedLength(Math.ceil(least / 2)) : paddedLength(least);
     });
-    this.#forward = { isInverse: false, isReal, axes, lengths, scale: 1 };
+    this.#forward = { isInverse: false, isReal: isReal && axes.length > 0, axes, lengths, scale: 1, dtype };
   }
 
   /** The second operand's spectrum, which carries the inverse transform's scale. */
   filterOf(second: View): NDArray {
     const scale = 1 / sizeOf(this.#forward.lengths);
-    return transformView(this.#work, second, { ...this.#forward, scale }, this.#plan.dtype);
+    return runTransform(this.#work, second, { ...this.#forward, scale });
   }
 
   /** Lends the wanted part of the convolution to work that is queued at once. */
   convolve(first: View, filter: NDArray, use: (result: View) => void): void {
     const work = this.#work;
     const { wanted, isReal, dtype } = this.#plan;
-    using spectrum = transformView(work, first, this.#forward, dtype);
+    using spectrum = runTransform(work, first, this.#forward);
     const shape = fullShape([spectrum.shape, filter.shape], []);
     const filtered = sizeOf(shape) === spectrum.size ? spectrum : work.empty(shape, dtype);
     const [target, ...factors] = [filtered, spectrum, filter].map((array) => array.viewFor(work.operation));
     product().run(target, factors);
-    using whole = transformSpent(work, filtered, { ...this.#forward, isInverse: true });
+    using whole = runTransform(work, filtered, { ...this.#forward, isInverse: true });
     // Without any axis to transform, real operands have only been made complex.
     using values = isReal ? real(whole) : whole;
     let part: View = values.viewFor(work.operation);

@@ -5,8 +5,8 @@ import { ANY_ARRAY, Workspace } from "../array/workspace.js";
 import { type ComplexType, type DType, isComplex, partType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { describeShape, type Shape } from "../shape.js";
-import { spectrumType } from "./all-axes.js";
 import { CircularConvolution, fullShape } from "./circular.js";
+import { spectrumType } from "./transform.js";
 
 const OPERATION = "fftConvolve";
 const MODES = ["full", "same", "valid"] as const;

@@ -8,9 +8,10 @@ import {
   requireOptions,
   wholeFrom,
 } from "../array/arguments.js";
+import type { View } from "../array/view.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, MAX_ELEMENTS, type Shape, sizeOf } from "../shape.js";
-import type { Transform } from "./all-axes.js";
+import { spectrumType, type Transform } from "./transform.js";
 
 const NORMS = ["backward", "ortho", "forward"] as const;
 const LENGTH = wholeFrom(1, MAX_ELEMENTS);
@@ -75,7 +76,8 @@ function severalAxes({ operation, axisCount, isReal }: Variant, shape: Shape, op
   return { axes, lengths: s?.map((length, place) => (length === -1 ? shape[axes[place]] : length)) };
 }
 
-export function requireTransform(variant: Variant, shape: Shape, options: FftOptions & FftnOptions): Transform {
+export function requireTransform(variant: Variant, input: View, options: FftOptions & FftnOptions): Transform {
+  const { shape } = input;
   const { operation, axisCount, isInverse, isReal } = variant;
   const leastRank = axisCount === 2 && !options?.axes ? 2 : Number(axisCount !== "any" || isReal);
   if (shape.length < leastRank) {
@@ -97,5 +99,5 @@ export function requireTransform(variant: Variant, shape: Shape, options: FftOpt
   }
   const norm = requireChoice(operation, "norm", options.norm ?? "backward", NORMS);
   const power = norm === "ortho" ? 0.5 : Number(isInverse === (norm === "backward"));
-  return { isInverse, isReal, axes, lengths, scale: 1 / sizeOf(lengths) ** power };
+  return { isInverse, isReal, axes, lengths, scale: 1 / sizeOf(lengths) ** power, dtype: spectrumType(input.dtype) };
 }

@@ -7,11 +7,12 @@ import { sum } from "../array/reduce/sums.js";
 import type { View } from "../array/view.js";
 import { Workspace } from "../array/workspace.js";
 import type { Thread } from "../compiler/language.js";
-import { type Complex, type ComplexType, partType } from "../dtype.js";
+import { type Complex, type ComplexType, isComplex, partType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { coordinatesOf, describeShape } from "../shape.js";
-import { spectrumType, type Transform, transformSpent, transformView } from "./all-axes.js";
-import { inverseAt } from "./upsampled.js";
+import { runTransform } from "./dispatch.js";
+import { spectrumType, type Transform, viewOf } from "./transform.js";
+import { inverseAt, wholeSpectrum } from "./upsampled.js";
 
 const OPERATION = "phaseCrossCorrelation";
 const EPSILON = { complex64: 2 ** -23, complex128: 2 ** -52 };
@@ -64,10 +65,19 @@ async function requireFinite(argument: string, energy: NDArray): Promise<number>
   throw new ArgumentError(OPERATION, { argument, expected: "finite", received, remedy });
 }
 
-async function peakOf(correlation: NDArray<ComplexType>): Promise<{ place: number[]; height: Complex }> {
+async function peakOf(correlation: NDArray): Promise<{ place: number[]; height: Complex }> {
   using magnitudes = abs(correlation);
   const place = coordinatesOf(await argmax(magnitudes).item(), correlation.shape);
-  return { place, height: await correlation.get(...place) };
+  const height = (await correlation.get(...place)) as number | Complex;
+  return { place, height: typeof height === "number" ? { re: height, im: 0 } : height };
+}
+
+function crossSpectrum(work: Workspace, images: View[], forward: Transform, isNormalized: boolean): NDArray {
+  const product = runTransform(work, images[0], forward);
+  using other = runTransform(work, images[1], forward);
+  const spectra = [product, other].map((spectrum) => viewOf(work, spectrum));
+  crossPower({ isNormalized }).run(spectra[0], [...spectra, 100 * EPSILON[forward.dtype]]);
+  return product;
 }
 
 /**
@@ -94,17 +104,14 @@ export async function phaseCrossCorrelation(
 
   const dtype = spectrumType(reference.dtype, moving.dtype);
   const energies = images.map((image) => energyOf(work, image, dtype));
-  const forward: Transform = { isInverse: false, isReal: false, axes: [...shape.keys()], lengths: shape, scale: 1 };
-  const [product, spare] = images.map((image) => transformView(work, image, forward, dtype)) as NDArray<ComplexType>[];
-  const spectra = [product, spare].map((spectrum) => spectrum.viewFor(OPERATION));
-  crossPower({ isNormalized }).run(spectra[0], [...spectra, 100 * EPSILON[dtype]]);
-  spare.dispose();
+  const isReal = !images.some((image) => isComplex(image.dtype));
+  const forward = { isInverse: false, isReal, axes: [...shape.keys()], lengths: shape, scale: 1, dtype };
+  const product = crossSpectrum(work, images, forward, isNormalized) as NDArray<ComplexType>;
   const inverse = { ...forward, isInverse: true, scale: 1 / size };
-  const correlation =
-    factor === 1 ? transformSpent(work, product, inverse) : transformView(work, spectra[0], inverse, dtype);
+  const correlation = runTransform(work, factor === 1 ? product : viewOf(work, product), inverse);
 
   const energy = (await requireFinite("reference", energies[0])) * (await requireFinite("moving", energies[1]));
-  const whole = await peakOf(correlation as NDArray<ComplexType>);
+  const whole = await peakOf(correlation);
   let shift = whole.place.map((index, axis) => (index > shape[axis] >> 1 ? index - shape[axis] : index));
   let { height } = whole;
   if (factor > 1) {
@@ -115,7 +122,7 @@ export async function phaseCrossCorrelation(
         ? [0]
         : Array.from({ length: count }, (_, step) => (centre * factor + step - (count >> 1)) / factor),
     );
-    const fine = await peakOf(inverseAt(work, product, grid));
+    const fine = await peakOf(inverseAt(work, isReal ? wholeSpectrum(work, product, shape) : product, grid));
     shift = fine.place.map((step, axis) => grid[axis][step]);
     height = { re: fine.height.re / size, im: fine.height.im / size };
   }

@@ -7,9 +7,9 @@ import type { Thread } from "../compiler/language.js";
 import { partType, type RealType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { describeShape } from "../shape.js";
-import { spectrumType } from "./all-axes.js";
 import { CircularConvolution } from "./circular.js";
-import type { Signal } from "./transforms.js";
+import type { Signal } from "./fourier.js";
+import { spectrumType } from "./transform.js";
 
 const OPERATION = "richardsonLucy";
 

@@ -5,7 +5,7 @@ import type { NDArray } from "../array/ndarray.js";
 import type { Workspace } from "../array/workspace.js";
 import type { In, Out, Thread } from "../compiler/language.js";
 import { type Complex, type ComplexType, type FloatType, partType } from "../dtype.js";
-import { ceilDivide, linesAlong } from "../shape.js";
+import { ceilDivide, linesAlong, type Shape } from "../shape.js";
 import { unitCircle } from "./tables.js";
 
 const PLACES_PER_THREAD = 4;
@@ -72,6 +72,24 @@ function inverseAlong(
   const [target, ...parts] = [result, sums.slice(0), sums.slice(1)].map((array) => array.viewFor(work.operation));
   joinParts().run(target, parts);
   return result;
+}
+
+const mirrorHalf = libraryKernel(function mirrorHalf(k, half: In<ComplexType, 3>, whole: Out<ComplexType, 3>) {
+  const [z, y, x] = k.index;
+  const [depth, height, width] = whole.shape;
+  if (x < half.shape[2]) whole.set(z, y, x, half.get(z, y, x));
+  else {
+    const { re, im } = half.get(z === 0 ? 0 : depth - z, y === 0 ? 0 : height - y, width - x);
+    whole.set(z, y, x, { re, im: -im });
+  }
+});
+
+/** The spectrum of a real image of this shape, of up to three axes, from its first half. */
+export function wholeSpectrum(work: Workspace, half: NDArray<ComplexType>, shape: Shape): NDArray<ComplexType> {
+  const whole = work.empty(shape, half.dtype);
+  const [from, to] = [half, whole].map((array) => array.viewFor(work.operation).with([1, 1, ...array.shape].slice(-3)));
+  mirrorHalf.launch(to.shape, from, to);
+  return whole;
 }
 
 /** The unscaled inverse transform of a plain spectrum, on the grid of these places along each axis. */

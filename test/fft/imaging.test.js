@@ -6,11 +6,11 @@ import { loadCases } from "../support/fixtures.js";
 import { download, filled } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { asView } from "../support/views.js";
-import { assertClose, describeArray, isDouble, noise, onEveryDevice } from "./support.js";
+import { assertClose, describeArray, isDouble, noise, onEveryFft } from "./support.js";
 
 const ones = (...shape) => filled(shape, "float32", 1);
 
-onEveryDevice("fftConvolve", (test) => {
+onEveryFft("fftConvolve", (test) => {
   for (const { in1, in2, options, expected } of loadCases("convolutions", "fft")) {
     const name = `of ${describeArray(in1)} and ${describeArray(in2)} with ${JSON.stringify(options)} equals SciPy`;
     test(name, { dtypes: [in1.dtype, in2.dtype] }, async (device) => {
@@ -37,7 +37,7 @@ onEveryDevice("fftConvolve", (test) => {
   });
 });
 
-onEveryDevice("phaseCrossCorrelation", (test) => {
+onEveryFft("phaseCrossCorrelation", (test) => {
   for (const { reference, moving, options, expected } of loadCases("drifts", "fft")) {
     const name = `of ${describeArray(reference)} with ${JSON.stringify(options)} equals scikit-image`;
     test(name, { dtypes: [reference.dtype] }, async (device) => {
@@ -74,7 +74,7 @@ onEveryDevice("phaseCrossCorrelation", (test) => {
   });
 });
 
-onEveryDevice("richardsonLucy", (test) => {
+onEveryFft("richardsonLucy", (test) => {
   for (const { image, psf, options, expected } of loadCases("restorations", "fft")) {
     const name = `of ${describeArray(image)} with ${JSON.stringify(options)} equals scikit-image`;
     test(name, { dtypes: [image.dtype] }, async (device) => {

@@ -1,9 +1,13 @@
+import { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn } from "voxkiln/fft";
 import { assertArraysClose } from "../support/assertions.js";
+import { onEveryDeviceAndLibrary } from "../support/devices.js";
 import { randomFraction } from "../support/generators.js";
 import { sizeOf } from "../support/grid.js";
 import { PART_TYPES, TYPED_ARRAYS } from "../support/host-arrays.js";
 
-export { onEveryDevice } from "../support/devices.js";
+export const TRANSFORMS = { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn };
+
+export const onEveryFft = (title, register) => onEveryDeviceAndLibrary(title, ["fft"], register);
 
 export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
 export const describeArray = ({ dtype, shape }) => `${dtype} [${shape}]`;

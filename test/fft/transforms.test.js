@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
-import { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn } from "voxkiln/fft";
+import { fft, fft2, fftn, ifft, ifftn, irfft, irfftn, rfft, rfftn } from "voxkiln/fft";
 import { MOST_TABLES } from "../../dist/fft/table-cache.js";
 import { assertRefuses, testBadInput } from "../support/bad-input.js";
 import { loadCases } from "../support/fixtures.js";
 import { download, filled } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { asView, VIEW_KINDS } from "../support/views.js";
-import { assertClose, describeArray, noise, onEveryDevice } from "./support.js";
+import { assertClose, describeArray, noise, onEveryFft, TRANSFORMS } from "./support.js";
 
-const transforms = { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn };
+/** With cuFFT, the caches and the kernels are others. */
+const OWN_KERNELS = { once: true, kinds: ["cpu", "webgpu"] };
 
 /** A few frequencies of each line along the middle of three axes, summed as the definition says and as computed. */
 function sampleSpectrum(signal, spectrum) {
@@ -61,11 +62,11 @@ const LINES = {
   ],
 };
 
-onEveryDevice("transforms", (test) => {
+onEveryFft("transforms", (test) => {
   for (const { operation, a, options, expected } of loadCases("transforms", "fft")) {
     const name = `${operation} of ${describeArray(a)} with ${JSON.stringify(options)} equals NumPy`;
     test(name, { dtypes: [a.dtype] }, async (device) => {
-      assertClose(await download(transforms[operation](device.array(a), options)), expected);
+      assertClose(await download(TRANSFORMS[operation](device.array(a), options)), expected);
     });
   }
 
@@ -110,7 +111,7 @@ onEveryDevice("transforms", (test) => {
     await assertLeavesNoTrace(device, { a: noise([4, 8], "float32") }, ({ a }) => rfftn(a));
   });
 
-  test("outlive the scope of their first call, and their place in the cache", { once: true }, async (device) => {
+  test("outlive the scope of their first call, and their place in the cache", OWN_KERNELS, async (device) => {
     const signal = noise([59], "complex64");
     const scope = device.scope();
     const expected = await download(fft(scope.array(signal)));
@@ -122,7 +123,7 @@ onEveryDevice("transforms", (test) => {
     assert.deepEqual(await download(fft(a)), expected);
   });
 
-  test("compile nothing for another length of the same kind", { once: true }, (device) => {
+  test("compile nothing for another length of the same kind", OWN_KERNELS, (device) => {
     const a = device.array(noise([2, 8], "complex64"));
     for (const n of [16, 60, 17]) fft(a, { n });
     const compiled = [];

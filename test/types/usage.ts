@@ -16,6 +16,7 @@ import {
   sum,
   vectorize,
 } from "voxkiln";
+import { fft, fftConvolve, fftfreq, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
 import { gaussian } from "voxkiln/image";
 import { buildIndex, guidedFilter, nearestNeighbors, subtractOrigin } from "voxkiln/points";
 
@@ -108,6 +109,17 @@ softThreshold(floats, "0.5");
 vectorize((z: Complex) => z.re)(floats);
 // @ts-expect-error: a parameter is one element, not the array
 vectorize((x) => x[0]);
+
+typeOf(fft(bytes)).is<NDArray<"complex64">>(true);
+typeOf(irfftn(rfftn(floats.astype("float64")), { s: floats.shape })).is<NDArray<"float64">>(true);
+typeOf(fftfreq(device, 8)).is<NDArray<"float32">>(true);
+typeOf(fftConvolve(waves, floats.astype("float64"))).is<NDArray<"complex128">>(true);
+typeOf(richardsonLucy(bytes, floats)).is<NDArray<"float32">>(true);
+typeOf((await phaseCrossCorrelation(floats, floats)).shift).is<number[]>(true);
+// @ts-expect-error: the signal is not real
+rfftn(waves);
+// @ts-expect-error: one axis takes `n`
+fft(waves, { s: [8] });
 
 const { points: offsets } = subtractOrigin(device, new Float64Array(3));
 const wideOffsets = subtractOrigin(device, new Float64Array(3), { dtype: "float64" }).points;

@@ -2,7 +2,7 @@
 import type { NDArray } from "../array/ndarray.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType, RealType } from "../dtype.js";
-import { spectrumType, transformView } from "./all-axes.js";
+import { runTransform } from "./dispatch.js";
 import { type FftnOptions, type FftOptions, requireTransform, type Variant } from "./options.js";
 
 /** Double precision stays double, and all else becomes single. */
@@ -18,8 +18,8 @@ function run<Result extends DType>(variant: Variant, a: NDArray, options: FftOpt
   const { operation, isInverse, isReal } = variant;
   using work = new Workspace(operation);
   const source = work.view("a", a, { complex: isInverse || !isReal });
-  const transform = requireTransform(variant, source.shape, options);
-  return work.result(transformView(work, source, transform, spectrumType(source.dtype))) as NDArray<Result>;
+  const transform = requireTransform(variant, source, options);
+  return work.result(runTransform(work, source, transform)) as NDArray<Result>;
 }
 
 /** The discrete Fourier transform along one axis. */
