@@ -14,7 +14,7 @@ export async function withPeer({ peer }, ours, { task, args, check, target, scal
   const { result, ...theirs } = await peer.time(task, args);
   if (theirs.lacks) return { ...alone(ours), note: `the peer and the check are skipped: Python lacks ${theirs.lacks}` };
   const figures = [speedUp(ours, theirs, target, scale)];
-  return { ...alone(ours), peer: theirs, figures, check: check(ours.result, result) };
+  return { ...alone(ours), peer: theirs, note: theirs.note, figures, check: check(ours.result, result) };
 }
 
 /** For slow peers: `ours` came from `work(full)`, while the peer's time and the check are those of `small`. */

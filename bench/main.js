@@ -14,6 +14,7 @@ import { fftRows } from "./rows/fft.js";
 import { gaussianRows } from "./rows/gaussian.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
+import { linalgRows } from "./rows/linalg.js";
 import { linearRows } from "./rows/linear.js";
 import { meshRows } from "./rows/meshes.js";
 import { peakRows } from "./rows/peaks.js";
@@ -45,6 +46,7 @@ const ROW_LISTS = [
   watershedRows,
   meshRows,
   pointRows,
+  linalgRows,
   spotsRows,
   commandRows,
   hardWatershedRows,

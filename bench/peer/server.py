@@ -22,6 +22,7 @@ def load_tasks(gpu):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
     import cpu_tasks
     import fft_tasks
+    import linalg_tasks
     import point_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
     import point_tasks  # noqa: F401 (likewise)
 
@@ -33,7 +34,7 @@ def load_tasks(gpu):
         import numba_tasks
 
         cupy.cuda.Device(int(gpu)).use()
-        tasks.update(gpu_tasks.TASKS | numba_tasks.TASKS | fft_tasks.tasks_on_gpu())
+        tasks.update(gpu_tasks.TASKS | numba_tasks.TASKS | fft_tasks.tasks_on_gpu() | linalg_tasks.tasks_on_gpu())
         modules["CuPy"] = cupy
     return tasks, {"Python": platform.python_version(), **{name: each.__version__ for name, each in modules.items()}}
 

@@ -20,6 +20,7 @@ function batchOf(size, spoil = () => undefined) {
 }
 
 async function assertFaults(device, call, pattern, index = [1, 0]) {
+  // The garbage collector may free earlier arrays meanwhile.
   const { liveBytes } = device.memory();
   await assert.rejects(call, (error) => {
     assert.ok(error instanceof LinAlgError, error.stack);
@@ -27,7 +28,7 @@ async function assertFaults(device, call, pattern, index = [1, 0]) {
     assert.deepEqual(error.index, index);
     return true;
   });
-  assert.equal(device.memory().liveBytes, liveBytes);
+  assert.ok(device.memory().liveBytes <= liveBytes, "the failed call left memory behind");
 }
 
 onEverySetup("bad matrices", (test) => {
@@ -68,8 +69,8 @@ onEverySetup("bad matrices", (test) => {
           await assertFaults(device, () => fit(a, sound), /`a` holds NaN/);
           await assertFaults(device, () => fit(sound, a), /`b` holds NaN/);
         }
-        const norms = await norm(a, { ord: 2, axis: [2, 3] }).read();
-        assert.deepEqual([...norms].map(Number.isNaN), [false, false, true, false]);
+        const norms = norm(a, { ord: 2, axis: [2, 3] });
+        assert.deepEqual([...(await norms.read())].map(Number.isNaN), [false, false, true, false]);
       }
     }
   });

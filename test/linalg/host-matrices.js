@@ -69,28 +69,29 @@ export async function matricesIn(array) {
   );
 }
 
+const normOf = ({ re, im }) => re.reduce((sofar, x, at) => Math.hypot(sofar, x, im[at]), 0);
+
 /** NaN counts as the largest. */
 export const largestIn = ({ re, im }) => re.reduce((most, x, at) => Math.max(most, Math.hypot(x, im[at])), 0);
 
 /**
- * Two products are equal within `tolerance` of `scale`, or else of the second. They are compared on a few vectors of
- * random signs, which show any wrong entry and cost no more than a pass over each factor.
+ * Two products are equal within `tolerance` of the second's norm, or with `scale` in every entry. They are compared on a
+ * few vectors of random signs, which show any wrong entry and cost no more than a pass over each factor.
  */
 export function assertProductsAgree(actual, expected, tolerance, subject, scale) {
   const signs = tabulate(expected.at(-1).columns, PROBES, (i, j) => (randomFraction(i, 90 + j) < 0.5 ? -1 : 1));
   const [found, wanted] = [actual, expected].map((factors) => product(...factors, signs));
   assert.equal(found.rows, wanted.rows);
-  const error = largestIn(
-    sum(
-      found,
-      scaled(wanted, () => -1),
-    ),
+  const difference = sum(
+    found,
+    scaled(wanted, () => -1),
   );
-  const size = scale ?? Math.max(largestIn(wanted), expected.length === 1 ? largestIn(expected[0]) : 0);
+  const size = scale ?? Math.max(normOf(wanted), expected.length === 1 ? normOf(expected[0]) : 0);
+  const error = scale === undefined ? normOf(difference) : largestIn(difference);
   assert.ok(error <= tolerance * size, `${subject} is off by ${error / size}`);
 }
 
 export function assertOrthonormal(columns, tolerance, subject) {
   const ones = diagonal(columns.columns, columns.columns, () => 1);
-  assertProductsAgree([adjoint(columns), columns], [ones], tolerance, `the orthogonality of ${subject}`);
+  assertProductsAgree([adjoint(columns), columns], [ones], tolerance, `the orthogonality of ${subject}`, 1);
 }

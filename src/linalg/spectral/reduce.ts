@@ -66,11 +66,10 @@ function finishReflection(
   );
   if (k.isHermitian) {
     // Reflecting from both sides counts the part along u twice.
-    let own = k.asElement(owns.dtype, 0);
-    for (const column of k.spread(begin, end)) {
-      own = k.plus(own, k.times(owns.get(matrix, slot, column), k.conj(owns.get(matrix, line, column))));
-    }
-    const twice = k.realOf(k.times(k.sumAll(owns.dtype, [own])[0], overlaps.get(matrix, k.PANEL)));
+    const [along] = k.sumOver(owns.dtype, [begin, end], 1, (column) => [
+      k.times(owns.get(matrix, slot, column), k.conj(owns.get(matrix, line, column))),
+    ]);
+    const twice = k.realOf(k.times(along, overlaps.get(matrix, k.PANEL)));
     for (const column of k.spread(begin, end)) {
       const u = owns.get(matrix, slot, column);
       const w = k.minus(owns.get(matrix, line, column), k.times(u, twice / 2));
@@ -132,15 +131,11 @@ const projectRows = teamKernel(
   ) {
     const [matrix, turn] = k.task();
     const row = firstRow + turn - slot;
-    let own = k.asElement(a.dtype, 0);
-    const addUp = (source: Matrices, at: number): void => {
-      for (const column of k.spread(begin, a.shape[2])) {
-        own = k.plus(own, k.times(owns.get(matrix, slot, column), k.conj(source.get(matrix, at, column))));
-      }
-    };
-    if (turn < slot) addUp(owns, turn);
-    else addUp(a, row);
-    const [sum] = k.sumAll(a.dtype, [own]);
+    const overlapWith = (source: Matrices, at: number): Scalar =>
+      k.sumOver(a.dtype, [begin, a.shape[2]], 1, (column) => [
+        k.times(owns.get(matrix, slot, column), k.conj(source.get(matrix, at, column))),
+      ])[0];
+    const sum = turn < slot ? overlapWith(owns, turn) : overlapWith(a, row);
     if (!k.isLeader()) return;
     const value = k.times(sum, overlaps.get(matrix, k.PANEL));
     if (turn < slot) overlaps.set(matrix, turn, value);
