@@ -3,7 +3,8 @@ import type { Thread } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import type { Block, BlockLimits } from "./block.js";
 
-export const CPU_LINES = 16;
+/** With fewer, a pass along an outer axis spends most of its time waiting for memory. */
+export const CPU_LINES = 32;
 const LONGEST = 2048;
 
 export const CPU_LIMITS: BlockLimits = {
