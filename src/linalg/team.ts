@@ -12,6 +12,8 @@ import type { Arithmetic, SCALARS, Scalar } from "./scalars.js";
 const TEAM = { isGroup: true, SIDE: 16, RUN: 256 };
 /** Rows up to this long would leave nearly all of a group idle. */
 const LONGEST_SOLO = 16;
+/** Rows up to this long get a group of a quarter of the size. */
+const LONGEST_SHORT = 256;
 
 type Member = Thread & typeof TEAM;
 
@@ -100,12 +102,13 @@ export function teamKernel<
   options: { constants?: Constants; helpers?: Helpers } = {},
 ): TeamKernel<Parameters, Constants> {
   const helpers = { ...TEAMWORK, ...options.helpers } as Helpers & typeof TEAMWORK;
-  const [solo, group] = [false, true].map((isGroup) => {
-    const constants = { ...options.constants, ...TEAM, isGroup } as Constants & typeof TEAM;
-    return matrixKernel(source, { constants, helpers, groupSize: isGroup ? TEAM.SIDE ** 2 : undefined });
+  const [solo, small, large] = [1, TEAM.SIDE / 2, TEAM.SIDE].map((SIDE) => {
+    const constants = { ...options.constants, ...TEAM, SIDE, isGroup: SIDE > 1 } as Constants & typeof TEAM;
+    return matrixKernel(source, { constants, helpers, groupSize: SIDE > 1 ? SIDE ** 2 : undefined });
   });
   return ({ storage, columns }, constants) => {
-    const kernel = storage.engine.backend.capabilities.wideGroups && columns > LONGEST_SOLO ? group : solo;
+    const isSolo = !storage.engine.backend.capabilities.wideGroups || columns <= LONGEST_SOLO;
+    const kernel = isSolo ? solo : columns <= LONGEST_SHORT ? small : large;
     return constants ? kernel.with(constants as Partial<Constants & typeof TEAM>) : kernel;
   };
 }
