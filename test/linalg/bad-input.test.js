@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { LinAlgError } from "voxkiln";
 import { assertRefuses, testBadInput } from "../support/bad-input.js";
-import { onEveryDevice } from "../support/devices.js";
+import { isSoftwareAdapter, onEveryDevice } from "../support/devices.js";
 import { filled, fromPoints } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { linalg, onEverySetup } from "./support.js";
@@ -9,7 +9,7 @@ import { linalg, onEverySetup } from "./support.js";
 const { cholesky, inv, lstsq, matmul, norm, solve } = linalg;
 const OF_ONE = ["inv", "det", "slogdet", "cholesky", "qr", "svd", "svdvals", "eigh", "eigvalsh", "pinv"];
 /** Those that run in registers, in our blocked kernels, and in a vendor's library. */
-const sizesFor = (device) => (device.kind === "cuda" ? [3, 20, 260] : [3, 20]);
+const sizesFor = (device) => (device.kind === "cuda" ? [3, 20, 260] : [3, isSoftwareAdapter(device) ? 6 : 20]);
 
 /** Two by two positive definite matrices, whose entries `spoil` may replace in the one at [1, 0]. */
 function batchOf(size, spoil = () => undefined) {

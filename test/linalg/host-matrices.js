@@ -10,7 +10,8 @@ export function tabulate(rows, columns, valueAt) {
   const [re, im] = [0, 1].map(() => new Float64Array(rows * columns));
   for (let at = 0; at < re.length; at++) {
     const value = valueAt(Math.floor(at / columns), at % columns);
-    [re[at], im[at]] = typeof value === "number" ? [value, 0] : value;
+    re[at] = typeof value === "number" ? value : value[0];
+    im[at] = typeof value === "number" ? 0 : value[1];
   }
   return { rows, columns, re, im };
 }
@@ -20,8 +21,10 @@ export const adjoint = (a) =>
   tabulate(a.columns, a.rows, (i, j) => [a.re[j * a.columns + i], -a.im[j * a.columns + i]]);
 export const diagonal = (rows, columns, valueAt) => tabulate(rows, columns, (i, j) => (i === j ? valueAt(i) : 0));
 export const identity = (size) => diagonal(size, size, () => 1);
-export const scaled = (a, factorAt) =>
-  tabulate(a.rows, a.columns, (i, j) => entry(a, i, j).map((part) => part * factorAt(i, j)));
+export function scaled(a, factorAt) {
+  const { re: factors } = tabulate(a.rows, a.columns, factorAt);
+  return { ...a, re: a.re.map((x, at) => x * factors[at]), im: a.im.map((x, at) => x * factors[at]) };
+}
 export const sum = (a, b) => ({ ...a, re: a.re.map((x, at) => x + b.re[at]), im: a.im.map((x, at) => x + b.im[at]) });
 
 export function noise(rows, columns, dtype, seed = 1) {
