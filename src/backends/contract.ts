@@ -173,9 +173,8 @@ export interface Gemm<A> {
   readonly batch?: number;
 }
 
-/** Replaces one m by n matrix b with the x of op(a) x = alpha b, or on the right side of x op(a) = alpha b. */
+/** Replaces one m by n matrix b with the x of op(a) x = b. */
 export interface Trsm<A> {
-  readonly side: "left" | "right";
   /** The half of `a`, as it is stored, that is read. */
   readonly uplo: Triangle;
   readonly unitDiagonal?: boolean;
@@ -183,7 +182,6 @@ export interface Trsm<A> {
   readonly n: number;
   readonly a: Factor<A>;
   readonly b: Matrices<A>;
-  readonly alpha?: number;
 }
 
 export interface BlasRoutines<A = Elements> {
@@ -200,44 +198,19 @@ interface Square<A> {
 }
 
 type Rectangular<A> = Square<A> & { readonly m: number };
-type RightSides<A> = { readonly op?: Transposition; readonly nrhs: number; readonly b: A; readonly ldb: number };
-/** Matrices follow each other without gaps, each a leading dimension times its columns long, and each has an `info`. */
-export type Batched<Call> = Call & { readonly batch: number };
 
-/** `w` receives the real eigenvalues, ascending. `a` receives the vectors, or is destroyed. */
-export type Eigen<A> = Square<A> & { readonly vectors: boolean; readonly uplo: Triangle; readonly w: A };
-
-/** `s` receives the real singular values, descending, and `a` is destroyed. */
-export type Singular<A> = Rectangular<A> & {
-  readonly vectors: "none" | "thin" | "full";
-  readonly s: A;
-  readonly u?: A;
-  readonly ldu?: number;
-};
-
-/** It gives V, of n rows, and not its conjugate transpose. */
-export type SingularWithV<A> = Singular<A> & { readonly v?: A; readonly ldv?: number };
-
-/** As in LAPACK, and in place. Complex arrays get the Hermitian and unitary twins: heevd, ungqr and so on. */
+/** As in LAPACK, and in place. Complex arrays get the Hermitian twin of syevd. */
 export interface SolverRoutines<A = Elements> {
   /** `pivots` are int32 and count from 1. */
   getrf(operation: string, call: Rectangular<A> & { readonly pivots: A }): void;
-  getrs(operation: string, call: Square<A> & RightSides<A> & { readonly pivots: A }): void;
   /** The other triangle is not cleared, and may be overwritten. */
   potrf(operation: string, call: Square<A> & { readonly uplo: Triangle }): void;
   geqrf(operation: string, call: Rectangular<A> & { readonly tau: A }): void;
-  /** For m >= n >= k. */
-  orgqr(operation: string, call: Rectangular<A> & { readonly k: number; readonly tau: A }): void;
-  syevd(operation: string, call: Eigen<A>): void;
-  /** For m >= n. */
-  gesvd(operation: string, call: Singular<A> & { readonly vt?: A; readonly ldvt?: number }): void;
-  gesvdj(operation: string, call: SingularWithV<A>): void;
-  /** For m >= n. It blocks, and returns how much it perturbed the matrix: unless that is 0, the result may be wrong. */
-  gesvdp?(operation: string, call: SingularWithV<A>): number;
-  syevjBatched(operation: string, call: Batched<Eigen<A>>): void;
-  /** For m and n up to 32. */
-  gesvdjBatched(operation: string, call: Batched<SingularWithV<A>> & { readonly vectors: "none" | "full" }): void;
-  syevBatched?(operation: string, call: Batched<Eigen<A>>): void;
+  /** `w` receives the real eigenvalues, ascending. `a` receives the vectors, or is destroyed. */
+  syevd(
+    operation: string,
+    call: Square<A> & { readonly vectors: boolean; readonly uplo: Triangle; readonly w: A },
+  ): void;
 }
 
 /** An unnormalised transform of the middle axes of [batch, ...lengths, inner], in C order. The dtypes tell its kind. */

@@ -11,8 +11,6 @@ export const mapMatrix = (matrix, change) => matrix.map((row, i) => row.map((val
 export const transposed = (matrix) => tabulate(matrix[0].length, matrix.length, (i, j) => matrix[j][i]);
 export const adjoint = (matrix) => mapMatrix(transposed(matrix), ([re, im]) => [re, -im]);
 export const scaled = (matrix, factor) => mapMatrix(matrix, (value) => times(value, [factor, 0]));
-export const diagonal = (values) => tabulate(values.length, values.length, (i, j) => [i === j ? values[i] : 0, 0]);
-export const identity = (n) => diagonal(Array(n).fill(1));
 export const product = (a, b) =>
   tabulate(a.length, b[0].length, (i, j) => total(a[i].map((value, k) => times(value, b[k][j]))));
 
@@ -77,16 +75,6 @@ export function benchFor(device, dtype) {
     packed,
     rowMajor,
     real: parts === 2 ? benchFor(device, partType(dtype)) : undefined,
-    reals: (length) => place(Array(length).fill(-1), partType(dtype), [length]),
-    integers: (length) => place(Array(length).fill(-1), "int32", [length]),
-    hermitian(n) {
-      const root = sample(n, n);
-      return product(root, adjoint(root));
-    },
-    columnMajor(...matrices) {
-      const stored = rowMajor(...matrices.map(transposed));
-      return { ...stored, read: async () => (await stored.read()).map(transposed) };
-    },
     close(actual, expected) {
       const [got, wanted] = [actual, expected].map((nested) => nested.flat(Infinity));
       const largest = wanted.reduce((most, value) => Math.max(most, Math.abs(value)), 0);

@@ -2,22 +2,13 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { kernel, openDevice } from "voxkiln";
+import { cholesky, eigh, inv, matmul, qr } from "voxkiln/linalg";
 import { blasOf } from "../../dist/array/vendor/blas.js";
 import { fftOf } from "../../dist/array/vendor/fft.js";
 import { queueRoutine } from "../../dist/array/vendor/queue.js";
 import { solverOf } from "../../dist/array/vendor/solver.js";
 import { onEveryDevice, onVendorLibraries } from "../support/devices.js";
-import {
-  adjoint,
-  benchFor,
-  diagonal,
-  fourier,
-  identity,
-  mapMatrix,
-  product,
-  scaled,
-  transposed,
-} from "./vendor-support.js";
+import { adjoint, benchFor, fourier, mapMatrix, product, scaled, transposed } from "./vendor-support.js";
 
 const DTYPES = ["float32", "float64", "complex64", "complex128"];
 const OPS = { none: (matrix) => matrix, transpose: transposed, conjugateTranspose: adjoint };
@@ -61,21 +52,20 @@ onVendorLibraries("blas", ["blas"], (test) => {
     );
   });
 
-  each("trsm solves from either side", async ({ sample, rowMajor, close }, device) => {
-    for (const [side, uplo, op, unitDiagonal] of [
-      ["left", "lower", "none", true],
-      ["left", "upper", "conjugateTranspose", false],
-      ["right", "lower", "transpose", false],
-      ["right", "upper", "none", false],
+  each("trsm reads one half", async ({ sample, rowMajor, close }, device) => {
+    for (const [uplo, op, unitDiagonal] of [
+      ["lower", "none", true],
+      ["upper", "conjugateTranspose", false],
+      ["lower", "transpose", false],
     ]) {
-      const [full, x] = [side === "left" ? sample(2, 2) : sample(3, 3), sample(2, 3)];
+      const [full, x] = [sample(2, 2), sample(2, 3)];
       const isRead = (i, j) => (uplo === "lower" ? i >= j : i <= j);
       const half = OPS[op](
         mapMatrix(full, (value, i, j) => (i === j && unitDiagonal ? [1, 0] : isRead(i, j) ? value : [0, 0])),
       );
-      const b = rowMajor(side === "left" ? product(half, x) : product(x, half));
-      blasOf(device).trsm("test", { side, uplo, unitDiagonal, m: 2, n: 3, a: { ...rowMajor(full), op }, b, alpha: 2 });
-      close(await b.read(), [scaled(x, 2)]);
+      const b = rowMajor(product(half, x));
+      blasOf(device).trsm("test", { uplo, unitDiagonal, m: 2, n: 3, a: { ...rowMajor(full), op }, b });
+      close(await b.read(), [x]);
     }
   });
 
@@ -107,153 +97,23 @@ onVendorLibraries("blas", ["blas"], (test) => {
   });
 });
 
-onVendorLibraries("solver", ["solver"], (test) => {
-  const each = forDTypes(test, DTYPES);
-  const assertInfo = async (info, ...expected) => assert.deepEqual(await info.read(), expected);
-
-  each("getrf and getrs solve", async ({ sample, columnMajor, integers, close }, device) => {
-    const [matrix, x] = [sample(3, 3).reverse(), sample(3, 2)];
-    const [a, pivots, info] = [columnMajor(matrix), integers(3), integers(1)];
-    const factors = { n: 3, a: a.view, lda: a.leading, pivots: pivots.view, info: info.view };
-    solverOf(device).getrf("test", { m: 3, ...factors });
-    await assertInfo(info, 0);
-    assert.equal((await pivots.read())[0], 3);
-    for (const [op, apply] of Object.entries(OPS)) {
-      const b = columnMajor(product(apply(matrix), x));
-      solverOf(device).getrs("test", { ...factors, op, nrhs: 2, b: b.view, ldb: b.leading });
-      close(await b.read(), [x]);
-    }
+// test/linalg judges the results. This shows that they come from the libraries.
+onVendorLibraries("linalg", ["blas", "solver"], (test) => {
+  test("hands large matrices over, and keeps small ones", async (device, t) => {
+    const seen = new Set();
+    device.engine.observer.launching = (name, launch) => {
+      seen.add(name);
+      launch();
+    };
+    t.after(() => delete device.engine.observer.launching);
+    const routinesAt = async (side) => {
+      for (const operation of [inv, cholesky, qr, eigh, (a) => matmul(a, a)]) await operation(device.eye(side));
+      return [...seen].filter((name) => name.includes(".")).sort();
+    };
+    assert.deepEqual(await routinesAt(20), []);
+    const solvers = ["geqrf", "getrf", "potrf", "syevd"].map((name) => `solver.${name}`);
+    assert.deepEqual(await routinesAt(200), ["blas.gemm", "blas.trsm", ...solvers]);
   });
-
-  each("getrf and potrf report the column that failed", async ({ columnMajor, integers }, device) => {
-    for (const routine of ["getrf", "potrf"]) {
-      const [a, pivots, info] = [columnMajor(diagonal([1, 0])), integers(2), integers(1)];
-      solverOf(device)[routine]("test", {
-        m: 2,
-        n: 2,
-        uplo: "lower",
-        a: a.view,
-        lda: a.leading,
-        pivots: pivots.view,
-        info: info.view,
-      });
-      await assertInfo(info, 2);
-    }
-  });
-
-  each("potrf factors either half", async ({ hermitian, columnMajor, integers, close }, device) => {
-    for (const uplo of ["lower", "upper"]) {
-      const matrix = hermitian(3);
-      const half = (whole) =>
-        mapMatrix(whole, (value, i, j) => ((uplo === "lower" ? i >= j : i <= j) ? value : [0, 0]));
-      const [a, info] = [columnMajor(half(matrix)), integers(1)];
-      solverOf(device).potrf("test", { uplo, n: 3, a: a.view, lda: a.leading, info: info.view });
-      await assertInfo(info, 0);
-      const factor = half((await a.read())[0]);
-      close(uplo === "lower" ? product(factor, adjoint(factor)) : product(adjoint(factor), factor), matrix);
-    }
-  });
-
-  each("geqrf and orgqr give Q and R", async ({ sample, columnMajor, integers, close }, device) => {
-    const matrix = sample(4, 3);
-    const [a, tau, info] = [columnMajor(matrix), columnMajor(sample(3, 1)), integers(1)];
-    const call = { m: 4, n: 3, k: 3, a: a.view, lda: a.leading, tau: tau.view, info: info.view };
-    solverOf(device).geqrf("test", call);
-    const r = mapMatrix((await a.read())[0].slice(0, 3), (value, i, j) => (i <= j ? value : [0, 0]));
-    solverOf(device).orgqr("test", call);
-    const [q] = await a.read();
-    close(product(q, r), matrix);
-    close(product(adjoint(q), q), identity(3));
-    await assertInfo(info, 0);
-  });
-
-  for (const [routine, batch] of Object.entries({ syevd: 1, syevjBatched: 2, syevBatched: 2 })) {
-    each(`${routine} diagonalises`, async ({ hermitian, columnMajor, integers, reals, close }, device, t) => {
-      if (!solverOf(device)[routine]) return t.skip("this cuSOLVER is too old");
-      const matrices = Array.from({ length: batch }, () => hermitian(3));
-      const solve = async (vectors, uplo) => {
-        const [a, w, info] = [columnMajor(...matrices), reals(3 * batch), integers(batch)];
-        solverOf(device)[routine]("test", {
-          vectors,
-          uplo,
-          n: 3,
-          a: a.view,
-          lda: a.leading,
-          w: w.view,
-          info: info.view,
-          batch,
-        });
-        await assertInfo(info, ...Array(batch).fill(0));
-        return [await w.read(), await a.read()];
-      };
-      const [values, vectors] = await solve(true, "lower");
-      for (const [at, v] of vectors.entries()) {
-        const own = values.slice(3 * at, 3 * at + 3).sort((x, y) => x - y);
-        close(product(product(v, diagonal(own)), adjoint(v)), matrices[at]);
-      }
-      close((await solve(false, "upper"))[0], values);
-    });
-  }
-
-  for (const [routine, batch] of Object.entries({ gesvd: 1, gesvdj: 1, gesvdp: 1, gesvdjBatched: 2 })) {
-    each(`${routine} decomposes`, async ({ sample, columnMajor, integers, reals, close }, device, t) => {
-      if (!solverOf(device)[routine]) return t.skip("this cuSOLVER is too old");
-      const matrices = Array.from({ length: batch }, () => sample(4, 3));
-      const room = (rows, columns) => columnMajor(...matrices.map(() => sample(rows, columns)));
-      const solve = async (vectors, factors) => {
-        const [a, s, info] = [columnMajor(...matrices), reals(3 * batch), integers(batch)];
-        const call = { vectors, m: 4, n: 3, a: a.view, lda: a.leading, s: s.view, info: info.view, batch, ...factors };
-        assert.equal(solverOf(device)[routine]("test", call), routine === "gesvdp" ? 0 : undefined);
-        await assertInfo(info, ...Array(batch).fill(0));
-        return s.read();
-      };
-      const valuesAlone = await solve("none");
-      for (const [vectors, columns] of Object.entries(batch > 1 ? { full: 4 } : { full: 4, thin: 3 })) {
-        const [u, v] = [room(4, columns), room(3, 3)];
-        const right = routine === "gesvd" ? { vt: v.view, ldvt: v.leading } : { v: v.view, ldv: v.leading };
-        const values = await solve(vectors, { u: u.view, ldu: u.leading, ...right });
-        close(values, valuesAlone);
-        const [lefts, rights] = [await u.read(), await v.read()];
-        for (const [at, left] of lefts.entries()) {
-          const vt = right.vt ? rights[at] : adjoint(rights[at]);
-          const own = values.slice(3 * at, 3 * at + 3).sort((x, y) => y - x);
-          close(
-            product(
-              product(
-                left.map((row) => row.slice(0, 3)),
-                diagonal(own),
-              ),
-              vt,
-            ),
-            matrices[at],
-          );
-          close(product(adjoint(left), left), identity(columns));
-        }
-      }
-    });
-  }
-
-  for (const routine of ["syevjBatched", "syevBatched", "gesvdjBatched"]) {
-    test(`${routine} takes more matrices than one call of the library does`, async (device, t) => {
-      if (!solverOf(device)[routine]) return t.skip("this cuSOLVER is too old");
-      const batch = 70_000;
-      const { reals, integers, close } = benchFor(device, "float64");
-      const matrices = Array.from({ length: batch }, (_, at) => [2, 0, 0, 1].map((value) => value + value * (at % 7)));
-      const a = device.array(Float64Array.from(matrices.flat())).viewFor("test");
-      const [values, u, v, info] = [reals(2 * batch), reals(4 * batch), reals(4 * batch), integers(batch)];
-      const isSvd = routine === "gesvdjBatched";
-      const own = isSvd
-        ? { vectors: "full", m: 2, s: values.view, u: u.view, v: v.view }
-        : { vectors: true, uplo: "lower", w: values.view };
-      solverOf(device)[routine]("test", { n: 2, a, lda: 2, info: info.view, batch, ...own });
-      close(
-        await values.read(),
-        matrices.map(([large, , , small]) => (isSvd ? [large, small] : [small, large])),
-      );
-      assert.deepEqual(new Set(await info.read()), new Set([0]));
-      if (isSvd) for (const factor of [u, v]) close((await factor.read()).slice(-4).map(Math.abs), [1, 0, 0, 1]);
-    });
-  }
 });
 
 onVendorLibraries("fft", ["fft"], (test) => {

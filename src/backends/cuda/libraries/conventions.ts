@@ -14,7 +14,7 @@ export function operationCode(op: Transposition | undefined, dtype: DType): numb
 
 /** The routine for a dtype: "syevd" is Ssyevd for float32, and Cheevd for complex64. */
 export function typedName(prefix: string, routine: string, dtype: DType): string {
-  const own = isComplex(dtype) ? routine.replace(/^sy/, "he").replace(/^or/, "un") : routine;
+  const own = isComplex(dtype) ? routine.replace(/^sy/, "he") : routine;
   return `${prefix}${LETTERS[dtype]}${own}`;
 }
 

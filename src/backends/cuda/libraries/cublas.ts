@@ -11,7 +11,7 @@ const TITLE = "cuBLAS";
 const DEFAULT_MATH = 0;
 /** What NVIDIA recommends for the largest cards. */
 const WORKSPACE_BYTES = 32 * 2 ** 20;
-const SIDE = { left: 0, right: 1 } as const;
+const RIGHT_SIDE = 1;
 
 const MATRIX = [POINTER, INT];
 const MATRICES = [...MATRIX, LONG];
@@ -78,16 +78,15 @@ class Cublas implements BlasRoutines {
     );
   }
 
-  trsm(operation: string, { side, uplo, unitDiagonal = false, m, n, a, b, alpha = 1 }: Trsm<Elements>): void {
+  trsm(operation: string, { uplo, unitDiagonal = false, m, n, a, b }: Trsm<Elements>): void {
     if (m === 0 || n === 0) return;
     const { dtype } = b.view;
-    const [order, otherSide] = side === "left" ? [m, SIDE.right] : [n, SIDE.left];
     const otherHalf = uplo === "lower" ? FILL_MODE.upper : FILL_MODE.lower;
     this.#connection.call(
       operation,
       typedName("cublas", "trsm_v2", dtype),
-      ...[this.#handle, otherSide, otherHalf, operationCode(a.op, dtype), Number(unitDiagonal), n, m],
-      ...[scalar(alpha, dtype), ...matrix(a, order, order), ...matrix(b, m, n)],
+      ...[this.#handle, RIGHT_SIDE, otherHalf, operationCode(a.op, dtype), Number(unitDiagonal), n, m],
+      ...[scalar(1, dtype), ...matrix(a, m, m), ...matrix(b, m, n)],
     );
   }
 }

@@ -46,16 +46,6 @@ export class NativeLibrary {
       this.#functions.set(name, this.#modules[0].func(name, INT, [...parameters]));
   }
 
-  /** For functions that only later versions have. */
-  tryBind(signatures: Signatures): boolean {
-    try {
-      this.bind(signatures);
-      return true;
-    } catch {
-      return false;
-    }
-  }
-
   statusOf(name: string, args: readonly NativeArgument[]): number {
     return withoutTf32(() => (this.#functions.get(name) as NativeFunction)(...args));
   }
