@@ -1,14 +1,15 @@
 import { requireChoice, requireOptions } from "../array/arguments.js";
 import type { NDArray } from "../array/ndarray.js";
+import { argsort } from "../array/order/sort.js";
 import { type Inexact, inexactType } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType, FloatType } from "../dtype.js";
 import { copyAsBatch, handOut, requireSquare } from "./arguments.js";
 import { Matrix } from "./matrix.js";
-import { completeHermitian, normalize, type RealOf, realTypeOf, rescale } from "./prepare.js";
+import { completeHermitian, gatherRows, normalize, type RealOf, realTypeOf, rescale } from "./prepare.js";
 import { undoReflectors } from "./reflectors/apply.js";
 import { divideAndConquer } from "./spectral/divide.js";
-import { jacobiEigen, MOST_JACOBI } from "./spectral/jacobi.js";
+import { jacobiEigen, MOST_JACOBI, type Spectrum } from "./spectral/jacobi.js";
 import { tridiagonalize } from "./spectral/reduce.js";
 import { phasesOf, turnedColumns } from "./spectral/signs.js";
 import { eigenvaluesOf } from "./spectral/tridiagonal.js";
@@ -33,12 +34,23 @@ interface Found {
   readonly vectors?: NDArray;
 }
 
+/** cuSOLVER leaves some close eigenvalues out of order. */
+function inAscendingOrder(work: Workspace, found: Spectrum): Spectrum {
+  using order = argsort(found.values);
+  using unordered = found.vectors;
+  const [values, vectors] = [work.empty(order.shape, found.values.dtype), work.empty(unordered.shape, unordered.dtype)];
+  gatherRows.launch([...order.shape, 1], Matrix.of(found.values).T, order, Matrix.of(values).T);
+  gatherRows.launch(vectors.shape, Matrix.of(unordered), order, Matrix.of(vectors));
+  return { values, vectors };
+}
+
 /** It overwrites the matrices, which must be normalised. */
 function spectrumOf(work: Workspace, matrices: NDArray, wantsVectors: boolean, verdict: Verdict): Found {
   const a = Matrix.of(matrices);
   if (a.size > 0 && a.rows <= MOST_JACOBI) return jacobiEigen(work, a, verdict);
   const inPlace = { values: work.empty([a.batch, a.rows], realTypeOf(a)), vectors: matrices };
-  if (a.size === 0 || eigenByVendor(work, a, Matrix.of(inPlace.values), wantsVectors, verdict)) return inPlace;
+  if (a.size === 0) return inPlace;
+  if (eigenByVendor(work, a, Matrix.of(inPlace.values), wantsVectors, verdict)) return inAscendingOrder(work, inPlace);
   const { reflectors, ...tridiagonal } = tridiagonalize(work, a);
   if (!wantsVectors) return { values: eigenvaluesOf(work, tridiagonal, 0) };
   const { values, vectors: reflected } = divideAndConquer(work, tridiagonal, 0, verdict);

@@ -6,7 +6,7 @@ import type { In, Int, Out } from "../compiler/language.js";
 import { type DType, type FloatType, partType } from "../dtype.js";
 import { ceilDivide } from "../shape.js";
 import { Matrix, matrixKernel } from "./matrix.js";
-import type { Arithmetic, Matrices } from "./scalars.js";
+import type { Arithmetic, Matrices, Vectors } from "./scalars.js";
 import { FAULT, type Fault, noteFault, type Verdict } from "./verdict.js";
 
 const ROWS_PER_THREAD = 64;
@@ -118,6 +118,12 @@ export function identity(work: Workspace, batch: number, rows: number, columns: 
   writeIdentity.launch(array.shape, Matrix.of(array));
   return array;
 }
+
+/** One list of sources may serve the whole batch. */
+export const gatherRows = matrixKernel(function gatherRows(k, b: Matrices, sources: Vectors<number>, x: Matrices) {
+  const [matrix, row, column] = k.index;
+  x.set(matrix, row, column, b.get(matrix, sources.get(matrix % sources.shape[0], row), column));
+});
 
 const clearLower = matrixKernel(function clearLower(k, a: Matrices) {
   const [matrix, row, column] = k.index;

@@ -11,6 +11,8 @@ const SIDE = 16;
 const DEPTH = 8;
 /** Keeps threads that store along the depth in different banks. */
 const SKEW = 4;
+/** Where registers are spare, sums are made in runs of this length, which rounds less. */
+const RUN = 64;
 
 const multiplyTiles = matrixKernel(
   function multiplyTiles(k, ...[a, b, c, weights, adds]: ProductParameters) {
@@ -63,7 +65,11 @@ const multiplyTiles = matrixKernel(
       };
     });
 
-    let sums = k.unroll(k.each).map(() => k.unroll(k.each).map(() => zero.map((part) => part)));
+    const zeros = (): number[][][] => k.unroll(k.each).map(() => k.unroll(k.each).map(() => zero.map((part) => part)));
+    const sumsInRuns = k.each * k.each * zero.length * (real === "float64" ? 2 : 1) <= 32;
+    let [sums, earlier] = [zeros(), zeros()];
+    const totals = (): number[][][] =>
+      sumsInRuns ? sums.map((row, i) => row.map((sum, j) => k.add(earlier[i][j], sum))) : sums;
     for (const factor of factors) factor.put(0, 0, factor.fetch(0));
     k.barrier();
     let half = 0;
@@ -73,19 +79,21 @@ const multiplyTiles = matrixKernel(
         const [left, right] = factors.map((factor) => factor.read(half, step));
         sums = sums.map((row, i) => row.map((sum, j) => k.addProduct(sum, left[i], right[j])));
       }
+      if (sumsInRuns && next % k.RUN === 0) [sums, earlier] = [zeros(), totals()];
       half ^= 1;
       for (const [side, factor] of factors.entries()) factor.put(half, next, fetched[side]);
       k.barrier();
     }
 
+    const products = totals();
     for (const [i, row] of factors[0].lines.entries()) {
       for (const [j, column] of factors[1].lines.entries()) {
         if (row < c.shape[1] && column < c.shape[2])
-          k.storeProduct(c, [matrix, row, column], sums[i][j], weights, adds);
+          k.storeProduct(c, [matrix, row, column], products[i][j], weights, adds);
       }
     }
   },
-  { constants: { SIDE, DEPTH, SKEW, each: 8, runsDeep: [true, false] }, helpers: PRODUCT, groupSize: SIDE * SIDE },
+  { constants: { SIDE, DEPTH, SKEW, RUN, each: 8, runsDeep: [true, false] }, helpers: PRODUCT, groupSize: SIDE * SIDE },
 );
 
 /** The largest tile that the registers and the shared memory hold, and of which there are enough to fill the GPU. */

@@ -3,6 +3,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Int, Out } from "../../compiler/language.js";
 import { Matrix, matrixKernel } from "../matrix.js";
+import { gatherRows } from "../prepare.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices, Vectors } from "../scalars.js";
 import { teamKernel } from "../team.js";
@@ -81,11 +82,6 @@ const traceRows = matrixKernel(function traceRows(k, pivots: Vectors<number>, so
     source = source === turn ? other : source === other ? turn : source;
   }
   sources.set(matrix, row, source);
-});
-
-const gatherRows = matrixKernel(function gatherRows(k, b: Matrices, sources: Vectors<number>, x: Matrices) {
-  const [matrix, row, column] = k.index;
-  x.set(matrix, row, column, b.get(matrix, sources.get(matrix % sources.shape[0], row), column));
 });
 
 function factorColumns(work: Workspace, factors: Factors, begin: number, end: number): void {
