@@ -60,12 +60,12 @@ const multiplyBlocks = matrixKernel(
         for (let row = 0; row < rows; row += k.high) {
           for (const lane of k.spread(k.LANES)) {
             let sums = k.unroll(k.high).map(() => k.unroll(k.vectors).map(() => zero.map((part) => part)));
-            for (let step = 0; step < depth; step++) {
-              const right = k
-                .unroll(k.vectors)
-                .map((v) => take(ofB, column * k.PITCH + step * wide + lane + v * k.LANES));
+            // Unrolled, this loop is slower: V8 moves all loads to its top, and runs out of registers.
+            const end = row * k.PITCH + depth;
+            for (let inA = row * k.PITCH, inB = column * k.PITCH; inA < end; inA++, inB += wide) {
+              const right = k.unroll(k.vectors).map((v) => take(ofB, inB + lane + v * k.LANES));
               sums = sums.map((line, i) => {
-                const own = take(ofA, row * k.PITCH + step + i * k.PITCH);
+                const own = take(ofA, inA + i * k.PITCH);
                 return line.map((sum, v) => k.addProduct(sum, own, right[v]));
               });
             }

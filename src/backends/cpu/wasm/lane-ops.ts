@@ -135,6 +135,13 @@ export function loadConsecutive(frame: Frame, lanes: LaneValues, load: Load): vo
   });
 }
 
+/** Loads one float into all lanes. V8 does not fuse a load and a splat, which then takes an arithmetic unit's turn. */
+export function loadUniform(frame: Frame, lanes: LaneValues, load: Load): void {
+  const offset = frame.pushAddress(load.memory, load.args[0], frame.push);
+  frame.code.access(load.type === "float32" ? SIMD.load32Splat : SIMD.load64Splat, offset);
+  lanes.setFromSplat(load);
+}
+
 export function storeConsecutive(frame: Frame, lanes: LaneValues, { memory, args: [index, value] }: Store): void {
   const { code } = frame;
   const size = itemSize(memory.dtype);

@@ -21,6 +21,7 @@ export class LaneValues {
   readonly #frame: Frame;
   readonly #variance: VarianceAnalysis;
   readonly #locals = new Map<Holder, number[]>();
+  readonly #splats = new Map<Holder, number>();
 
   constructor(frame: Frame, variance: VarianceAnalysis, index: Value, counter: number) {
     this.#frame = frame;
@@ -67,13 +68,22 @@ export class LaneValues {
 
   pushVector(holder: Holder, part = 0): void {
     const variance = this.varianceOf(holder);
-    if (variance === "varying") {
-      this.#frame.code.get(this.locals(holder)[part]);
+    const local = variance === "varying" ? this.locals(holder)[part] : this.#splats.get(holder);
+    if (local !== undefined) {
+      this.#frame.code.get(local);
       return;
     }
     this.pushLane(holder, 0);
     if (variance === "uniform") this.splat(holder.type);
     else this.countUp();
+  }
+
+  /** Sets a uniform value from the vector of it on the stack, which is kept for its uses as one. */
+  setFromSplat(value: Value): void {
+    const { code } = this.#frame;
+    const local = code.keep("v128");
+    this.#splats.set(value, local);
+    code.get(local).emit(EXTRACT_LANE[VALUE_TYPES[value.type]], 0).set(this.#frame.local(value));
   }
 
   /** Turns the scalar on the stack into a vector of it. */

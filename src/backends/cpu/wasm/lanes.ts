@@ -4,9 +4,9 @@
  */
 import type { Check, If, Load, Statement, Value, Variable } from "../../../compiler/ir.js";
 import { splitOffset, surroundingsOf } from "../../../compiler/walk.js";
-import { itemSize } from "../../../dtype.js";
+import { isFloat, itemSize } from "../../../dtype.js";
 import { type Frame, SCRATCH } from "./frame.js";
-import { computeLanes, loadConsecutive, storeConsecutive } from "./lane-ops.js";
+import { computeLanes, loadConsecutive, loadUniform, storeConsecutive } from "./lane-ops.js";
 import type { LanePlan } from "./lane-plan.js";
 import { type Holder, LANES, LaneValues, partsOf } from "./lane-values.js";
 import { LOADS, OP, SIMD, STORES, scalarOpcode, vectorOpcode } from "./opcodes.js";
@@ -57,7 +57,8 @@ export class LaneEmitter {
     const lanes = this.#lanes;
     const { code } = frame;
     if ("type" in statement && lanes.varianceOf(statement) === "uniform") {
-      emitScalar(frame, [statement]);
+      if (statement.op === "load" && isFloat(statement.memory.dtype)) loadUniform(frame, lanes, statement);
+      else emitScalar(frame, [statement]);
       return;
     }
     switch (statement.op) {

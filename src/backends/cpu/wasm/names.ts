@@ -23,7 +23,7 @@ const RUNS: readonly (readonly [Opcode, string])[] = [
   [[0x20], "local.get set tee"],
   [[0xfc, 0x00], `i32.${TRUNCATIONS} i64.${TRUNCATIONS}`],
   [[0xfd, 0x00], "v128.load load8x8_s load8x8_u load16x4_s load16x4_u"],
-  [[0xfd, 0x0b], "v128.store const i8x16.shuffle"],
+  [[0xfd, 0x09], "v128.load32_splat load64_splat store const i8x16.shuffle"],
   [[0xfd, 0x11], "i32x4.splat i64x2.splat f32x4.splat f64x2.splat"],
   [[0xfd, 0x1b], ["i32x4", "i64x2", "f32x4", "f64x2"].map((shape) => `${shape}.extract_lane replace_lane`).join(" ")],
   [[0xfd, 0x52], "v128.bitselect"],

@@ -49,6 +49,8 @@ export const SIMD = {
   shuffle: simd(0x0d),
   load16x4S: simd(0x03),
   load16x4U: simd(0x04),
+  load32Splat: simd(0x09),
+  load64Splat: simd(0x0a),
   load32Zero: simd(0x5c),
   store32Lane: simd(0x5a),
   store64Lane: simd(0x5b),
