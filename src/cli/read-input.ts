@@ -1,10 +1,9 @@
 /** From a file to the one 2D or 3D image that a command works on. */
 
-import { FormatError } from "../io/format-error.js";
-import { openImage } from "../io/formats.js";
 import { axisLength, type HostImage } from "../io/host-image.js";
-import { openFile } from "../io/node/files.js";
+import { withImage } from "../io/open-image.js";
 import { readImage } from "../io/read-image.js";
+import { headerOf } from "../io/stored-image.js";
 import { describeShape, sizeOf } from "../shape.js";
 import { CommandError } from "./failures.js";
 import { describeCount } from "./output.js";
@@ -16,7 +15,7 @@ const MOST_LISTED_CHANNELS = 8;
 
 /** The spatial axes of a file, from its header alone. Fails unless `channel` picks one 2D or 3D image from it. */
 export async function inspectInput(path: string, channel: number | undefined): Promise<Geometry> {
-  const stored = await readGeometry(path);
+  const stored = await withImage("readImage", path, headerOf);
   const refusal = (problem: string): CommandError => new CommandError(`${path}: ${problem}`);
 
   const times = axisLength(stored, "T");
@@ -45,15 +44,6 @@ export async function inspectInput(path: string, channel: number | undefined): P
 /** `geometry` is what `inspectInput` gave. */
 export async function readInput(path: string, channel: number | undefined, geometry: Geometry): Promise<HostImage> {
   return { ...(await readImage(path, { channel })), ...geometry };
-}
-
-async function readGeometry(path: string): Promise<Geometry> {
-  try {
-    const source = await openFile(path);
-    return await openImage(source).finally(() => source.close());
-  } catch (cause) {
-    throw cause instanceof FormatError ? new CommandError(`${path}: ${cause.message}`, { cause }) : cause;
-  }
 }
 
 function keepAxes({ shape, axes, dtype }: Geometry, keeps: (axis: string, length: number) => boolean): Geometry {

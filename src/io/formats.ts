@@ -31,7 +31,7 @@ const FORMATS: Format[] = [
 const SIGNATURE_BYTES = 512;
 
 /** Opens a file as the format that its first bytes announce. */
-export async function openImage(source: ByteSource): Promise<StoredImage> {
+export async function identifyImage(source: ByteSource): Promise<StoredImage> {
   if (source.size === 0) throw new FormatError("the file is empty.");
   const start = String.fromCharCode(
     ...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")),

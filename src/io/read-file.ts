@@ -12,22 +12,32 @@ interface Input {
   open(): Promise<ByteSource>;
 }
 
-/** Opens whatever a reader accepts, runs `decode` on it, and puts its name into a parser's error. */
+/** Puts a file's name into a parser's error. */
+export async function namingFile<T>(operation: string, name: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new FileError(operation, name, error.message, error.cause ? { cause: error.cause } : undefined);
+  }
+}
+
+/** Opens whatever a reader accepts. */
+export async function openInput(operation: string, source: unknown): Promise<{ name: string; bytes: ByteSource }> {
+  const { name, open } = await resolveInput(operation, source);
+  return { name, bytes: await namingFile(operation, name, open) };
+}
+
 export async function readFile<T>(
   operation: string,
   source: unknown,
   decode: (bytes: ByteSource, name: string) => Promise<T>,
 ): Promise<T> {
-  const input = await resolveInput(operation, source);
-  let bytes: ByteSource | undefined;
+  const { name, bytes } = await openInput(operation, source);
   try {
-    bytes = await input.open();
-    return await decode(bytes, input.name);
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    throw new FileError(operation, input.name, error.message, error.cause ? { cause: error.cause } : undefined);
+    return await namingFile(operation, name, () => decode(bytes, name));
   } finally {
-    await bytes?.close();
+    await bytes.close();
   }
 }
 

@@ -1,15 +1,18 @@
 import { type DType, itemSize, type TypedArray, typedArrayClass } from "../dtype.js";
 import { describeBytes } from "../errors.js";
-import { sizeOf } from "../shape.js";
+import { type Shape, sizeOf } from "../shape.js";
+import { type Box, copyBox, wholeBox } from "./boxes.js";
 import { FormatError } from "./format-error.js";
 import type { HostImage } from "./host-image.js";
 
-/** What each format makes of a file: a checked description, and a way to fetch parts of the values. */
-export interface StoredImage extends Omit<HostImage, "data"> {
-  /** Values in a plane, the smallest part that can be read alone. A plane spans some trailing axes entirely. */
-  planeSize: number;
-  /** Reads the planes with these C-order numbers into `target`, one after another. */
-  readPlanes(planes: number[], target: TypedArray): Promise<void>;
+export type ImageHeader = Omit<HostImage, "data">;
+
+/** An image of any size whose values are fetched a box at a time. Readers give one, and writers take one. */
+export interface StoredImage extends ImageHeader {
+  /** The grid of pieces in which it is stored. Reading part of a piece may cost as much as reading all of it. */
+  readonly chunkShape: Shape;
+  /** Fills `target` in C order. The caller has checked the box. Several reads may be under way at once. */
+  readBox(box: Box, target: TypedArray): Promise<void>;
 }
 
 export function allocate<D extends DType>(dtype: D, length: number): TypedArray<D> {
@@ -21,38 +24,21 @@ export function allocate<D extends DType>(dtype: D, length: number): TypedArray<
   }
 }
 
-function allPlanes({ shape, planeSize }: StoredImage): number[] {
-  return Array.from({ length: planeSize && sizeOf(shape) / planeSize }, (_, plane) => plane);
+export function headerOf({ shape, dtype, axes, spacing, unit }: ImageHeader): ImageHeader {
+  return { shape, dtype, axes, spacing, unit };
 }
 
 export async function readWhole(stored: StoredImage): Promise<HostImage> {
-  const { shape, dtype, axes, spacing, unit } = stored;
-  const data = allocate(dtype, sizeOf(shape));
-  await stored.readPlanes(allPlanes(stored), data);
-  return { data, shape, dtype, axes, spacing, unit };
+  const data = allocate(stored.dtype, sizeOf(stored.shape));
+  if (data.length > 0) await stored.readBox(wholeBox(stored.shape), data);
+  return { data, ...headerOf(stored) };
 }
 
-/** Reads the values at one index of a non-spatial axis, and drops that axis. */
-export async function readAtIndex(stored: StoredImage, axis: number, index: number): Promise<HostImage> {
-  const { dtype, spacing, unit, planeSize } = stored;
-  const shape = stored.shape.filter((_, other) => other !== axis);
-  const axes = stored.axes.slice(0, axis) + stored.axes.slice(axis + 1);
-  const data = allocate(dtype, sizeOf(shape));
-  const length = stored.shape[axis];
-  const stride = sizeOf(stored.shape.slice(axis + 1));
-
-  if (stride >= planeSize) {
-    const wanted = allPlanes(stored).filter((plane) => Math.floor(plane / (stride / planeSize)) % length === index);
-    await stored.readPlanes(wanted, data);
-  } else {
-    const interleaved = allocate(dtype, planeSize);
-    let filled = 0;
-    for (const plane of allPlanes(stored)) {
-      await stored.readPlanes([plane], interleaved);
-      for (let run = index * stride; run < planeSize; run += length * stride) {
-        for (let i = 0; i < stride; i++) data[filled++] = interleaved[run + i];
-      }
-    }
-  }
-  return { data, shape, dtype, axes, spacing, unit };
+export function inMemory(image: HostImage): StoredImage {
+  const whole = wholeBox(image.shape);
+  return {
+    ...headerOf(image),
+    chunkShape: image.shape.map(() => 1),
+    readBox: async (box, target) => copyBox(image.data, whole, target, box),
+  };
 }

@@ -6,8 +6,9 @@ import { pathToFileURL } from "node:url";
 import { readImage } from "voxkiln/io";
 import { typedArrayClass } from "../../dist/dtype.js";
 import { memorySource } from "../../dist/io/byte-source.js";
-import { openImage } from "../../dist/io/formats.js";
-import { readAtIndex } from "../../dist/io/stored-image.js";
+import { identifyImage } from "../../dist/io/formats.js";
+import { atIndex } from "../../dist/io/select.js";
+import { readWhole } from "../../dist/io/stored-image.js";
 import { assertSpacing, checksum, fixtureBytes, fixturePath, readable, refused, temporaryFolder } from "./support.js";
 
 for (const [name, expected] of Object.entries(readable)) {
@@ -52,9 +53,9 @@ test("takes a URL, a misleading name, an unaligned view and an ArrayBuffer, and 
 test("one channel costs only its own bytes", async () => {
   const source = memorySource(fixtureBytes("imagej-tzcyx.tif"));
   const readInto = test.mock.method(source, "readInto");
-  const stored = await openImage(source);
+  const stored = await identifyImage(source);
   readInto.mock.resetCalls();
-  const { data } = await readAtIndex(stored, stored.axes.indexOf("C"), 1);
+  const { data } = await readWhole(atIndex(stored, stored.axes.indexOf("C"), 1));
   assert.equal(
     readInto.mock.calls.reduce((sum, call) => sum + call.arguments[0].length, 0),
     data.byteLength,

@@ -3,6 +3,7 @@ import { type Shape, sizeOf } from "../../shape.js";
 import { type ByteSource, checkRange } from "../byte-source.js";
 import { readExtents } from "../extents.js";
 import { defaultAxes } from "../host-image.js";
+import { storedInPlanes } from "../planes.js";
 import { widenHalfFloats } from "../samples.js";
 import { allocate, type StoredImage } from "../stored-image.js";
 import { parseDescr, readNpyHeader } from "./header.js";
@@ -23,21 +24,13 @@ export async function openNpy(source: ByteSource): Promise<StoredImage> {
     widenHalfFloats(halves, target as Float32Array);
   }
 
-  return {
-    shape,
-    dtype,
-    axes: defaultAxes(shape.length),
-    spacing: undefined,
-    unit: undefined,
-    // The file names no axis by which to pick a part, so the array is a single plane.
-    planeSize: size,
-    async readPlanes(_planes, target) {
-      if (!fortranOrder || shape.length < 2) return readInFileOrder(target);
-      const reversed = allocate(dtype, size);
-      await readInFileOrder(reversed);
-      fortranToC(reversed, shape, target);
-    },
-  };
+  const header = { shape, dtype, axes: defaultAxes(shape.length), spacing: undefined, unit: undefined };
+  return storedInPlanes(header, size, async (_planes, target) => {
+    if (!fortranOrder || shape.length < 2) return readInFileOrder(target);
+    const reversed = allocate(dtype, size);
+    await readInFileOrder(reversed);
+    fortranToC(reversed, shape, target);
+  });
 }
 
 function fortranToC(source: TypedArray, shape: Shape, target: TypedArray): void {

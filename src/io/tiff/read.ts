@@ -1,5 +1,6 @@
 import type { ByteSource } from "../byte-source.js";
 import { calibrate } from "../calibration.js";
+import { storedInPlanes } from "../planes.js";
 import type { StoredImage } from "../stored-image.js";
 import { readDirectories } from "./directory.js";
 import { isImageJ, readImageJStack } from "./imagej.js";
@@ -24,12 +25,6 @@ export async function openTiff(source: ByteSource): Promise<StoredImage> {
   const first = await readPage(source, fullSize[0]);
   const description = await fullSize[0].text("ImageDescription");
   const { pages, shape, axes, lengths } = await readStack({ source, directories, fullSize, first, description });
-  return {
-    shape,
-    dtype: first.dtype,
-    axes,
-    ...calibrate(axes, lengths),
-    planeSize: planeSize(first),
-    readPlanes: (planes, target) => readPlanes(source, pages, planes, target),
-  };
+  const header = { shape, dtype: first.dtype, axes, ...calibrate(axes, lengths) };
+  return storedInPlanes(header, planeSize(first), (planes, target) => readPlanes(source, pages, planes, target));
 }

@@ -1,0 +1,74 @@
+/** Boxes in an array of any rank, and the copying of values between them. */
+import type { TypedArray } from "../dtype.js";
+import { ceilDivide, type Shape, sizeOf } from "../shape.js";
+
+export interface Box {
+  readonly start: readonly number[];
+  readonly shape: Shape;
+}
+
+/** Shorter runs are copied faster by a loop than through a view. */
+const LEAST_VIEWED_RUN = 24;
+
+export function wholeBox(shape: Shape): Box {
+  return { start: shape.map(() => 0), shape };
+}
+
+/** Its shape has a 0 if they do not meet. */
+export function intersection(a: Box, b: Box): Box {
+  const start = a.start.map((first, axis) => Math.max(first, b.start[axis]));
+  const endOf = (box: Box, axis: number): number => box.start[axis] + box.shape[axis];
+  return { start, shape: start.map((first, axis) => Math.max(Math.min(endOf(a, axis), endOf(b, axis)) - first, 0)) };
+}
+
+/** Every index of a box, in C order. */
+export function* indicesIn({ start, shape }: Box): Generator<number[]> {
+  const index = [...start];
+  for (let left = sizeOf(shape); left > 0; left--) {
+    yield [...index];
+    for (let axis = index.length - 1; axis >= 0 && ++index[axis] === start[axis] + shape[axis]; axis--) {
+      index[axis] = start[axis];
+    }
+  }
+}
+
+/** The whole cells of a grid that a box touches, in C order. */
+export function* cellsUnder(box: Box, cellShape: Shape): Generator<Box> {
+  if (box.shape.includes(0)) return;
+  const start = box.start.map((first, axis) => Math.floor(first / cellShape[axis]));
+  const shape = start.map((first, axis) => ceilDivide(box.start[axis] + box.shape[axis], cellShape[axis]) - first);
+  for (const cell of indicesIn({ start, shape })) {
+    yield { start: cell.map((place, axis) => place * cellShape[axis]), shape: cellShape };
+  }
+}
+
+/** Where an index lies among the values of a box. */
+export function placeIn({ start, shape }: Box, index: readonly number[]): number {
+  return index.reduce((place, coordinate, axis) => place * shape[axis] + coordinate - start[axis], 0);
+}
+
+/** Calls `visit` for each run of the boxes' overlap that is contiguous in both, with its place in either. */
+export function forEachRun(a: Box, b: Box, visit: (inA: number, inB: number, length: number) => void): void {
+  const { start, shape } = intersection(a, b);
+  if (shape.includes(0)) return;
+  let outer = Math.max(shape.length - 1, 0);
+  while (outer > 0 && shape[outer] === a.shape[outer] && shape[outer] === b.shape[outer]) outer--;
+  const length = sizeOf(shape.slice(outer));
+  const [stridesOfA, stridesOfB] = [a, b].map((box) => shape.map((_, axis) => sizeOf(box.shape.slice(axis + 1))));
+  const descend = (axis: number, inA: number, inB: number): void => {
+    if (axis === outer) visit(inA, inB, length);
+    else {
+      for (let step = 0; step < shape[axis]; step++)
+        descend(axis + 1, inA + step * stridesOfA[axis], inB + step * stridesOfB[axis]);
+    }
+  };
+  descend(0, placeIn(a, start), placeIn(b, start));
+}
+
+/** Copies the overlap of two boxes, whose values are given in C order and have one type. */
+export function copyBox(source: TypedArray, sourceBox: Box, target: TypedArray, targetBox: Box): void {
+  forEachRun(sourceBox, targetBox, (from, to, length) => {
+    if (length >= LEAST_VIEWED_RUN) target.set(source.subarray(from, from + length) as never, to);
+    else for (let step = 0; step < length; step++) target[to + step] = source[from + step];
+  });
+}
