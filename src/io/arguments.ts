@@ -1,8 +1,8 @@
 import { ArgumentError, describeValue } from "../errors.js";
 
 /** Refuses unknown names, since a misspelt option would otherwise be ignored. */
-export function checkOptionNames(operation: string, options: unknown, names: string[]): void {
-  const problem = { argument: "options", expected: `an object with at most \`${names.join("`, `")}\`` };
+export function checkOptionNames(operation: string, options: unknown, names: string[], argument = "options"): void {
+  const problem = { argument, expected: `an object with at most \`${names.join("`, `")}\`` };
   if (typeof options !== "object" || options === null) {
     throw new ArgumentError(operation, { ...problem, received: describeValue(options) });
   }

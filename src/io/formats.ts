@@ -1,5 +1,6 @@
 import { type ByteSource, readBytes } from "./byte-source.js";
 import { FormatError, unsupported } from "./format-error.js";
+import type { ImageFile } from "./image-file.js";
 import { openNpy } from "./npy/read.js";
 import type { StoredImage } from "./stored-image.js";
 import { openTiff } from "./tiff/read.js";
@@ -31,7 +32,7 @@ const FORMATS: Format[] = [
 const SIGNATURE_BYTES = 512;
 
 /** Opens a file as the format that its first bytes announce. */
-export async function identifyImage(source: ByteSource): Promise<StoredImage> {
+export async function identifyImage(source: ByteSource): Promise<ImageFile> {
   if (source.size === 0) throw new FormatError("the file is empty.");
   const start = String.fromCharCode(
     ...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")),
@@ -39,5 +40,5 @@ export async function identifyImage(source: ByteSource): Promise<StoredImage> {
   const format = FORMATS.find(({ signatures, offset }) => signatures.some((bytes) => start.startsWith(bytes, offset)));
   if (!format) throw new FormatError("this is not a TIFF or .npy file.");
   if (!format.open) throw unsupported(`the ${format.name} format`, "Convert the file to TIFF or .npy.");
-  return format.open(source);
+  return { format: format.name, details: {}, notes: [], ...(await format.open(source)) };
 }

@@ -12,6 +12,8 @@ export interface HostImage {
   spacing: number[] | undefined;
   /** The unit of `spacing`. */
   unit: string | undefined;
+  /** There if the file says that the values stand for `slope * value + intercept`, and that was not applied. */
+  scaling?: { slope: number; intercept: number };
 }
 
 /** The letters among Z, Y and X that `axes` has, in the order of `spacing`. */

@@ -1,6 +1,10 @@
 // Conversions from stored samples to those of typed arrays, which are little-endian wherever JavaScript runs.
 import { viewOf } from "./byte-source.js";
 
+export function describeByteOrder(littleEndian: boolean): string {
+  return littleEndian ? "little-endian" : "big-endian";
+}
+
 /** Reverses the byte order of each sample, in place. */
 export function swapBytes(bytes: Uint8Array, sampleBytes: number): void {
   const view = viewOf(bytes);

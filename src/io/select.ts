@@ -1,5 +1,8 @@
 /** Narrows an image to one channel, time point or region, without reading anything. */
 import { ArgumentError, describeValue } from "../errors.js";
+import { describeShape } from "../shape.js";
+import { checkOptionNames } from "./arguments.js";
+import type { Box } from "./boxes.js";
 import { headerOf, type StoredImage } from "./stored-image.js";
 
 export interface Selection {
@@ -7,9 +10,11 @@ export interface Selection {
   channel?: number;
   /** Only this time point, counted from 0. The T axis is dropped. */
   time?: number;
+  /** Only these indices, from the first up to but not including the second, such as `{ z: [10, 20] }`. Axes are kept. */
+  region?: Partial<Record<"t" | "c" | "z" | "y" | "x", readonly [start: number, end: number]>>;
 }
 
-export const SELECTION_OPTIONS = ["channel", "time"];
+export const SELECTION_OPTIONS = ["channel", "time", "region"];
 
 export function channelAxisOf({ axes }: Pick<StoredImage, "axes">): string {
   return axes.includes("C") ? "C" : "S";
@@ -27,9 +32,42 @@ export function atIndex(stored: StoredImage, axis: number, index: number): Store
   };
 }
 
+/** The values within a box, which the caller has checked. */
+export function cropped(stored: StoredImage, { start: origin, shape: lengths }: Box): StoredImage {
+  return {
+    ...headerOf(stored),
+    shape: [...lengths],
+    chunkShape: stored.chunkShape.map((length, axis) => Math.max(Math.min(length, lengths[axis]), 1)),
+    readBox: ({ start, shape }, target) =>
+      stored.readBox({ start: start.map((first, axis) => first + origin[axis]), shape }, target),
+  };
+}
+
+function withinRegion(operation: string, stored: StoredImage, name: string, region: Selection["region"]): StoredImage {
+  if (region === undefined) return stored;
+  checkOptionNames(operation, region, [..."tczyx"], "region");
+  const [start, shape] = [stored.shape.map(() => 0), [...stored.shape]];
+  for (const [letter, range] of Object.entries(region)) {
+    if (range === undefined) continue;
+    const axis = stored.axes.indexOf(letter === "c" ? channelAxisOf(stored) : letter.toUpperCase());
+    const length = stored.shape[axis] ?? 1;
+    const isPair = Array.isArray(range) && range.length === 2 && range.every(Number.isInteger);
+    if (!isPair || range[0] < 0 || range[0] >= range[1] || range[1] > length) {
+      throw new ArgumentError(operation, {
+        argument: `region.${letter}`,
+        expected: `[start, end] in whole numbers, with 0 <= start < end <= ${length}`,
+        received: describeValue(range),
+        remedy: `${name} has the axes ${stored.axes} and the shape ${describeShape(stored.shape)}.`,
+      });
+    }
+    if (axis >= 0) [start[axis], shape[axis]] = [range[0], range[1] - range[0]];
+  }
+  return cropped(stored, { start, shape });
+}
+
 /** `name` is what errors call the image. */
 export function select(operation: string, stored: StoredImage, name: string, selection: Selection): StoredImage {
-  const pick = (image: StoredImage, argument: keyof Selection, letter: string, noun: string): StoredImage => {
+  const pick = (image: StoredImage, argument: "channel" | "time", letter: string, noun: string): StoredImage => {
     const index = selection[argument];
     if (index === undefined) return image;
     const axis = image.axes.indexOf(letter);
@@ -44,5 +82,6 @@ export function select(operation: string, stored: StoredImage, name: string, sel
       remedy: `${name} has ${count} ${noun}${count === 1 ? "" : "s"}.`,
     });
   };
-  return pick(pick(stored, "time", "T", "time point"), "channel", channelAxisOf(stored), "channel");
+  const picked = pick(pick(stored, "time", "T", "time point"), "channel", channelAxisOf(stored), "channel");
+  return withinRegion(operation, picked, name, selection.region);
 }

@@ -24,8 +24,8 @@ export function allocate<D extends DType>(dtype: D, length: number): TypedArray<
   }
 }
 
-export function headerOf({ shape, dtype, axes, spacing, unit }: ImageHeader): ImageHeader {
-  return { shape, dtype, axes, spacing, unit };
+export function headerOf({ shape, dtype, axes, spacing, unit, scaling }: ImageHeader): ImageHeader {
+  return { shape, dtype, axes, spacing, unit, ...(scaling && { scaling }) };
 }
 
 export async function readWhole(stored: StoredImage): Promise<HostImage> {

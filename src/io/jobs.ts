@@ -1,0 +1,30 @@
+/** Reads and decodes several pieces of a file at a time, in memory that does not grow with their number. */
+import { allocate } from "./stored-image.js";
+
+/** A buffer that one job after another uses. */
+export class Scratch {
+  #bytes = new Uint8Array(0);
+
+  /** It starts at the start of its buffer, and holds whatever the last job left. */
+  take(length: number): Uint8Array {
+    if (length > this.#bytes.length) this.#bytes = allocate("uint8", length) as Uint8Array<ArrayBuffer>;
+    return this.#bytes.subarray(0, length);
+  }
+}
+
+export type Job = (scratch: Scratch) => Promise<void>;
+
+/** As many as Node has threads for files and zlib. */
+const JOBS_IN_FLIGHT = 4;
+
+/** Starts the jobs in their order. The first failure ends the generator, so that no more are started. */
+export async function runJobs(jobs: Generator<Job>): Promise<void> {
+  async function work(): Promise<void> {
+    const scratch = new Scratch();
+    for (const job of jobs) await job(scratch);
+  }
+  // Even after a failure, no read may be left running when the file is closed.
+  for (const outcome of await Promise.allSettled(Array.from({ length: JOBS_IN_FLIGHT }, work))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
