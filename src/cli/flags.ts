@@ -30,10 +30,13 @@ export function jsonOption(): Option {
 export function addAnalysisOptions(command: Command, leastSizeNote: string): Command {
   return command
     .usage("<image...> -o <dir> [options]")
-    .argument("<image...>", "2D or 3D images, as TIFF or .npy")
+    .argument("<image...>", "2D or 3D images or time series: TIFF, a folder of slices, OME-Zarr, NIfTI, .npy or raw")
     .option("--min-size <voxels>", `drop objects of fewer voxels ${leastSizeNote}`, parseDistance)
     .option("--max-size <voxels>", "drop objects of more voxels", parseDistance)
     .option("--channel <index>", "the channel to use, counted from 0", parseIndex)
+    .option("--time <index>", "one point of a time series, counted from 0 (default: all)", parseIndex)
+    .option("--spacing <z,y,x>", "the size of a voxel (default: the file's)", parseLengths)
+    .option("--unit <name>", "the unit of --spacing, such as µm (default: the file's)", parseUnit)
     .addOption(outputOption("the folder for the results").makeOptionMandatory())
     .addOption(deviceOption())
     .addOption(forceOption())
@@ -91,6 +94,18 @@ export function parseDistances(text: string): number | number[] {
     refuse("be a number of 0 or more, or one for each axis: z,y,x, or y,x in 2D");
   }
   return values.length === 1 ? values[0] : values;
+}
+
+export function parseLengths(text: string): number | number[] {
+  const values = text.split(",").map(toNumber);
+  if (values.length > 3 || !values.every((value) => value > 0)) {
+    refuse("be a number above 0, or one for each axis: z,y,x, or y,x in 2D");
+  }
+  return values.length === 1 ? values[0] : values;
+}
+
+export function parseUnit(text: string): string {
+  return /\p{Cc}/u.test(text) ? refuse("be printable text") : parseName(text);
 }
 
 export function parseRadii(text: string): number | number[] {

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 
-/** A folder name for each file: its own without the extension, and with a number where two would clash. */
-export function subfolderNames(paths: readonly string[]): string[] {
+/** A folder name for each file: its own without the extension, and with a number where it would clash. */
+export function subfolderNames(paths: readonly string[], reserved: readonly string[] = []): string[] {
   const stems = paths.map(stemOf);
   const ownNames = new Set(stems.map(folded));
-  const used = new Set<string>();
+  const used = new Set(reserved.map(folded));
   return stems.map((stem) => {
     let name = stem;
     for (let number = 2; used.has(folded(name)) || (name !== stem && ownNames.has(folded(name))); number++) {
@@ -19,7 +19,7 @@ function stemOf(path: string): string {
   // Without its final dots and spaces, which Windows drops, a name cannot be "." or ".." either.
   return (
     basename(path)
-      .replace(/(\.ome)?\.[a-z]\w*$/i, "")
+      .replace(/(\.ome|\.nii(?=\.gz$))?\.[a-z]\w*$/i, "")
       .replace(/[. ]+$/, "") || "image"
   );
 }

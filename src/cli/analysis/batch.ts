@@ -4,41 +4,70 @@ import { openDevice } from "../../array/open.js";
 import { itemSize } from "../../dtype.js";
 import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
-import { InputFiles } from "../input-files.js";
+import { openOptionsOf } from "../image-flags.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
-import { ResultFolder } from "../result-folder.js";
-import { subfolderNames } from "../subfolders.js";
+import { InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
-import { type DeviceChooser, type ImageJob, processImage } from "./process-image.js";
-import { RESULT_FILES } from "./result-files.js";
-import type { RunRecord } from "./run-record.js";
+import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
+import { type ImageJob, planJobs } from "./jobs.js";
+import { type DeviceChooser, type Outcome, processImage, startReading } from "./process-image.js";
+import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
 
 export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {
   if (paths.includes("")) throw new UsageError("the name of an image must not be empty.");
   if ((flags.minSize ?? 0) > (flags.maxSize ?? Infinity))
     throw new UsageError("--min-size must not be above --max-size.");
+  if (flags.unit !== undefined && flags.spacing === undefined) throw new UsageError("--unit needs --spacing.");
   checkSigmaSize(flags.sigma);
-  const jobs = planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles]);
-  for (const { folder } of jobs) await folder.check();
+  const opener = new InputOpener(openOptionsOf(flags));
+  try {
+    const { jobs, overview } = await planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles], opener);
+    await overview?.check();
+    for (const { folder } of jobs) await folder.check();
+    const finished = await runJobs(jobs, flags, analysis, opener);
+    if (overview && finished.length > 0) {
+      await overview.write((staging) => writeCombinedTable(staging, finished));
+      if (!flags.json) printLine(`All objects -> ${join(overview.path, TABLE_FILE)}`);
+    }
+    if (finished.length < jobs.length)
+      throw new CommandError(`${jobs.length - finished.length} of ${jobs.length} images failed.`);
+  } finally {
+    await opener.close();
+  }
+}
+
+async function runJobs(
+  jobs: readonly ImageJob[],
+  flags: AnalysisFlags,
+  analysis: Analysis,
+  opener: InputOpener,
+): Promise<FinishedJob[]> {
   const device = await openDevice(flags.device);
   // Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused.
   const deviceFor: DeviceChooser = (dtype) =>
     itemSize(dtype) < 8 ? device : openDevice(flags.device, { needs: ["float64"] });
 
-  let failures = 0;
-  for (const job of jobs) {
+  const finished: FinishedJob[] = [];
+  let next = startReading(jobs[0], analysis, opener);
+  for (const [place, job] of jobs.entries()) {
+    const reading = next;
+    // The next image is read while this one is computed.
+    const readNext = (): ReturnType<typeof startReading> => startReading(jobs[place + 1], analysis, opener);
+    if (place + 1 < jobs.length) next = reading.then(readNext, readNext);
+    next.catch(() => {});
     try {
-      const record = await processImage(deviceFor, job, analysis);
-      if (flags.json) printJson({ ...record, output: job.folder.path });
-      else printLine(summarise(job, record));
+      const counter = jobs.length > 1 ? `[${place + 1}/${jobs.length}] ` : "";
+      const outcome = await processImage(deviceFor, job, reading, analysis, counter);
+      finished.push({ ...job, columns: outcome.columns, unit: outcome.record.input.unit ?? undefined });
+      if (flags.json) printJson({ ...outcome.record, output: job.folder.path });
+      else summarise(job, outcome);
     } catch (error) {
       if (jobs.length === 1) throw error;
-      failures++;
       reportFailure(error, flags.verbose);
-      if (flags.json) printJson({ input: { name: job.path }, error: explainFailure(error) });
+      if (flags.json) printJson({ input: { name: job.path }, time: job.time, error: explainFailure(error) });
     }
   }
-  if (failures > 0) throw new CommandError(`${failures} of ${jobs.length} images failed.`);
+  return finished;
 }
 
 /** The library knows the limit, but would state it only after an image has been read. */
@@ -50,22 +79,8 @@ function checkSigmaSize(sigma: AnalysisFlags["sigma"] = 0): void {
   }
 }
 
-function planJobs(
-  paths: readonly string[],
-  { output, force, channel }: AnalysisFlags,
-  files: readonly string[],
-): ImageJob[] {
-  const replacing = { force, inputs: new InputFiles(paths) };
-  const folderAt = (path: string): ResultFolder => new ResultFolder(path, files, replacing);
-  if (paths.length === 1) return [{ path: paths[0], title: paths[0], channel, folder: folderAt(output) }];
-  return subfolderNames(paths).map((name, place) => ({
-    path: paths[place],
-    title: `[${place + 1}/${paths.length}] ${paths[place]}`,
-    channel,
-    folder: folderAt(join(output, name)),
-  }));
-}
-
-function summarise({ path, folder }: ImageJob, { count, device, timings }: RunRecord): string {
-  return `${path}: ${describeCount(count, "object")} (${device.id}, ${describeDuration(timings.total)}) -> ${folder.path}`;
+function summarise({ title, folder }: ImageJob, { record: { count, device, timings }, remark }: Outcome): void {
+  const effort = `${device.id}, ${describeDuration(timings.total)}`;
+  printLine(`${title}: ${describeCount(count, "object")} (${effort}) -> ${folder.path}`);
+  if (remark) printLine(`  ${remark}`);
 }

@@ -9,7 +9,8 @@ import { renderPreview } from "../../viewer/preview.js";
 import type { Finding } from "./analysis.js";
 import { describeRun, type Run, type RunRecord } from "./run-record.js";
 
-export const RESULT_FILES = ["labels.tif", "objects.csv", "preview.png", "run.json"] as const;
+export const TABLE_FILE = "objects.csv";
+export const RESULT_FILES = ["labels.tif", TABLE_FILE, "preview.png", "run.json"] as const;
 
 const MOST_UINT16_LABELS = 65535;
 const perAxis = (name: string): string[] => ["z", "y", "x"].map((axis) => `${name}_${axis}`);
@@ -36,7 +37,7 @@ export async function writeResultFiles(folder: string, run: Run): Promise<RunRec
 
   const writeStart = performance.now();
   await writeLabels(join(folder, "labels.tif"), finding, stack);
-  await writeFile(join(folder, "objects.csv"), encodeCsv(inColumnOrder(finding.objects)));
+  await writeFile(join(folder, TABLE_FILE), encodeObjects(finding.objects));
   await writeFile(join(folder, "preview.png"), preview);
   for (const [name, write] of Object.entries(finding.extras ?? {})) await write(join(folder, name));
   const record = describeRun(run, { preview: writeStart - previewStart, write: performance.now() - writeStart });
@@ -50,8 +51,11 @@ async function writeLabels(path: string, { labels, objects }: Finding, stack: Ho
   await writeImage(path, { data: await (narrowed ?? labels).read(), shape, axes, spacing, unit });
 }
 
-function inColumnOrder(objects: RegionTable): Columns {
-  const leading = LEADING_COLUMNS.filter((name) => name in objects).map((name) => [name, undefined]);
-  // A key keeps the place that it first had.
-  return { ...Object.fromEntries(leading), ...objects };
+export function inColumnOrder(names: readonly string[]): string[] {
+  return [...new Set([...LEADING_COLUMNS.filter((name) => names.includes(name)), ...names])];
+}
+
+function encodeObjects(objects: RegionTable): Iterable<string> {
+  const columns = { ...objects } as Columns;
+  return encodeCsv(Object.fromEntries(inColumnOrder(Object.keys(columns)).map((name) => [name, columns[name]])));
 }

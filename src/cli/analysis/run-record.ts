@@ -2,12 +2,22 @@
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { DType } from "../../dtype.js";
 import type { HostImage } from "../../io/host-image.js";
+import type { OpenOptions } from "../../io/image-file.js";
 import { VERSION } from "../version.js";
 import type { Finding, Timings } from "./analysis.js";
 
-export interface Run {
+/** Enough to open the image again. */
+export interface Source {
+  /** As it was typed. */
   readonly name: string;
+  readonly path?: string;
+  readonly open?: OpenOptions;
   readonly channel?: number;
+  readonly time?: number;
+}
+
+export interface Run {
+  readonly source: Source;
   readonly stack: HostImage;
   readonly finding: Finding;
   /** The steps that came before those of the finding. */
@@ -21,19 +31,22 @@ export interface RunRecord {
   readonly command: string;
   readonly input: {
     readonly name: string;
+    readonly path?: string;
+    readonly open?: OpenOptions;
     readonly shape: readonly number[];
     readonly axes: string;
     readonly dtype: DType;
     readonly spacing: readonly number[] | null;
     readonly unit: string | null;
   };
-  readonly parameters: { readonly channel: number | null };
+  readonly parameters: { readonly channel: number | null; readonly time: number | null };
   readonly count: number;
   readonly device: Pick<DeviceInfo, "id" | "kind" | "name" | "details">;
   readonly timings: Timings;
 }
 
-export function describeRun({ name, channel, stack, finding, timings }: Run, laterTimings: Timings): RunRecord {
+export function describeRun({ source, stack, finding, timings }: Run, laterTimings: Timings): RunRecord {
+  const { channel = null, time = null, ...file } = source;
   const { shape, axes, dtype, spacing = null, unit = null } = stack;
   const steps = Object.entries({ ...timings, ...finding.timings, ...laterTimings });
   steps.push(["total", steps.reduce((total, [, milliseconds]) => total + milliseconds, 0)]);
@@ -41,9 +54,9 @@ export function describeRun({ name, channel, stack, finding, timings }: Run, lat
     formatVersion: 1,
     voxkilnVersion: VERSION,
     command: finding.command,
-    input: { name, shape, axes, dtype, spacing, unit },
+    input: { ...file, shape, axes, dtype, spacing, unit },
     ...finding.record,
-    parameters: { ...finding.record.parameters, channel: channel ?? null },
+    parameters: { ...finding.record.parameters, channel, time },
     count: finding.objects.label.length,
     device: describeDevice(finding.labels.device),
     timings: Object.fromEntries(steps.map(([step, milliseconds]) => [step, Number(milliseconds.toFixed(2))])),

@@ -1,51 +1,50 @@
 import type { NDArray } from "../../array/ndarray.js";
-import {
-  DEFAULT_MIN_DISTANCE,
-  DEFAULT_SIGMA,
-  SPOTS_STAGES,
-  type SpotsOptions,
-  type SpotsResult,
-  spots,
-} from "../../workflows/spots/spots.js";
+import type { ImageHeader } from "../../io/stored-image.js";
+import { parametersIn, SPOTS_STAGES, type SpotsParameters } from "../../workflows/spots/options.js";
+import type { SpotsRecipe } from "../../workflows/spots/recipe.js";
+import { type SpotsResult, spots } from "../../workflows/spots/spots.js";
 import { checkAxisCount } from "../flags.js";
 import type { Analysis, Finding } from "./analysis.js";
 
-export type SpotsParameters = Omit<SpotsOptions, "spacing" | "onProgress">;
-
-export function spotsAnalysis({
-  sigma,
-  minDistance,
-  threshold,
-  background,
-  minSize,
-  maxSize,
-}: SpotsParameters): Analysis {
-  const parameters = { sigma, minDistance, threshold, background, minSize, maxSize };
+export function spotsAnalysis(flags: SpotsParameters): Analysis {
+  const given = parametersIn(flags);
   return {
     stages: SPOTS_STAGES,
     extraFiles: [],
     check(path, { axes }) {
-      checkAxisCount("--sigma", sigma, path, axes);
-      checkAxisCount("--background", background, path, axes);
+      checkAxisCount("--diameter", given.diameter, path, axes);
+      checkAxisCount("--sigma", given.sigma, path, axes);
+      checkAxisCount("--min-distance", given.minDistance, path, axes);
+      checkAxisCount("--background", given.background || undefined, path, axes);
     },
-    run: async (image, { spacing }, onProgress) =>
-      spotsFinding(image, await spots(image, { ...parameters, spacing, onProgress }), parameters),
+    async run(image, stack, onProgress) {
+      const result = await spots(image, { ...given, spacing: stack.spacing, onProgress });
+      return { ...spotsFinding(image, result), remark: describeChoice(given, result.parameters, stack) };
+    },
   };
 }
 
-export function spotsFinding(image: NDArray, result: SpotsResult, given: SpotsParameters = {}): Finding {
-  const {
-    sigma = DEFAULT_SIGMA,
-    minDistance = DEFAULT_MIN_DISTANCE,
-    threshold = "auto",
-    background,
-    minSize,
-    maxSize,
-  } = given;
+export function spotsFinding(image: NDArray, result: SpotsResult): Finding {
   const record = {
-    parameters: { sigma, minDistance, threshold, background, minSize, maxSize },
+    parameters: result.parameters,
     threshold: Number.isNaN(result.threshold) ? null : result.threshold,
     noiseFloor: result.noiseFloor ?? null,
   };
   return { ...result, command: "spots", record, backdrop: image };
+}
+
+function describeChoice(
+  given: SpotsParameters,
+  recipe: SpotsRecipe,
+  { spacing, unit }: ImageHeader,
+): string | undefined {
+  if (!recipe.diameter) return undefined;
+  const descriptions = {
+    diameter: `--diameter ${recipe.diameter} (${unit ?? (spacing ? "units of the spacing" : "voxels")})`,
+    split: `--split ${recipe.split}`,
+    sigma: `--sigma ${recipe.sigma}`,
+  };
+  const chosen = (["diameter", "split", "sigma"] as const).filter((name) => given[name] === undefined);
+  if (chosen.length === 0) return undefined;
+  return `Chose ${chosen.map((name) => descriptions[name]).join(" ")}. Give a flag to override its value.`;
 }

@@ -84,7 +84,7 @@ async function runAndSave(device: Device, folder: ResultFolder | undefined): Pro
     const { stack, spots: result } = outcome;
     await writeImage(join(staging, STACK_FILE), stack);
     await writeResultFiles(staging, {
-      name: STACK_FILE,
+      source: { name: STACK_FILE },
       stack,
       finding: spotsFinding(device.array(stack), result),
       timings: {},

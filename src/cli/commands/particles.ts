@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import type { ParticlesFlags } from "../analysis/particles.js";
 import { addAnalysisOptions, parseDistances, parseLevel, parsePositive } from "../flags.js";
+import { addImageOptions } from "../image-flags.js";
 
 const NOTES = `
-It writes labels.tif, objects.csv, preview.png and run.json. With several
-images, each gets a subfolder that is named after it.
+It writes labels.tif, objects.csv, preview.png and run.json. Several images or
+time points get a subfolder each, and one objects.csv for all.
 
 Examples:
   voxkiln particles sand.tif -o results --mesh stl
@@ -38,7 +39,7 @@ export function addParticlesCommand(program: Command): void {
     .addOption(
       new Option("--mesh [format]", "also write meshes.ply or meshes.stl").choices(["ply", "stl"]).preset("ply"),
     );
-  addAnalysisOptions(command, "(default: 8, or 0 with --labels)")
+  addImageOptions(addAnalysisOptions(command, "(default: 8, or 0 with --labels)"))
     .addHelpText("after", NOTES)
     .action(async (paths: string[]) => {
       const [{ analyseAll }, { particlesAnalysis }] = await Promise.all([

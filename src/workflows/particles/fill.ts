@@ -1,9 +1,12 @@
 /** Filling mends hollow particles, but welds a dense pack into one lump, for its pores are closed too. */
+
+import { notEqual } from "../../array/elementwise/comparison.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { any } from "../../array/reduce/sums.js";
 import { fillHoles } from "../../image/label/edges.js";
-import type { Labeling } from "../../image/label/label.js";
 import { regionProps } from "../../image/regions/region-props.js";
 import { sliceAxis } from "./single-slice.js";
+import type { Basins } from "./split.js";
 
 /** Pieces of an irregular particle can be a little rounder than the whole. */
 const LEAST_GAIN = 0.02;
@@ -19,7 +22,7 @@ export async function fillMask(mask: NDArray<"bool">): Promise<NDArray<"bool">> 
 }
 
 /** The mean over the voxels, so that specks count for little. */
-async function meanSphericity({ labels }: Labeling, spacing: readonly number[]): Promise<number> {
+async function meanSphericity({ labels }: Basins, spacing: readonly number[]): Promise<number> {
   using squeezed = labels.reshape(withoutSliceAxis(labels.shape, labels));
   const options = { spacing: withoutSliceAxis(spacing, labels), properties: ["voxel_count", "sphericity"] } as const;
   const { voxel_count: sizes = [], sphericity = [] } = await regionProps(squeezed, options);
@@ -31,11 +34,21 @@ async function meanSphericity({ labels }: Labeling, spacing: readonly number[]):
   return sum / voxels;
 }
 
-/** Whether the holes lie between particles: then these come out rounder without the filling, and otherwise in shards. */
-export async function holesArePores(
-  filled: Labeling,
-  unfilled: Labeling,
+/**
+ * Splits a mask with its holes filled, unless they are pores between particles: then these come out rounder without the
+ * filling, and otherwise in shards.
+ */
+export async function splitEitherWay(
+  solid: NDArray<"bool">,
+  filled: NDArray<"bool">,
   spacing: readonly number[],
-): Promise<boolean> {
-  return (await meanSphericity(unfilled, spacing)) > (await meanSphericity(filled, spacing)) + LEAST_GAIN;
+  split: (mask: NDArray<"bool">) => Promise<Basins>,
+): Promise<Basins & { filled: boolean }> {
+  const usual = { ...(await split(filled)), filled: true };
+  using holes = notEqual(filled, solid);
+  if (!(await any(holes).item())) return usual;
+  const unfilled = { ...(await split(solid)), filled: false };
+  const arePores = (await meanSphericity(unfilled, spacing)) > (await meanSphericity(usual, spacing)) + LEAST_GAIN;
+  (arePores ? usual : unfilled).labels.dispose();
+  return arePores ? unfilled : usual;
 }

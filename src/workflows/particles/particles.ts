@@ -7,10 +7,9 @@ import {
   requireOptions,
   requirePerAxis,
 } from "../../array/arguments.js";
-import { greater, notEqual } from "../../array/elementwise/comparison.js";
+import { greater } from "../../array/elementwise/comparison.js";
 import { extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { any } from "../../array/reduce/sums.js";
 import { Workspace } from "../../array/workspace.js";
 import { ArgumentError } from "../../errors.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
@@ -21,9 +20,9 @@ import { regionProps } from "../../image/regions/region-props.js";
 import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
 import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
 import { Stages } from "../stages.js";
-import { fillMask, holesArePores } from "./fill.js";
+import { fillMask, splitEitherWay } from "./fill.js";
 import { filterParticles } from "./filter.js";
-import { splitAtNecks } from "./split.js";
+import { type Basins, splitAtNecks } from "./split.js";
 
 export const PARTICLES_STAGES = ["blur", "threshold", "fill", "split", "filter", "measure"] as const;
 export type ParticlesStage = (typeof PARTICLES_STAGES)[number];
@@ -150,12 +149,13 @@ async function segment(
   smooth.dispose();
   const mask = await stages.run("fill", () => (fill ? fillMask(solid) : solid));
   const split = await stages.run("split", async () => {
-    const usual = { ...(await (splits ? splitAtNecks(mask, spacing, neck) : label(mask))), filled: fill !== false };
-    if (fill !== "auto" || !splits) return usual;
-    using holes = notEqual(mask, solid);
-    if (!(await any(holes).item())) return usual;
-    const unfilled = { ...(await splitAtNecks(solid, spacing, neck)), filled: false };
-    return (await holesArePores(usual, unfilled, spacing)) ? unfilled : usual;
+    if (!splits) return { ...(await label(mask)), filled: fill !== false };
+    const atNecks = (either: NDArray<"bool">): Promise<Basins> => splitAtNecks(either, { spacing, neck });
+    const basins =
+      fill === "auto"
+        ? await splitEitherWay(solid, mask, spacing, atNecks)
+        : { ...(await atNecks(mask)), filled: fill };
+    return { labels: basins.labels, count: basins.places.size, filled: basins.filled };
   });
   return { ...split, threshold };
 }

@@ -3,34 +3,57 @@ import { negative } from "../../array/elementwise/arithmetic.js";
 import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import type { Float, Out } from "../../compiler/language.js";
+import { all } from "../../array/reduce/sums.js";
+import type { Float, In, Out } from "../../compiler/language.js";
 import { neighbourOffsets } from "../../image/connectivity.js";
 import { distanceTransform } from "../../image/distance/distance-transform.js";
+import { gaussian } from "../../image/gaussian/gaussian.js";
 import { hMaxima } from "../../image/h-maxima.js";
-import { type Labeling, label } from "../../image/label/label.js";
 import { flood } from "../../image/watershed/flood.js";
 import { measureLevels } from "../../image/watershed/levels.js";
 
+export interface NeckRule {
+  readonly spacing: readonly number[];
+  /** By how much a centre must stand out, in the units of `spacing`. */
+  readonly neck: number;
+  /** A blur of the distances, in voxels. */
+  readonly sigma?: readonly number[];
+}
+
+/** Object n grew from the voxel with the flat index `places[n - 1]`. */
+export interface Basins {
+  readonly labels: NDArray<"int32">;
+  readonly places: NDArray<"int32">;
+}
+
 /** So that a particle that is thinner than the neck still has a centre. */
-const sinkBackground = libraryKernel(function sinkBackground(k, distances: Out<"float32">, depth: Float) {
+const sinkBackground = libraryKernel(function sinkBackground(
+  k,
+  distances: Out<"float32">,
+  mask: In<"bool">,
+  depth: Float,
+) {
   const [i] = k.index;
-  distances[i] = distances[i] === 0 ? -depth : distances[i];
+  distances[i] = mask[i] === 0 ? -depth : distances[i];
 });
 
 /**
  * Cuts a mask at its necks: a watershed of the distance from the background, from each centre that stands out by `neck`.
  * Particles are numbered in the C order of their centres. What it makes belongs to the mask's scope.
  */
-export async function splitAtNecks(mask: NDArray<"bool">, spacing: readonly number[], neck: number): Promise<Labeling> {
+export async function splitAtNecks(mask: NDArray<"bool">, { spacing, neck, sigma }: NeckRule): Promise<Basins> {
   const { device, shape, ndim } = mask;
+  using isFull = all(mask);
+  // Without a background there are no distances.
+  if (mask.size > 0 && (await isFull.item())) return { labels: mask.astype("int32"), places: countUp(device, 0, 1) };
   using distances = distanceTransform(mask, { spacing });
-  sinkBackground.launch([distances.size], distances, neck);
+  if (sigma) gaussian(distances, { sigma, out: distances });
+  sinkBackground.launch([distances.size], distances, mask, neck);
   using centres = await hMaxima(distances, { h: neck, onePerBasin: true });
-  using places = await flatNonzero(centres);
-  // A mask that is all one value has no centre.
-  if (places.size === 0) return await label(mask);
+  const places = await flatNonzero(centres);
+  if (places.size === 0) return { labels: mask.astype("int32"), places };
   const levels = await measureLevels(negative(distances, { out: distances }), mask);
   distances.dispose();
   using labels = await flood(levels, { places, labels: countUp(device, 1, places.size) }, neighbourOffsets(ndim, ndim));
-  return { labels: labels.reshape(shape), count: places.size };
+  return { labels: labels.reshape(shape), places };
 }

@@ -1,28 +1,34 @@
-/** The blurred image upside down as the watershed's levels, with all that is not above the threshold left out. */
+/** What lies above the cut: as a mask, or as the watershed's levels, which are the blurred image upside down. */
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { orderKey } from "../../array/ordering.js";
 import type { Float, In, Out } from "../../compiler/language.js";
+import { asVolume } from "../../image/volume.js";
 import { ceilingOf } from "../../image/watershed/terrain.js";
 import { padTo3D } from "../../shape.js";
-import { NOISE_DEVIATIONS, type NoiseFloor, noiseGains } from "./noise-floor.js";
+import { noiseGains } from "./noise-floor.js";
+import type { SpotsRecipe } from "./recipe.js";
+import { blurWeights } from "./smooth.js";
+import { type Cut, NOISE_DEVIATIONS } from "./threshold.js";
 
 type Gains = In<"float32">;
 
-const invertForeground = libraryKernel(
-  function invertForeground(
+const cutForeground = libraryKernel(
+  function cutForeground(
     k,
     smooth: In<"float32", 3>,
     [threshold, background, margin]: readonly Float[],
     alongZ: Gains,
     alongY: Gains,
     alongX: Gains,
-    levels: Out<"int32", 3>,
+    marks: Out<"int32" | "bool", 3>,
   ) {
     const [z, y, x] = k.index;
     const value = smooth.get(z, y, x);
     const floor = background + margin * alongZ[z] * alongY[y] * alongX[x];
-    levels.set(z, y, x, value > threshold && value > floor ? ~k.orderKey(value, "float32") : k.ceilingOf(levels));
+    const isAbove = value > threshold && value > floor;
+    if (marks.dtype === "bool") marks.set(z, y, x, k.int32(isAbove));
+    else marks.set(z, y, x, isAbove ? ~k.orderKey(value, "float32") : k.ceilingOf(marks as In<"int32">));
   },
   { helpers: { orderKey, ceilingOf } },
 );
@@ -34,21 +40,30 @@ const flagForeground = libraryKernel(
   { helpers: { ceilingOf } },
 );
 
-/** `smooth` is a volume, and `weights` are those of its blur. */
-export function foregroundLevels(
+function markForeground<D extends "int32" | "bool">(
   smooth: NDArray<"float32">,
-  weights: readonly Float64Array[],
-  threshold: number,
-  floor: NoiseFloor | undefined,
-): NDArray<"int32"> {
+  recipe: SpotsRecipe,
+  { threshold, noiseFloor: floor }: Cut,
+  marks: NDArray<D>,
+): NDArray<D> {
   using scratch = smooth.device.scope();
-  const [alongZ, alongY, alongX] = padTo3D(weights, Float64Array.of(1)).map((axis, place) =>
-    scratch.array(noiseGains(axis, smooth.shape[place])),
+  using volume = asVolume(smooth);
+  using marksAsVolume = asVolume(marks);
+  const [alongZ, alongY, alongX] = padTo3D(blurWeights(recipe, smooth.ndim), Float64Array.of(1)).map((axis, place) =>
+    scratch.array(noiseGains(axis, volume.shape[place])),
   );
-  const cuts = floor ? [threshold, floor.background, NOISE_DEVIATIONS * floor.noise] : [threshold, threshold, 0];
-  const levels = smooth.device.allocate("spots", smooth.shape, "int32");
-  invertForeground.launch(smooth.shape, smooth, cuts, alongZ, alongY, alongX, levels);
-  return levels;
+  const cuts = [threshold, floor?.background ?? threshold, NOISE_DEVIATIONS[recipe.split] * (floor?.noise ?? 0)];
+  cutForeground.launch(volume.shape, volume, cuts, alongZ, alongY, alongX, marksAsVolume);
+  return marks;
+}
+
+/** A volume, also for a 2D image. */
+export function foregroundLevels(smooth: NDArray<"float32">, recipe: SpotsRecipe, cut: Cut): NDArray<"int32"> {
+  return markForeground(smooth, recipe, cut, smooth.device.allocate("spots", padTo3D(smooth.shape, 1), "int32"));
+}
+
+export function foregroundMask(smooth: NDArray<"float32">, recipe: SpotsRecipe, cut: Cut): NDArray<"bool"> {
+  return markForeground(smooth, recipe, cut, smooth.device.allocate("spots", smooth.shape, "bool"));
 }
 
 export function flagsInForeground(levels: NDArray<"int32">, places: NDArray<"int32">): NDArray<"bool"> {

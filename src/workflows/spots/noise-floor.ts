@@ -14,7 +14,6 @@ export interface NoiseFloor {
   readonly noise: number;
 }
 
-export const NOISE_DEVIATIONS = 6;
 /** The median of |a - b| for two independent normal samples of deviation 1. */
 const MEDIAN_DIFFERENCE = 0.6744897501960817 * Math.SQRT2;
 

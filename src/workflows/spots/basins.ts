@@ -1,0 +1,70 @@
+/** The two ways from the smooth image to objects. */
+import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
+import { countUp } from "../../array/index-lists.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { neighbourOffsets } from "../../image/connectivity.js";
+import { findPeaks } from "../../image/peaks/find-peaks.js";
+import { asVolume } from "../../image/volume.js";
+import { flood } from "../../image/watershed/flood.js";
+import { padTo3D } from "../../shape.js";
+import type { Basins, NeckRule } from "../particles/split.js";
+import { flagsInForeground } from "./foreground.js";
+import { type SpotsRecipe, widthsOf } from "./recipe.js";
+
+/** In diameters. The distances are blurred, so that a ragged outline makes no centres and a shallow neck is enough. */
+const OUTLINE = { blur: 0.07, neck: 0.005 };
+
+export function peakDistances({ minDistance }: SpotsRecipe, ndim: number): number[] {
+  return requirePerAxis("spots", "minDistance", minDistance, ndim, NOT_NEGATIVE);
+}
+
+/** The highest first. `levels` are those of the foreground. */
+export async function peaksOfIntensity(
+  smooth: NDArray<"float32">,
+  levels: NDArray<"int32">,
+  recipe: SpotsRecipe,
+  threshold: number,
+): Promise<NDArray<"int32">> {
+  const distances = peakDistances(recipe, smooth.ndim);
+  const longest = Math.max(...distances);
+  using volume = asVolume(smooth);
+  return await findPeaks(volume, {
+    thresholdAbs: threshold,
+    minDistance: longest,
+    spacing: padTo3D(distances, longest).map((own) =>
+      own === longest ? 1 : longest / Math.max(own, Math.min(longest, 1)),
+    ),
+    pNorm: Infinity,
+    border: [0, 0, 0],
+    onePerPlateau: true,
+    numPeaks: Infinity,
+    admit: (places) => flagsInForeground(levels, places),
+  });
+}
+
+/** It uses `levels` up. */
+export async function growPeaks(
+  levels: NDArray<"int32">,
+  places: NDArray<"int32">,
+  shape: readonly number[],
+): Promise<Basins> {
+  const { device } = levels;
+  if (places.size === 0) return { labels: device.zeros(shape, { dtype: "int32" }), places };
+  using grown = await flood(
+    levels,
+    { places, labels: countUp(device, 1, places.size) },
+    neighbourOffsets(shape.length, 1),
+  );
+  return { labels: grown.reshape(shape), places };
+}
+
+/** Lengths are in units in which a typical object is a ball, since optics stretch it along z whatever the voxels are. */
+export function outlineRule({ diameter = [] }: SpotsRecipe, spacing: readonly number[]): NeckRule {
+  const widths = widthsOf(diameter, spacing);
+  const widest = Math.max(...widths);
+  return {
+    spacing: widths.map((width) => widest / width),
+    neck: OUTLINE.neck * widest,
+    sigma: widths.map((width) => OUTLINE.blur * width),
+  };
+}

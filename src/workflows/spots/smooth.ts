@@ -1,0 +1,23 @@
+import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
+import { whiteTophat } from "../../image/morphology.js";
+import type { SpotsRecipe } from "./recipe.js";
+
+export function blurWeights({ sigma }: SpotsRecipe, ndim: number): Float64Array[] {
+  return weightsFor("spots", sigma, ndim, DEFAULT_TRUNCATE);
+}
+
+export function backgroundRadii({ background }: SpotsRecipe, ndim: number): number[] {
+  return requirePerAxis("spots", "background", background || 0, ndim, NOT_NEGATIVE).map(Math.floor);
+}
+
+/** The blurred image, less its background. */
+export function smoothen(raw: NDArray, recipe: SpotsRecipe): NDArray<"float32"> {
+  const { device, shape, ndim } = raw;
+  const smooth = device.allocate("spots", shape, "float32");
+  filterSeparably("spots", raw, smooth, blurWeights(recipe, ndim), { mode: "nearest", cval: 0 });
+  // Beyond twice the axis, a longer box sees nothing new.
+  const size = backgroundRadii(recipe, ndim).map((radius, axis) => 2 * Math.min(radius, shape[axis]) + 1);
+  return recipe.background === false ? smooth : (whiteTophat(smooth, { size, out: smooth }) as NDArray<"float32">);
+}
