@@ -10,6 +10,10 @@ const BAD_USAGE = [
   [["--sigma", "1,2"], /--sigma has 2 numbers, but good\.tif is 3D.*z,y,x/],
   [["--sigma", "1e12"], /--sigma must be at most/],
   [["--min-distance", "-3"], /--min-distance.*0 or more/],
+  [["--diameter", "0"], /--diameter.*above 0/],
+  [["--spacing", "1,1"], /--spacing has 2 numbers/],
+  [["--unit", "mm"], /--unit needs --spacing/],
+  [["--split", "shape", "--min-distance", "2"], /--min-distance is for --split intensity/],
   [["--threshold", "NaN"], /--threshold.*a number, otsu or auto/],
   [["--channel", "0.5"], /--channel.*counted from 0/],
   [["--device", ""], /--device.*not be empty/],
@@ -39,7 +43,6 @@ test("bad data exits with 1", async (t) => {
   await box.save("line.npy", blank([9]));
   await box.save("four.npy", blank([2, 3, 4, 5]));
   await box.save("nothing.npy", blank([0, 4]));
-  await box.save("time.tif", blank([3, 4, 5], "TYX"));
   await box.save("channels.tif", blank([4, 2, 4, 5], "ZCYX"));
   await box.save("rgb.tif", blank([4, 5, 3], "YXS"));
 
@@ -52,7 +55,6 @@ test("bad data exits with 1", async (t) => {
     ["line.npy", /line\.npy: a 2D .* or 3D .* this is 1D/],
     ["four.npy", /this is 4D, of shape \[2, 3, 4, 5\]/],
     ["nothing.npy", /at least one voxel/],
-    ["time.tif", /time series of 3 points/],
     ["channels.tif", /2 channels: 0, 1\. Choose one with --channel/],
     ["channels.tif --channel 2", /no --channel 2, as channels count from 0/],
     ["good.tif --channel 1", /It has 1 channel: 0\./],

@@ -6,7 +6,6 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { listDevices } from "voxkiln";
 import { runTestKernel } from "../../dist/cli/diagnosis.js";
-import { DEFAULT_MIN_DISTANCE, DEFAULT_SIGMA } from "../../dist/workflows/spots/spots.js";
 import { onEveryDevice } from "../support/devices.js";
 import { MAIN, RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
@@ -20,12 +19,6 @@ test("each command has help with an example, and there is a version", (t) => {
   assert.equal(box.succeeds("--version"), `${version}\n`);
   assert.equal(box.run([]).status, 2);
   assert.match(readFileSync(MAIN, "utf8"), /^#!\/usr\/bin\/env node/);
-});
-
-test("the help states the library's defaults", (t) => {
-  const help = sandbox(t).succeeds("spots --help");
-  assert.match(help, new RegExp(`--sigma <.*default: ${DEFAULT_SIGMA}\\)`));
-  assert.match(help, new RegExp(`--min-distance <.*default: ${DEFAULT_MIN_DISTANCE}\\)`));
 });
 
 test("a closed standard output does not stop the work", async (t) => {

@@ -59,6 +59,7 @@ test("writes the table, the labels, a histogram, and surfaces in physical units"
     clearBorder: false,
     minSize: 8,
     channel: null,
+    time: null,
   };
   assert.deepEqual(
     { command, parameters, count, dropped },

@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { decode } from "fast-png";
 import { listDevices, openDevice } from "voxkiln";
 import { readImage } from "voxkiln/io";
-import { processImage } from "../../dist/cli/analysis/process-image.js";
+import { processImage, startReading } from "../../dist/cli/analysis/process-image.js";
 import { spotsAnalysis } from "../../dist/cli/analysis/spots.js";
+import { InputOpener } from "../../dist/cli/read-input.js";
 import { ResultFolder } from "../../dist/cli/result-folder.js";
-import { subfolderNames } from "../../dist/cli/subfolders.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
-import { filled, fromPoints, mapped } from "../support/host-arrays.js";
+import { fromPoints, mapped } from "../support/host-arrays.js";
 import { sum } from "../support/reductions.js";
 import { sampleVolume } from "../support/sample-data.js";
 import { RESULT_FILES, sandbox, twoSpots, withoutProgress } from "./support.js";
@@ -22,12 +22,16 @@ const COLUMNS = (
   "weighted_centroid_x peak_z peak_y peak_x intensity_mean intensity_max intensity_sum " +
   "bbox_min_z bbox_min_y bbox_min_x bbox_max_z bbox_max_y bbox_max_x intensity_min"
 ).split(" ");
+const PLAIN = { split: "intensity", background: false, channel: null, time: null };
 
 test("writes labels, a table, a preview and a record that agree", async (t) => {
   const box = sandbox(t);
   const stack = { ...twoSpots(), spacing: [2, 0.5, 0.25], unit: "µm" };
   await box.save("größe 1.tif", stack);
-  assert.match(box.succeeds(["spots", "größe 1.tif", "-o", "new/out"]), /^größe 1\.tif: 2 objects .*out\n$/);
+  assert.match(
+    box.succeeds(["spots", "größe 1.tif", "-o", "new/out", "--sigma", "2"]),
+    /^größe 1\.tif: 2 objects .*out\n$/,
+  );
   assert.deepEqual(box.list("new/out"), RESULT_FILES);
 
   const labels = await readImage(box.path("new/out/labels.tif"));
@@ -55,13 +59,15 @@ test("writes labels, a table, a preview and a record that agree", async (t) => {
     command: "spots",
     input: {
       name: "größe 1.tif",
+      path: realpathSync(box.path("größe 1.tif")),
+      open: {},
       shape: stack.shape,
       axes: "ZYX",
       dtype: "uint16",
       spacing: stack.spacing,
       unit: "µm",
     },
-    parameters: { sigma: 2, minDistance: 3, threshold: "auto", channel: null },
+    parameters: { ...PLAIN, sigma: 2, minDistance: 3, threshold: "auto" },
     count: 2,
   });
   assert.ok(threshold > noiseFloor.background);
@@ -69,8 +75,18 @@ test("writes labels, a table, a preview and a record that agree", async (t) => {
   assert.equal(device.id, "cpu");
   assert.equal(
     Object.keys(timings).join(" "),
-    "read upload blur threshold peaks watershed measure preview write total",
+    "read upload size blur threshold peaks watershed measure preview write total",
   );
+});
+
+test("says what it chose, in flags that repeat the run", async (t) => {
+  const box = sandbox(t);
+  await box.save("a.tif", { ...twoSpots(), spacing: [2, 0.5, 0.5], unit: "µm" });
+  const printed = box.succeeds("spots a.tif -o first");
+  const [, diameter, rest] = /\n {2}Chose (--diameter [\d.,]+) \(µm\) (--split \w+ --sigma [\d.,]+)\. /.exec(printed);
+  assert.doesNotMatch(box.succeeds(`spots a.tif -o second ${diameter} ${rest}`), /Chose/);
+  assert.equal(box.text("second/objects.csv"), box.text("first/objects.csv"));
+  assert.equal(box.rows("first/objects.csv").length, 2);
 });
 
 test("takes a 2D image and each parameter, and prints the record as JSON", async (t) => {
@@ -80,7 +96,7 @@ test("takes a 2D image and each parameter, and prints the record as JSON", async
     box.succeeds("spots flat.npy -o out --sigma 1,1.5 --min-distance 25 --threshold 3e2 --json"),
   );
   assert.deepEqual(printed, { ...box.json("out/run.json"), output: "out" });
-  assert.deepEqual(printed.parameters, { sigma: [1, 1.5], minDistance: 25, threshold: 300, channel: null });
+  assert.deepEqual(printed.parameters, { ...PLAIN, sigma: [1, 1.5], minDistance: 25, threshold: 300 });
   assert.deepEqual([printed.count, printed.threshold, printed.noiseFloor], [1, 300, null]);
   assert.deepEqual(
     Object.keys(box.rows("out/objects.csv")[0]),
@@ -122,33 +138,6 @@ test("70,000 objects give 32-bit labels", async (t) => {
   });
 });
 
-test("several images get a subfolder each, and a bad one does not stop the rest", async (t) => {
-  const box = sandbox(t);
-  await box.save("a.tif", twoSpots());
-  await box.save("a.npy", filled([4, 4], "uint8", 1));
-  writeFileSync(box.path("bad.tif"), "");
-  const { status, stdout, stderr } = box.run("spots a.tif bad.tif a.npy -o out --json");
-  assert.equal(status, 1);
-  assert.deepEqual(withoutProgress(stderr), ["voxkiln: bad.tif: the file is empty.", "voxkiln: 1 of 3 images failed."]);
-  const outcomes = stdout
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  assert.deepEqual(
-    outcomes.map(({ count, error }) => count ?? error),
-    [2, "bad.tif: the file is empty.", 0],
-  );
-  assert.deepEqual(
-    box.list("out"),
-    ["a", "a-2"].flatMap((name) => [name, ...RESULT_FILES.map((file) => `${name}/${file}`)]).sort(),
-  );
-});
-
-test("subfolder names never clash or leave the folder", () => {
-  const paths = ["x/a.tif", "y/A.ome.tif", "a-2.tif", "...tif", "dose 0.5", "b.1.npy"];
-  assert.deepEqual(subfolderNames(paths), ["a", "A-3", "a-2", "image", "dose 0.5", "b.1"]);
-});
-
 test("subtracts the background and filters by size on request", async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots());
@@ -163,12 +152,12 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
   await box.save("a.tif", twoSpots());
   const job = { path: box.path("a.tif"), title: "a", folder: new ResultFolder(box.path("out"), RESULT_FILES) };
   const device = await openDevice();
-  assert.equal((await processImage(() => device, job, spotsAnalysis({}))).count, 2);
+  const [analysis, opener] = [spotsAnalysis({}), new InputOpener({})];
+  t.after(() => opener.close());
+  const runJob = () => processImage(() => device, job, startReading(job, analysis, opener), analysis, "");
+  assert.equal((await runJob()).record.count, 2);
   assert.equal(device.memory().liveBytes, 0);
-  await assert.rejects(
-    processImage(() => device, job, spotsAnalysis({})),
-    /already exists/,
-  );
+  await assert.rejects(runJob, /already exists/);
   assert.equal(device.memory().liveBytes, 0);
 });
 

@@ -39,7 +39,7 @@ export function smoothNoise(shape, { seed, radius = 2, ...range }) {
 }
 
 /** Twelve uniform bytes add up to nearly a normal deviate, with no function that libraries round differently. */
-function normalDeviate(index, seed) {
+export function normalDeviate(index, seed) {
   let sum = 0;
   for (let draw = 0; draw < 3; draw++) {
     const word = hash(index, 3 * seed + draw);
