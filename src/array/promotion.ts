@@ -127,6 +127,9 @@ export type Promoted<A extends DType, B extends DType> = A extends DType
     : never
   : never;
 
+/** The type of lengths, variances and eigenvalues: double precision stays double, and all else becomes single. */
+export type RealOf<D extends DType> = D extends "float64" | "complex128" ? "float64" : "float32";
+
 export type Inexact<D extends DType> = D extends FloatType | ComplexType ? D : "float32";
 
 /** With a number, an integer array gives its own dtype or float32, and only the number's value tells which. */

@@ -199,18 +199,18 @@ interface Square<A> {
 
 type Rectangular<A> = Square<A> & { readonly m: number };
 
-/** As in LAPACK, and in place. Complex arrays get the Hermitian twin of syevd. */
+/** As in LAPACK, and in place. Each gives false, with nothing done, for a size that the library does not take. */
 export interface SolverRoutines<A = Elements> {
   /** `pivots` are int32 and count from 1. */
-  getrf(operation: string, call: Rectangular<A> & { readonly pivots: A }): void;
+  getrf(operation: string, call: Rectangular<A> & { readonly pivots: A }): boolean;
   /** The other triangle is not cleared, and may be overwritten. */
-  potrf(operation: string, call: Square<A> & { readonly uplo: Triangle }): void;
-  geqrf(operation: string, call: Rectangular<A> & { readonly tau: A }): void;
+  potrf(operation: string, call: Square<A> & { readonly uplo: Triangle }): boolean;
+  geqrf(operation: string, call: Rectangular<A> & { readonly tau: A }): boolean;
   /** `w` receives the real eigenvalues, ascending. `a` receives the vectors, or is destroyed. */
   syevd(
     operation: string,
     call: Square<A> & { readonly vectors: boolean; readonly uplo: Triangle; readonly w: A },
-  ): void;
+  ): boolean;
 }
 
 /** An unnormalised transform of the middle axes of [batch, ...lengths, inner], in C order. The dtypes tell its kind. */

@@ -1,13 +1,15 @@
 /** NumPy's transforms. */
 import type { NDArray } from "../array/ndarray.js";
+import type { RealOf } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
-import type { DType, RealType } from "../dtype.js";
+import type { ComplexType, DType } from "../dtype.js";
 import { runTransform } from "./dispatch.js";
 import { type FftnOptions, type FftOptions, requireTransform, type Variant } from "./options.js";
 
 /** Double precision stays double, and all else becomes single. */
 export type Spectrum<D extends DType> = D extends "float64" | "complex128" ? "complex128" : "complex64";
-export type Signal<D extends DType> = D extends "float64" | "complex128" ? "float64" : "float32";
+/** For an argument that must be real. One whose dtype is not known until it runs is let through. */
+export type UnlessComplex<D extends DType> = [D] extends [ComplexType] ? never : unknown;
 
 const FORWARD = { isInverse: false, isReal: false };
 const INVERSE = { isInverse: true, isReal: false };
@@ -33,12 +35,15 @@ export function ifft<D extends DType>(a: NDArray<D>, options: FftOptions = {}): 
 }
 
 /** The transform of a real signal along one axis: the `floor(n / 2) + 1` frequencies that are not negative. */
-export function rfft<D extends RealType>(a: NDArray<D>, options: FftOptions = {}): NDArray<Spectrum<D>> {
+export function rfft<D extends DType>(
+  a: NDArray<D> & UnlessComplex<D>,
+  options: FftOptions = {},
+): NDArray<Spectrum<D>> {
   return run({ operation: "rfft", axisCount: 1, ...FROM_REAL }, a, options);
 }
 
 /** The inverse of `rfft`. The signal's length is taken to be even unless `n` gives it. */
-export function irfft<D extends DType>(a: NDArray<D>, options: FftOptions = {}): NDArray<Signal<D>> {
+export function irfft<D extends DType>(a: NDArray<D>, options: FftOptions = {}): NDArray<RealOf<D>> {
   return run({ operation: "irfft", axisCount: 1, ...TO_REAL }, a, options);
 }
 
@@ -53,12 +58,15 @@ export function ifft2<D extends DType>(a: NDArray<D>, options: FftnOptions = {})
 }
 
 /** `rfftn` over the last two axes. */
-export function rfft2<D extends RealType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<Spectrum<D>> {
+export function rfft2<D extends DType>(
+  a: NDArray<D> & UnlessComplex<D>,
+  options: FftnOptions = {},
+): NDArray<Spectrum<D>> {
   return run({ operation: "rfft2", axisCount: 2, ...FROM_REAL }, a, options);
 }
 
 /** The inverse of `rfft2`. */
-export function irfft2<D extends DType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<Signal<D>> {
+export function irfft2<D extends DType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<RealOf<D>> {
   return run({ operation: "irfft2", axisCount: 2, ...TO_REAL }, a, options);
 }
 
@@ -73,11 +81,14 @@ export function ifftn<D extends DType>(a: NDArray<D>, options: FftnOptions = {})
 }
 
 /** `rfft` along the last of the axes, and `fft` along the others. */
-export function rfftn<D extends RealType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<Spectrum<D>> {
+export function rfftn<D extends DType>(
+  a: NDArray<D> & UnlessComplex<D>,
+  options: FftnOptions = {},
+): NDArray<Spectrum<D>> {
   return run({ operation: "rfftn", axisCount: "any", ...FROM_REAL }, a, options);
 }
 
 /** The inverse of `rfftn`. The signal's last length is taken to be even unless `s` gives it. */
-export function irfftn<D extends DType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<Signal<D>> {
+export function irfftn<D extends DType>(a: NDArray<D>, options: FftnOptions = {}): NDArray<RealOf<D>> {
   return run({ operation: "irfftn", axisCount: "any", ...TO_REAL }, a, options);
 }

@@ -1,5 +1,4 @@
 import { requireChoice, requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
-import { abs } from "../array/elementwise/arithmetic.js";
 import { libraryMap } from "../array/elementwise/map.js";
 import type { NDArray } from "../array/ndarray.js";
 import { argmax } from "../array/reduce/extremes.js";
@@ -51,6 +50,16 @@ const squaredMagnitude = libraryMap<{ dtype: string }>(
   },
 );
 
+/** What a value adds to the squared magnitude of the mean. */
+const riseOverMean = libraryMap<{ dtype: string }>(
+  "riseOverMean",
+  (k: Thread & { dtype: ComplexType }, value: number, unit: number, meanRe: number, meanIm: number): number => {
+    const cast = k.cast(k.dtype, value);
+    const [re, im] = [unit * cast.re, unit * cast.im];
+    return re * (re + 2 * meanRe) + im * (im + 2 * meanIm);
+  },
+);
+
 function energyOf(work: Workspace, image: View, dtype: ComplexType): NDArray {
   using squares = work.empty(image.shape, partType(dtype));
   squaredMagnitude({ dtype }).run(squares.viewFor(OPERATION), [image]);
@@ -65,11 +74,24 @@ async function requireFinite(argument: string, energy: NDArray): Promise<number>
   throw new ArgumentError(OPERATION, { argument, expected: "finite", received, remedy });
 }
 
-async function peakOf(correlation: NDArray): Promise<{ place: number[]; height: Complex }> {
-  using magnitudes = abs(correlation);
-  const place = coordinatesOf(await argmax(magnitudes).item(), correlation.shape);
-  const height = (await correlation.get(...place)) as number | Complex;
-  return { place, height: typeof height === "number" ? { re: height, im: 0 } : height };
+/** Of `unit * correlation + mean`. The mean is kept apart, since a bright background would swamp the rest. */
+async function peakOf(
+  work: Workspace,
+  correlation: NDArray,
+  unit: number,
+  mean: Complex,
+): Promise<{ place: number[]; height: Complex }> {
+  using rises = work.empty(correlation.shape, partType(correlation.dtype));
+  riseOverMean({ dtype: spectrumType(correlation.dtype) }).run(viewOf(work, rises), [
+    viewOf(work, correlation),
+    unit,
+    mean.re,
+    mean.im,
+  ]);
+  const place = coordinatesOf(await argmax(rises).item(), correlation.shape);
+  const found = (await correlation.get(...place)) as number | Complex;
+  const { re, im } = typeof found === "number" ? { re: found, im: 0 } : found;
+  return { place, height: { re: unit * re + mean.re, im: unit * im + mean.im } };
 }
 
 function crossSpectrum(work: Workspace, images: View[], forward: Transform, isNormalized: boolean): NDArray {
@@ -107,11 +129,18 @@ export async function phaseCrossCorrelation(
   const isReal = !images.some((image) => isComplex(image.dtype));
   const forward = { isInverse: false, isReal, axes: [...shape.keys()], lengths: shape, scale: 1, dtype };
   const product = crossSpectrum(work, images, forward, isNormalized) as NDArray<ComplexType>;
+  const origin = product.slice(...shape.map(() => 0));
+  const zeroFrequency = origin.copy();
+  origin.assign(0);
   const inverse = { ...forward, isInverse: true, scale: 1 / size };
   const correlation = runTransform(work, factor === 1 ? product : viewOf(work, product), inverse);
 
   const energy = (await requireFinite("reference", energies[0])) * (await requireFinite("moving", energies[1]));
-  const whole = await peakOf(correlation);
+  // In this unit no correlation is above 1, and so no square overflows.
+  const unit = isNormalized || energy === 0 ? 1 : 1 / Math.sqrt(energy);
+  const total = await zeroFrequency.item();
+  const mean = { re: (total.re * unit) / size, im: (total.im * unit) / size };
+  const whole = await peakOf(work, correlation, unit, mean);
   let shift = whole.place.map((index, axis) => (index > shape[axis] >> 1 ? index - shape[axis] : index));
   let { height } = whole;
   if (factor > 1) {
@@ -122,10 +151,15 @@ export async function phaseCrossCorrelation(
         ? [0]
         : Array.from({ length: count }, (_, step) => (centre * factor + step - (count >> 1)) / factor),
     );
-    const fine = await peakOf(inverseAt(work, isReal ? wholeSpectrum(work, product, shape) : product, grid));
+    const fine = await peakOf(
+      work,
+      inverseAt(work, isReal ? wholeSpectrum(work, product, shape) : product, grid),
+      unit / size,
+      mean,
+    );
     shift = fine.place.map((step, axis) => grid[axis][step]);
-    height = { re: fine.height.re / size, im: fine.height.im / size };
+    height = fine.height;
   }
-  const error = Math.sqrt(Math.abs(1 - (height.re ** 2 + height.im ** 2) / energy));
+  const error = Math.sqrt(Math.abs(1 - (height.re ** 2 + height.im ** 2) / (energy * unit ** 2)));
   return { shift, error, phaseDiff: Math.atan2(height.im, height.re) };
 }

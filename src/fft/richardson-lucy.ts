@@ -1,14 +1,15 @@
 import { COUNT, NOT_NEGATIVE, requireBoolean, requireNumber, requireOptions } from "../array/arguments.js";
 import { copyElements, libraryMap } from "../array/elementwise/map.js";
 import type { NDArray } from "../array/ndarray.js";
+import type { RealOf } from "../array/promotion.js";
 import type { View } from "../array/view.js";
 import { Workspace } from "../array/workspace.js";
 import type { Thread } from "../compiler/language.js";
-import { partType, type RealType } from "../dtype.js";
+import { type DType, partType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { describeShape } from "../shape.js";
 import { CircularConvolution } from "./circular.js";
-import type { Signal } from "./fourier.js";
+import type { UnlessComplex } from "./fourier.js";
 import { spectrumType } from "./transform.js";
 
 const OPERATION = "richardsonLucy";
@@ -42,11 +43,11 @@ function mirrored(view: View): View {
  * Undoes the blur of a point spread function, as scikit-image's `richardson_lucy` (Richardson, JOSA 62(1), 1972; Lucy,
  * Astron. J. 79(6), 1974).
  */
-export function richardsonLucy<D extends RealType>(
-  image: NDArray<D>,
-  psf: NDArray<RealType>,
+export function richardsonLucy<D extends DType>(
+  image: NDArray<D> & UnlessComplex<D>,
+  psf: NDArray,
   options: RichardsonLucyOptions = {},
-): NDArray<Signal<D>> {
+): NDArray<RealOf<D>> {
   using work = new Workspace(OPERATION);
   const [observed, spread] = [work.view("image", image, { ranks: [1, 3] }), work.view("psf", psf)];
   if (psf.ndim !== image.ndim || psf.size === 0) {
@@ -59,7 +60,7 @@ export function richardsonLucy<D extends RealType>(
   const least = requireNumber(OPERATION, "filterEpsilon", options.filterEpsilon ?? 0, NOT_NEGATIVE) || -Infinity;
 
   const dtype = spectrumType(image.dtype);
-  const result = work.empty(image.shape, partType(dtype) as Signal<D>);
+  const result = work.empty(image.shape, partType(dtype) as RealOf<D>);
   if (image.size === 0) return work.result(result);
   const convolution = new CircularConvolution(work, {
     shapes: [image.shape, psf.shape],

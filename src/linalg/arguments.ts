@@ -9,7 +9,7 @@ import { ArgumentError } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { Matrix } from "./matrix.js";
 
-export function requireAxes(work: Workspace, argument: string, array: NDArray, least: 1 | 2): View {
+export function requireMatrices(work: Workspace, argument: string, array: NDArray, least: 1 | 2): View {
   const view = work.view(argument, array, ANY_ARRAY);
   if (view.shape.length >= least) return view;
   throw new ArgumentError(work.operation, {
@@ -20,7 +20,7 @@ export function requireAxes(work: Workspace, argument: string, array: NDArray, l
 }
 
 export function requireSquare(work: Workspace, array: NDArray): View {
-  const view = requireAxes(work, "a", array, 2);
+  const view = requireMatrices(work, "a", array, 2);
   if (view.shape.at(-1) === view.shape.at(-2)) return view;
   throw new ArgumentError(work.operation, {
     argument: "a",
@@ -72,7 +72,7 @@ export function handOut<D extends DType>(work: Workspace, array: NDArray, shape:
 
 /** The right sides of a system, a vector being one column. */
 export function requireRightSide(work: Workspace, a: View, b: NDArray): View {
-  const view = requireAxes(work, "b", b, 1);
+  const view = requireMatrices(work, "b", b, 1);
   const right = view.shape.length === 1 ? view.with([view.size, 1], [view.strides[0], 1]) : view;
   if (right.shape.at(-2) === a.shape.at(-2)) return right;
   throw mismatch(work.operation, a.shape, view.shape, `${a.shape.at(-2)} ${b.ndim === 1 ? "elements" : "rows"}`);

@@ -9,7 +9,7 @@ import { Workspace } from "../array/workspace.js";
 import type { DType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { describeShape, sameShape, sizeOf } from "../shape.js";
-import { handOut, requireAxes, transposed } from "./arguments.js";
+import { handOut, requireMatrices, transposed } from "./arguments.js";
 import { Matrix } from "./matrix.js";
 import { completeHermitian } from "./prepare.js";
 import { multiply } from "./product/multiply.js";
@@ -27,7 +27,7 @@ export interface CovOptions<Y extends DType = DType> {
 
 /** A row for each variable. */
 function variablesIn(work: Workspace, argument: string, array: NDArray, rowvar: boolean): View {
-  const view = requireAxes(work, argument, array, 1);
+  const view = requireMatrices(work, argument, array, 1);
   if (view.shape.length === 1) return view.broadcast([1, view.size]);
   return rowvar ? view : transposed(view);
 }

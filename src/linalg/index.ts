@@ -1,10 +1,11 @@
 export { LinAlgError } from "../errors.js";
 export { type CovOptions, cov } from "./cov.js";
 export { type Eigh, type EighOptions, eigh, eigvalsh } from "./eigh.js";
-export { type Lstsq, lstsq, pinv, type RankOptions } from "./least-squares.js";
+export { type Lstsq, lstsq, pinv } from "./least-squares.js";
 export { dot, type MatmulOptions, matmul } from "./matmul.js";
 export { type NormOptions, norm } from "./norm.js";
 export { type Qr, type QrOptions, qr } from "./qr.js";
+export type { RankOptions } from "./spectral/invert.js";
 export { type Svd, type SvdOptions, svd, svdvals } from "./svd.js";
 export { type CholeskyOptions, cholesky } from "./systems/cholesky.js";
 export { det, slogdet } from "./systems/det.js";

@@ -7,7 +7,7 @@ import type { View } from "../array/view.js";
 import { ANY_ARRAY, Workspace } from "../array/workspace.js";
 import { type DType, isInexact } from "../dtype.js";
 import { type Shape, sizeOf } from "../shape.js";
-import { asBatch, joinBatches, mismatch, requireAxes } from "./arguments.js";
+import { asBatch, joinBatches, mismatch, requireMatrices } from "./arguments.js";
 import { Matrix } from "./matrix.js";
 import { multiply } from "./product/multiply.js";
 import { multiplyIntegers } from "./product/thin.js";
@@ -61,7 +61,7 @@ export function matmul<A extends DType, B extends DType, Out extends DType = Pro
 ): NDArray<NoInfer<Out>> {
   using work = new Workspace("matmul");
   const { operation } = work;
-  const [first, second] = [requireAxes(work, "a", a, 1), requireAxes(work, "b", b, 1)];
+  const [first, second] = [requireMatrices(work, "a", a, 1), requireMatrices(work, "b", b, 1)];
   requireOptions(operation, options, ["out"]);
   const [left, right] = asMatrices(operation, first, second);
   const batch = joinBatches(operation, first.shape, second.shape);

@@ -11,15 +11,12 @@ import { FAULT, type Fault, noteFault, type Verdict } from "./verdict.js";
 
 const ROWS_PER_THREAD = 64;
 
-/** The type of the lengths and eigenvalues of matrices of a dtype. */
-export type RealOf<D extends DType> = D extends "float64" | "complex128" ? "float64" : "float32";
-
 export function realTypeOf({ dtype }: { dtype: DType }): FloatType {
   return partType(inexactType(dtype)) as FloatType;
 }
 
 /** The bits of a float's fraction, and the exponent field of infinity and NaN. */
-function formatOf(k: Arithmetic, dtype: DType): { word: DType; fraction: number; notFinite: number } {
+export function formatOf(k: Arithmetic, dtype: DType): { word: DType; fraction: number; notFinite: number } {
   const isDouble = k.realType(dtype) === "float64";
   return isDouble ? { word: "int64", fraction: 52, notFinite: 2047 } : { word: "int32", fraction: 23, notFinite: 255 };
 }

@@ -3,7 +3,7 @@ import type { NDArray } from "../array/ndarray.js";
 import { type Inexact, inexactType } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType } from "../dtype.js";
-import { copyAsBatch, handOut, requireAxes, transposed } from "./arguments.js";
+import { copyAsBatch, handOut, requireMatrices, transposed } from "./arguments.js";
 import { Matrix } from "./matrix.js";
 import { normalize, rescale } from "./prepare.js";
 import { factorLq, lowerFactor, orthonormalRows } from "./reflectors/lq.js";
@@ -27,9 +27,10 @@ export function qr<A extends DType>(
   options?: QrOptions<"reduced" | "complete">,
 ): Promise<Qr<Inexact<A>>>;
 export function qr<A extends DType>(a: NDArray<A>, options: { mode: "r" }): Promise<NDArray<Inexact<A>>>;
+export function qr<A extends DType>(a: NDArray<A>, options: QrOptions): Promise<Qr<Inexact<A>> | NDArray<Inexact<A>>>;
 export async function qr(a: NDArray, options: QrOptions = {}): Promise<Qr | NDArray> {
   using work = new Workspace("qr");
-  const view = requireAxes(work, "a", a, 2);
+  const view = requireMatrices(work, "a", a, 2);
   requireOptions(work.operation, options, ["mode"]);
   const mode = requireChoice(work.operation, "mode", options.mode ?? "reduced", MODES);
   const [batch, [height, width]] = [view.shape.slice(0, -2), view.shape.slice(-2)];

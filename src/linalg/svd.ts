@@ -1,11 +1,10 @@
 import { requireBoolean, requireOptions } from "../array/arguments.js";
 import type { NDArray } from "../array/ndarray.js";
-import type { Inexact } from "../array/promotion.js";
+import type { Inexact, RealOf } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType } from "../dtype.js";
-import { handOut, requireAxes } from "./arguments.js";
+import { handOut, requireMatrices } from "./arguments.js";
 import { Matrix } from "./matrix.js";
-import type { RealOf } from "./prepare.js";
 import { phasesOf, turnedColumns, turnRows } from "./spectral/signs.js";
 import { decomposeSingular } from "./spectral/singular.js";
 import { Verdict } from "./verdict.js";
@@ -36,7 +35,7 @@ function settleSigns(work: Workspace, left: Matrix, right: Matrix): NDArray {
 
 async function decompose(work: Workspace, a: NDArray, options: SvdOptions): Promise<Svd | NDArray> {
   const { operation } = work;
-  const view = requireAxes(work, "a", a, 2);
+  const view = requireMatrices(work, "a", a, 2);
   requireOptions(operation, options, ["fullMatrices", "computeUv"]);
   const isFull = requireBoolean(operation, "fullMatrices", options.fullMatrices ?? true);
   const wantsVectors = requireBoolean(operation, "computeUv", options.computeUv ?? true);
@@ -64,6 +63,7 @@ export function svd<A extends DType>(
   a: NDArray<A>,
   options: SvdOptions & { computeUv: false },
 ): Promise<NDArray<RealOf<A>>>;
+export function svd<A extends DType>(a: NDArray<A>, options: SvdOptions): Promise<Svd<Inexact<A>> | NDArray<RealOf<A>>>;
 export async function svd(a: NDArray, options: SvdOptions = {}): Promise<Svd | NDArray> {
   using work = new Workspace("svd");
   return await decompose(work, a, options);

@@ -23,16 +23,20 @@ export function noteFault(k: Thread, slots: Out<"int32">, slot: number, matrix: 
   if (slots[slot] < mark) k.atomicMax(slots, slot, mark);
 }
 
+type Batches = Readonly<Record<"a" | "b", Shape>>;
+
 export class Verdict {
   readonly slots: NDArray<"int32">;
   readonly #operation: string;
-  readonly #batches: Readonly<Record<"a" | "b", Shape>>;
+  readonly #batches: Batches;
+  readonly #counted: Batches;
 
-  /** With the leading axes of `a`, and of `b` if they differ. */
-  constructor(work: Workspace, a: Shape, b = a) {
+  /** With the leading axes of `a` and `b`, and those by which the kernels count their matrices if they are broadcast. */
+  constructor(work: Workspace, a: Shape, b: Shape = [], counted: Partial<Batches> = {}) {
     this.slots = work.zeros([Object.keys(FAULTS).length], "int32");
     this.#operation = work.operation;
     this.#batches = { a, b };
+    this.#counted = { a, b, ...counted };
   }
 
   async requireSound(): Promise<void> {
@@ -40,7 +44,9 @@ export class Verdict {
     const slot = marks.findIndex((mark) => mark > 0);
     if (slot < 0) return;
     const [argument, problem, remedy] = Object.values(FAULTS)[slot];
-    const index = coordinatesOf(MAX_ELEMENTS - marks[slot], this.#batches[argument]);
+    // The first bad matrix is at 0 along each axis that only repeats it.
+    const broadcast = coordinatesOf(MAX_ELEMENTS - marks[slot], this.#counted[argument]);
+    const index = broadcast.slice(broadcast.length - this.#batches[argument].length);
     const place = index.length > 0 ? `The matrix at [${index.join(", ")}] of ` : "";
     throw new LinAlgError(this.#operation, `${place}\`${argument}\` ${problem} ${remedy}`, index);
   }

@@ -3,7 +3,7 @@ import { fftConvolve, phaseCrossCorrelation, richardsonLucy } from "voxkiln/fft"
 import { assertArraysClose, assertNear } from "../support/assertions.js";
 import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { loadCases } from "../support/fixtures.js";
-import { download, filled } from "../support/host-arrays.js";
+import { download, filled, fromPoints } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { asView } from "../support/views.js";
 import { assertClose, describeArray, isDouble, noise, onEveryFft } from "./support.js";
@@ -54,6 +54,20 @@ onEveryFft("phaseCrossCorrelation", (test) => {
     await assertLeavesNoTrace(device, { image: noise([4, 8], "complex64") }, async ({ image }) => {
       for (const upsampleFactor of [1, 4]) await phaseCrossCorrelation(image, image, { upsampleFactor });
     });
+  });
+
+  test("a plain correlation keeps its fractions under a bright background", async (device) => {
+    const [reference, moving] = [0, 3].map((shift) =>
+      device.array(
+        fromPoints(
+          [40, 42],
+          "uint16",
+          ([y, x]) => 30_000 + 300 * Math.exp(-((y - 20) ** 2 + (x - 19 - shift) ** 2) / 30),
+        ),
+      ),
+    );
+    const { shift } = await phaseCrossCorrelation(reference, moving, { normalization: null, upsampleFactor: 20 });
+    assert.deepEqual(shift, [0, -3]);
   });
 
   test("shows both shapes where they differ", async (device) => {

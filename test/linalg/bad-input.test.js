@@ -49,6 +49,14 @@ onEverySetup("bad matrices", (test) => {
   test("a matrix that is singular but for rounding is refused", async (device) => {
     const a = device.array(fromPoints([3, 3], "float32", ([i, j]) => 1 + 3 * i + j));
     await assertFaults(device, () => inv(a), /singular/, []);
+    const laplacian = device.array(fromPoints([5, 5], "float32", ([i, j]) => 5 * (i === j) - 1));
+    await assertFaults(device, () => inv(laplacian), /singular/, []);
+  });
+
+  test("a place is one in the argument, however it is broadcast", async (device) => {
+    const [a, b, unknown] = [device.array([[[2]], [[0]]]), device.ones([3, 2, 1, 1]), device.array([NaN])];
+    await assertFaults(device, () => solve(a, b), /at \[1\] of `a`/, [1]);
+    await assertFaults(device, () => solve(b, unknown), /solve: `b` holds NaN/, []);
   });
 
   test("one that is not positive definite is named by its place", async (device) => {

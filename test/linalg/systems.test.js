@@ -132,6 +132,39 @@ onEverySetup("systems", (test, each) => {
     assert.deepEqual([[...(await rank.read())], residuals.shape], [[3], [1, 1]]);
   });
 
+  test("solve and det do not depend on the units of an equation", async (device) => {
+    for (const size of [3, 9]) {
+      const unitOf = (row) => (row === 0 ? 2 ** 27 : 1);
+      // Without balancing, the first pivot would be the 2 that stands beside 2^27.
+      const matrix = tabulate(size, size, (i, j) =>
+        i === 0 ? (j === 0 ? 2 : unitOf(0)) : j === 0 ? 1 : i === j ? i : 0,
+      );
+      const x = tabulate(size, 1, (row) => row + 1);
+      const [a, b] = [matrix, product(matrix, x)].map((each) => device.array(stacked([each], "float32")));
+      assertArraysClose(await download(await solve(a, b)), stacked([x], "float32"), 1e-4);
+      const others = Array.from({ length: size - 1 }, (_, place) => place + 1);
+      const expected = others.reduce((all, i) => all * i) * others.reduce((rest, i) => rest - unitOf(0) / i, 2);
+      assertNear((await (await det(a)).read())[0] / expected, 1, 1e-5);
+    }
+  });
+
+  test("lstsq and pinv do not depend on the units of an unknown", async (device) => {
+    const coefficients = tabulate(3, 1, (power) => [100, -0.25, 2 ** -10][power]);
+    const design = tabulate(1000, 3, (row, power) => row ** power);
+    const twice = tabulate(1000, 3, (row, column) => (column === 0 ? 1 : row));
+    const [a, b] = [[design, twice], [product(design, coefficients)]].map((each) =>
+      device.array(stacked(each, "float32")),
+    );
+    const { x, rank, s } = await lstsq(a, b);
+    const [[fit, shortest], [values]] = [await matricesIn(x), await matricesIn(s)];
+    assertProductsAgree([design, fit], [design, coefficients], 1e-5, "the fit");
+    assertNear(shortest.re[1], shortest.re[2], 0.02);
+    assertNear(values.re[0] / Math.hypot(...design.re), 1, 1e-4);
+    assert.deepEqual([...(await rank.read())], [3, 2]);
+    const [inverse] = await matricesIn(await pinv(device.array(stacked([adjoint(design)], "float32"))));
+    assertNear(product(adjoint(inverse), design, coefficients).re[0], 100, 0.01);
+  });
+
   test("cov takes each matrix of a batch alone", { once: true }, async (device) => {
     const array = device.array(
       [

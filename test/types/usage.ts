@@ -18,6 +18,7 @@ import {
 } from "voxkiln";
 import { fft, fftConvolve, fftfreq, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
 import { gaussian } from "voxkiln/image";
+import { eigh, matmul, type QrOptions, qr, type SvdOptions, solve, svd } from "voxkiln/linalg";
 import { buildIndex, guidedFilter, nearestNeighbors, subtractOrigin } from "voxkiln/points";
 
 type Same<A, B> = [A, B] extends [B, A] ? true : false;
@@ -120,6 +121,16 @@ typeOf((await phaseCrossCorrelation(floats, floats)).shift).is<number[]>(true);
 rfftn(waves);
 // @ts-expect-error: one axis takes `n`
 fft(waves, { s: [8] });
+richardsonLucy(floats as NDArray, floats as NDArray);
+rfftn(floats as NDArray);
+
+typeOf(matmul(waves, floats.astype("float64"))).is<NDArray<"complex128">>(true);
+typeOf(await solve(bytes, floats)).is<NDArray<"float32">>(true);
+typeOf((await svd(waves)).s).is<NDArray<"float32">>(true);
+typeOf(await svd(waves, { computeUv: false })).is<NDArray<"float32">>(true);
+typeOf((await eigh(waves)).eigenvectors).is<NDArray<"complex64">>(true);
+typeOf(await qr(bytes, { mode: "r" })).is<NDArray<"float32">>(true);
+await Promise.all([svd(floats, {} as SvdOptions), qr(floats, {} as QrOptions)]);
 
 const { points: offsets } = subtractOrigin(device, new Float64Array(3));
 const wideOffsets = subtractOrigin(device, new Float64Array(3), { dtype: "float64" }).points;

@@ -11,6 +11,7 @@ import {
 } from "../../dtype.js";
 import { NOT_NEGATIVE, requireChoice, requireNumber } from "../arguments.js";
 import type { NDArray } from "../ndarray.js";
+import type { RealOf } from "../promotion.js";
 import { asPreciseAs, type Inexact, inexactType, promoteTypes } from "../promotion.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { runReducer } from "./passes.js";
@@ -22,8 +23,6 @@ export interface VarianceOptions<D extends FloatType = FloatType, Out extends DT
   /** The divisor is the number of elements less this. Default 0. */
   ddof?: number;
 }
-
-type Spread<A extends DType> = A extends "float64" | "complex128" ? "float64" : "float32";
 
 type SpreadThread = ReducerThread & { readonly reducer: { readonly unit: number; readonly isRoot: boolean } };
 
@@ -139,7 +138,7 @@ function measureSpread<Out extends DType>(
 }
 
 /** The mean squared distance from the mean. It is accurate however large the mean is. */
-export function variance<A extends DType, D extends FloatType = Spread<A>, Out extends DType = D>(
+export function variance<A extends DType, D extends FloatType = RealOf<A>, Out extends DType = D>(
   a: NDArray<A>,
   options: VarianceOptions<D, Out> = {},
 ): NDArray<NoInfer<Out>> {
@@ -147,7 +146,7 @@ export function variance<A extends DType, D extends FloatType = Spread<A>, Out e
 }
 
 /** The root of the variance. */
-export function std<A extends DType, D extends FloatType = Spread<A>, Out extends DType = D>(
+export function std<A extends DType, D extends FloatType = RealOf<A>, Out extends DType = D>(
   a: NDArray<A>,
   options: VarianceOptions<D, Out> = {},
 ): NDArray<NoInfer<Out>> {

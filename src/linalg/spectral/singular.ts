@@ -4,7 +4,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import { inexactType } from "../../array/promotion.js";
 import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
-import type { DType, FloatType } from "../../dtype.js";
+import type { FloatType } from "../../dtype.js";
 import { copyAsBatch, transposed } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
 import { identity, normalize, realTypeOf, rescale } from "../prepare.js";
@@ -28,7 +28,7 @@ export interface Singular {
 
 const listDescending = matrixKernel(function listDescending(k, ascending: Reals, values: Reals) {
   const [matrix, place] = k.index;
-  values.set(matrix, place, Math.max(ascending.get(matrix, values.shape[1] - 1 - place), 0));
+  values.set(matrix, place, Math.abs(Math.max(ascending.get(matrix, values.shape[1] - 1 - place), 0)));
 });
 
 const conjugate = matrixKernel(function conjugate(k, a: Matrices) {
@@ -101,16 +101,10 @@ function ofWide(work: Workspace, a: Matrix, vectors: Vectors, verdict: Verdict):
 }
 
 /** The leading axes of the view become one. The values of a matrix that is not finite are NaN. */
-export function decomposeSingular(
-  work: Workspace,
-  view: View,
-  vectors: Vectors,
-  verdict: Verdict,
-  dtype: DType = inexactType(view.dtype),
-): Singular {
+export function decomposeSingular(work: Workspace, view: View, vectors: Vectors, verdict: Verdict): Singular {
   const [height, width] = view.shape.slice(-2);
   const isTall = height > width;
-  using copy = copyAsBatch(work, isTall ? transposed(view) : view, view.shape.slice(0, -2), dtype);
+  using copy = copyAsBatch(work, isTall ? transposed(view) : view, view.shape.slice(0, -2), inexactType(view.dtype));
   const wide = Matrix.of(copy);
   if (isTall) conjugate.launch(wide.shape, wide);
   using scales = normalize(work, wide, verdict);

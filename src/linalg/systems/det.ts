@@ -1,10 +1,11 @@
 import type { NDArray } from "../../array/ndarray.js";
+import type { RealOf } from "../../array/promotion.js";
 import { type Inexact, inexactType } from "../../array/promotion.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { copyAsBatch, handOut, requireSquare, transposed } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { checkFinite, type RealOf, realTypeOf } from "../prepare.js";
+import { checkFinite, realTypeOf } from "../prepare.js";
 import type { Matrices, Reals, Vectors } from "../scalars.js";
 import { Verdict } from "../verdict.js";
 import { factorLu } from "./lu.js";
@@ -13,7 +14,14 @@ import { factorLu } from "./lu.js";
 const RANGE = 32;
 
 const multiplyPivots = matrixKernel(
-  function multiplyPivots(k, columns: Matrices, pivots: Vectors<number>, values: Vectors, logarithms: Reals) {
+  function multiplyPivots(
+    k,
+    columns: Matrices,
+    pivots: Vectors<number>,
+    gains: Reals,
+    values: Vectors,
+    logarithms: Reals,
+  ) {
     const [matrix] = k.index;
     const step = k.cast(logarithms.dtype, 2 ** k.RANGE);
     let [product, steps] = [k.asElement(columns.dtype, 1), 0];
@@ -27,6 +35,7 @@ const multiplyPivots = matrixKernel(
     for (let turn = 0; turn < columns.shape[1]; turn++) {
       const pivot = k.times(columns.get(matrix, turn, turn), pivots.get(matrix, turn) === turn + 1 ? 1 : -1);
       product = inRange(k.times(product, inRange(pivot)));
+      product = inRange(k.times(product, k.realOf(inRange(k.asElement(columns.dtype, 1 / gains.get(matrix, turn))))));
     }
     if (k.isLogarithm) {
       const size = Math.sqrt(k.squaredSize(product));
@@ -44,14 +53,14 @@ async function determinants(work: Workspace, a: NDArray, isLogarithm: boolean): 
   const view = requireSquare(work, a);
   const batch = view.shape.slice(0, -2);
   const verdict = new Verdict(work, batch);
-  const columns = Matrix.of(copyAsBatch(work, transposed(view), batch, inexactType(view.dtype)));
-  checkFinite(work, columns, verdict);
-  const { pivots } = factorLu(work, columns);
+  const transposes = copyAsBatch(work, transposed(view), batch, inexactType(view.dtype));
+  checkFinite(work, Matrix.of(transposes), verdict);
+  const { columns, pivots, gains } = factorLu(work, transposes);
   const [values, logarithms] = [
     work.empty([columns.batch, 1], columns.dtype),
     work.empty([columns.batch, 1], realTypeOf(columns)),
   ];
-  multiplyPivots.with({ isLogarithm }).launch([columns.batch], columns, pivots, values, logarithms);
+  multiplyPivots.with({ isLogarithm }).launch([columns.batch], columns, pivots, gains, values, logarithms);
   await verdict.requireSound();
   return [values, logarithms];
 }

@@ -2,6 +2,8 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Int, Out } from "../../compiler/language.js";
+import type { FloatType } from "../../dtype.js";
+import { columnGains, raiseColumns } from "../balance.js";
 import { Matrix, matrixKernel } from "../matrix.js";
 import { gatherRows } from "../prepare.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
@@ -9,6 +11,7 @@ import type { Matrices, Vectors } from "../scalars.js";
 import { teamKernel } from "../team.js";
 import { luByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, type Verdict } from "../verdict.js";
+import { isSoundPivot } from "./pivots.js";
 import { BLOCK, halfOf, solveTriangular } from "./triangular.js";
 
 export interface Factors {
@@ -16,6 +19,8 @@ export interface Factors {
   readonly columns: Matrix;
   /** The row that each row was swapped with in its turn. */
   readonly pivots: NDArray<"int32">;
+  /** What each row of the matrix was multiplied by first. */
+  readonly gains: NDArray<FloatType>;
 }
 
 /** Factors the columns from `begin` to `end`, and swaps rows across the whole matrix. */
@@ -58,19 +63,18 @@ const factorPanel = teamKernel(function factorPanel(
   }
 });
 
-/** A pivot that is no larger than the rounding of what was subtracted from it has no correct digit. */
 const checkPivots = matrixKernel(
   function checkPivots(k, columns: Matrices, faults: Out<"int32">) {
     const [matrix, turn] = k.index;
-    let noise = k.cast(k.realType(columns.dtype), 0);
+    let subtracted = k.cast(k.realType(columns.dtype), 0);
     for (let earlier = 0; earlier < turn; earlier++) {
       const removed = k.times(columns.get(matrix, earlier, turn), columns.get(matrix, turn, earlier));
-      noise = Math.max(noise, k.roughSize(removed));
+      subtracted += k.roughSize(removed);
     }
-    const isSound = k.roughSize(columns.get(matrix, turn, turn)) > 2 * k.epsilon(columns.dtype) * noise;
+    const isSound = k.isSoundPivot(columns.dtype, columns.get(matrix, turn, turn), subtracted);
     if (!isSound) k.noteFault(faults, k.FAULT.singular, matrix);
   },
-  { constants: { FAULT }, helpers: { noteFault } },
+  { constants: { FAULT }, helpers: { isSoundPivot, noteFault } },
 );
 
 const traceRows = matrixKernel(function traceRows(k, pivots: Vectors<number>, sources: Vectors<number>) {
@@ -101,9 +105,11 @@ function factorColumns(work: Workspace, factors: Factors, begin: number, end: nu
   factorColumns(work, factors, middle, end);
 }
 
-/** Factors in place the matrices whose columns are given. A singular one gets a pivot of 0. */
-export function factorLu(work: Workspace, columns: Matrix): Factors {
-  const factors = { columns, pivots: work.empty([columns.batch, columns.rows], "int32") };
+/** Factors in place the matrices whose transposes are given. A singular one gets a pivot of 0. */
+export function factorLu(work: Workspace, transposes: NDArray): Factors {
+  const [columns, gains] = [Matrix.of(transposes), columnGains(work, transposes)];
+  raiseColumns(columns, gains);
+  const factors = { columns, gains, pivots: work.empty([columns.batch, columns.rows], "int32") };
   if (!luByVendor(work, columns, factors.pivots)) factorColumns(work, factors, 0, columns.rows);
   return factors;
 }
@@ -113,12 +119,15 @@ export function checkRegular({ columns }: Factors, verdict: Verdict): void {
 }
 
 /** The x for which `a x = b`. The factors are of one matrix for the whole batch of b, or of one for each. */
-export function solveWithLu(work: Workspace, { columns, pivots }: Factors, b: Matrix): NDArray {
+export function solveWithLu(work: Workspace, { columns, pivots, gains }: Factors, b: Matrix): NDArray {
   using sources = work.empty(pivots.shape, "int32");
   traceRows.launch(pivots.shape, pivots, sources);
   const solution = work.empty(b.shape, b.dtype);
   const x = Matrix.of(solution);
   gatherRows.launch(b.shape, b, sources, x);
+  using swappedGains = work.empty(gains.shape, gains.dtype);
+  gatherRows.launch([...gains.shape, 1], Matrix.of(gains).T, sources, Matrix.of(swappedGains).T);
+  raiseColumns(x.T, swappedGains);
   const a = columns.batch === b.batch ? columns.T : columns.T.pick(0, b.batch, 0);
   solveTriangular(work, a, x, { isUnit: true });
   solveTriangular(work, a, x, { isUpper: true });

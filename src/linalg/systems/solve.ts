@@ -29,14 +29,14 @@ async function solveAll(work: Workspace, a: View, b: View | undefined, batch: Sh
   const isTiny = size > 0 && size <= MOST_TINY && (right?.columns ?? 0) <= MOST_TINY_COLUMNS;
   // One matrix for a whole batch of right sides is factored once.
   const ownBatch = sizeOf(a.shape.slice(0, -2)) === 1 && count > 0 ? a.shape.slice(0, -2) : batch;
-  const verdict = new Verdict(work, ownBatch, batch);
+  const verdict = new Verdict(work, a.shape.slice(0, -2), b?.shape.slice(0, -2), { a: ownBatch, b: batch });
   let solution: NDArray;
   if (isTiny) {
     solution = work.empty([count, size, right?.columns ?? size], dtype);
     solveTiny(asBatch(work, a, batch, dtype), right, Matrix.of(solution), verdict);
   } else {
-    const columns = Matrix.of(copyAsBatch(work, transposed(a), ownBatch, dtype));
-    checkFinite(work, columns, verdict);
+    const columns = copyAsBatch(work, transposed(a), ownBatch, dtype);
+    checkFinite(work, Matrix.of(columns), verdict);
     if (right) checkFinite(work, right, verdict, "rightNotFinite");
     const factors = factorLu(work, columns);
     checkRegular(factors, verdict);

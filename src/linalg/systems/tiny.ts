@@ -1,8 +1,10 @@
 /** Systems of up to four unknowns, each solved by one thread in its registers, checks and all. */
 import type { Bound, Out } from "../../compiler/language.js";
+import { GAINS } from "../balance.js";
 import { type Matrix, matrixKernel } from "../matrix.js";
 import type { Arithmetic, Matrices, Scalar } from "../scalars.js";
 import { FAULT, noteFault, type Verdict } from "../verdict.js";
+import { isSoundPivot } from "./pivots.js";
 
 export const MOST_TINY = 4;
 
@@ -14,13 +16,18 @@ function allFinite(k: Arithmetic, values: readonly Scalar[]): boolean {
 
 /** Gaussian elimination, with the same choice and test of pivots as for large matrices. */
 function eliminate(
-  k: Arithmetic & typeof constants & Bound<{ allFinite: typeof allFinite }>,
+  k: Arithmetic &
+    typeof constants &
+    Bound<typeof GAINS & { allFinite: typeof allFinite; isSoundPivot: typeof isSoundPivot }>,
   a: Matrices,
   matrix: number,
 ) {
   const lines = k.unroll(k.size);
-  const rows = lines.map((row) => lines.map((column) => a.get(matrix, row, column)));
-  const isSound = rows.every((row) => k.allFinite(row));
+  const given = lines.map((row) => lines.map((column) => a.get(matrix, row, column)));
+  const isSound = given.every((row) => k.allFinite(row));
+  const sizes = given.map((row) => Math.max(...row.map((entry) => k.roughSize(entry))));
+  const gains = sizes.map((size) => k.gainFor(a.dtype, size, Math.max(...sizes)));
+  const rows = given.map((row, place) => row.map((entry) => k.times(entry, gains[place])));
   // Registers cannot be indexed, so the pivot rises to its place by swaps that may each be skipped.
   const swaps = lines.map(() => lines.map(() => false));
   let isRegular = true;
@@ -33,10 +40,10 @@ function eliminate(
         rows[row][column] = swaps[turn][row] ? upper : lower;
       }
     }
-    const removed = lines
+    const subtracted = lines
       .slice(0, turn)
-      .map((earlier) => k.roughSize(k.times(rows[turn][earlier], rows[earlier][turn])));
-    if (!(k.roughSize(rows[turn][turn]) > 2 * k.epsilon(a.dtype) * Math.max(0, ...removed))) isRegular = false;
+      .reduce((sum, earlier) => sum + k.roughSize(k.times(rows[turn][earlier], rows[earlier][turn])), 0);
+    if (!k.isSoundPivot(a.dtype, rows[turn][turn], subtracted)) isRegular = false;
     for (const row of lines.slice(turn + 1)) {
       rows[row][turn] = k.over(rows[row][turn], rows[turn][turn]);
       for (const column of lines.slice(turn + 1)) {
@@ -44,16 +51,16 @@ function eliminate(
       }
     }
   }
-  return { rows, swaps, isSound, isRegular };
+  return { rows, gains, swaps, isSound, isRegular };
 }
 
 const solveTinySystems = matrixKernel(
   function solveTinySystems(k, a: Matrices, b: Matrices, x: Matrices, faults: Out<"int32">) {
     const [matrix] = k.index;
     const lines = k.unroll(k.size);
-    const { rows, swaps, isSound, isRegular } = k.eliminate(a, matrix);
+    const { rows, gains, swaps, isSound, isRegular } = k.eliminate(a, matrix);
     const solveColumn = (column: number, given: readonly Scalar[]): void => {
-      const values = [...given];
+      const values = given.map((value, row) => k.times(value, gains[row]));
       for (const turn of lines) {
         for (const row of lines.slice(turn + 1)) {
           const [upper, lower] = [values[turn], values[row]];
@@ -85,7 +92,7 @@ const solveTinySystems = matrixKernel(
     }
     if (!isSound || !isRegular) k.noteFault(faults, isSound ? k.FAULT.singular : k.FAULT.notFinite, matrix);
   },
-  { constants, helpers: { allFinite, eliminate, noteFault } },
+  { constants, helpers: { ...GAINS, allFinite, eliminate, isSoundPivot, noteFault } },
 );
 
 /** Without b, x is the inverse. */

@@ -57,24 +57,24 @@ class Cusolver implements SolverRoutines {
     connection.call(TITLE, "cusolverDnSetStream", this.#handle, connection.stream.handle);
   }
 
-  getrf(operation: string, { m, n, a, lda, pivots, info }: Call<"getrf">): void {
+  getrf(operation: string, { m, n, a, lda, pivots, info }: Call<"getrf">): boolean {
     const matrix = [m, n, addressOf(a), lda];
-    this.#run(operation, "getrf", a.dtype, matrix, (work) => [work, addressOf(pivots), addressOf(info)]);
+    return this.#run(operation, "getrf", a.dtype, matrix, (work) => [work, addressOf(pivots), addressOf(info)]);
   }
 
-  potrf(operation: string, { uplo, n, a, lda, info }: Call<"potrf">): void {
+  potrf(operation: string, { uplo, n, a, lda, info }: Call<"potrf">): boolean {
     const matrix = [FILL_MODE[uplo], n, addressOf(a), lda];
-    this.#run(operation, "potrf", a.dtype, matrix, (...work) => [...work, addressOf(info)]);
+    return this.#run(operation, "potrf", a.dtype, matrix, (...work) => [...work, addressOf(info)]);
   }
 
-  geqrf(operation: string, { m, n, a, lda, tau, info }: Call<"geqrf">): void {
+  geqrf(operation: string, { m, n, a, lda, tau, info }: Call<"geqrf">): boolean {
     const matrix = [m, n, addressOf(a), lda];
-    this.#run(operation, "geqrf", a.dtype, matrix, (...work) => [addressOf(tau), ...work, addressOf(info)]);
+    return this.#run(operation, "geqrf", a.dtype, matrix, (...work) => [addressOf(tau), ...work, addressOf(info)]);
   }
 
-  syevd(operation: string, { vectors, uplo, n, a, lda, w, info }: Call<"syevd">): void {
+  syevd(operation: string, { vectors, uplo, n, a, lda, w, info }: Call<"syevd">): boolean {
     const problem = [Number(vectors), FILL_MODE[uplo], n, addressOf(a), lda, addressOf(w)];
-    this.#run(operation, "syevd", a.dtype, problem, (...work) => [...work, addressOf(info)]);
+    return this.#run(operation, "syevd", a.dtype, problem, (...work) => [...work, addressOf(info)]);
   }
 
   /** A routine's first arguments are those of the query for the size of its workspace. */
@@ -84,12 +84,15 @@ class Cusolver implements SolverRoutines {
     dtype: DType,
     first: number[],
     rest: (work: number, length: number) => number[],
-  ): void {
+  ): boolean {
     const name = typedName(PREFIX, routine, dtype);
     const length = new Int32Array(1);
-    this.#connection.call(operation, `${name}_bufferSize`, this.#handle, ...first, length);
+    // The workspace of a very large matrix does not fit the 32 bits in which it is counted.
+    if (this.#connection.statusOf(`${name}_bufferSize`, this.#handle, ...first, length) !== 0 || length[0] < 0)
+      return false;
     this.#connection.withScratch(operation, length[0] * itemSize(dtype), (work) =>
       this.#connection.call(operation, name, this.#handle, ...first, ...rest(work, length[0])),
     );
+    return true;
   }
 }
