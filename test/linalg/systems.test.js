@@ -71,6 +71,11 @@ onEverySetup("systems", (test, each) => {
     }
   });
 
+  test("inv takes more tiny matrices than a group holds", async (device) => {
+    const matrices = Array.from({ length: 150 }, (_, seed) => definite(3, "float32", seed));
+    await assertSolves(device, matrices, "float32", 1);
+  });
+
   each("solve, inv and cholesky of large matrices", { large: true }, async (device, dtype) => {
     for (const matrix of regularMatrices(270, dtype)) await assertSolves(device, [matrix], dtype, 1);
     await assertSolves(device, regularMatrices(200, dtype).slice(0, 2), dtype, 70);
