@@ -54,7 +54,7 @@ export function forEachRun(a: Box, b: Box, visit: (inA: number, inB: number, len
   let outer = Math.max(shape.length - 1, 0);
   while (outer > 0 && shape[outer] === a.shape[outer] && shape[outer] === b.shape[outer]) outer--;
   const length = sizeOf(shape.slice(outer));
-  const [stridesOfA, stridesOfB] = [a, b].map((box) => shape.map((_, axis) => sizeOf(box.shape.slice(axis + 1))));
+  const [stridesOfA, stridesOfB] = [stridesOf(a.shape), stridesOf(b.shape)];
   const descend = (axis: number, inA: number, inB: number): void => {
     if (axis === outer) visit(inA, inB, length);
     else {
@@ -65,10 +65,56 @@ export function forEachRun(a: Box, b: Box, visit: (inA: number, inB: number, len
   descend(0, placeIn(a, start), placeIn(b, start));
 }
 
+function stridesOf(shape: Shape): number[] {
+  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+}
+
 /** Copies the overlap of two boxes, whose values are given in C order and have one type. */
 export function copyBox(source: TypedArray, sourceBox: Box, target: TypedArray, targetBox: Box): void {
-  forEachRun(sourceBox, targetBox, (from, to, length) => {
-    if (length >= LEAST_VIEWED_RUN) target.set(source.subarray(from, from + length) as never, to);
-    else for (let step = 0; step < length; step++) target[to + step] = source[from + step];
-  });
+  copyStrided(source, stridesOf(sourceBox.shape), sourceBox, target, targetBox);
+}
+
+/** The same from a source whose values lie these many places apart along each axis. */
+export function copyStrided(
+  source: TypedArray,
+  strides: readonly number[],
+  sourceBox: Box,
+  target: TypedArray,
+  targetBox: Box,
+): void {
+  const { start, shape } = intersection(sourceBox, targetBox);
+  if (shape.includes(0)) return;
+  const targetStrides = stridesOf(targetBox.shape);
+  // Innermost first, with the axes merged that are one line in both arrays.
+  const lines: Line[] = [];
+  for (let axis = shape.length - 1; axis >= 0; axis--) {
+    const [line, inner] = [{ length: shape[axis], from: strides[axis], to: targetStrides[axis] }, lines.at(-1)];
+    if (inner && line.from === inner.from * inner.length && line.to === inner.to * inner.length) {
+      inner.length *= line.length;
+    } else if (line.length > 1) lines.push(line);
+  }
+  const [innermost = { length: 1, from: 1, to: 1 }] = lines;
+  const descend = (depth: number, from: number, to: number): void => {
+    if (depth < 1) copyLine(source, from, target, to, innermost);
+    else {
+      const line = lines[depth];
+      for (let step = 0; step < line.length; step++) descend(depth - 1, from + step * line.from, to + step * line.to);
+    }
+  };
+  const first = start.reduce((place, index, axis) => place + (index - sourceBox.start[axis]) * strides[axis], 0);
+  descend(lines.length - 1, first, placeIn(targetBox, start));
+}
+
+/** A number of values, and the distance between them in the source and in the target. */
+interface Line {
+  length: number;
+  from: number;
+  to: number;
+}
+
+function copyLine(source: TypedArray, first: number, target: TypedArray, place: number, line: Line): void {
+  const { length, from, to } = line;
+  const isRun = from === 1 && to === 1 && length >= LEAST_VIEWED_RUN;
+  if (isRun) target.set(source.subarray(first, first + length) as never, place);
+  else for (let step = 0; step < length; step++) target[place + step * to] = source[first + step * from];
 }

@@ -1,4 +1,4 @@
-import { type HostImage, spatialAxes } from "./host-image.js";
+import { axisSpacing, type HostImage, spatialAxes } from "./host-image.js";
 
 /** A voxel's extent along one axis, as a file states it. */
 export interface Length {
@@ -51,4 +51,17 @@ export function calibrate(axes: string, lengths: Record<string, Length>): Calibr
   const usable = spacing.every((value) => value > 0 && Number.isFinite(value));
   const informative = unit !== undefined || spacing.some((value) => value !== 1);
   return usable && informative ? { spacing, unit } : { spacing: undefined, unit: undefined };
+}
+
+/** The inverse of `calibrate`. */
+export function lengthsOf(image: Calibration & Pick<HostImage, "axes">): Record<string, Length> {
+  return Object.fromEntries([..."ZYX"].map((axis) => [axis, { value: axisSpacing(image, axis), unit: image.unit }]));
+}
+
+/** Says why a stack has no spacing although its pixels have a size. */
+export function noteMissingDepth(axes: string, lengths: Record<string, Length>): string[] {
+  const { spacing, unit } = calibrate("YX", lengths);
+  if (!spacing || calibrate(axes, lengths).spacing) return [];
+  const size = `${spacing.map((value) => Number(value.toPrecision(6))).join(" by ")}${unit ? ` ${unit}` : ""}`;
+  return [`Its pixels are ${size}, but it states no distance between slices, so it has no spacing.`];
 }

@@ -70,3 +70,8 @@ export function contiguousArray(values: ContiguousValues, shape: Shape): Pick<St
     readBox: (box, target) => runJobs(contiguousJobs(values, withAnAxis(wholeBox(shape)), withAnAxis(box), target)),
   };
 }
+
+/** Bytes after the last value may be a second array, or betray a shape that is too small. */
+export function noteUnreadBytes({ size }: ByteSource, end: number): string[] {
+  return size > end ? [`Its last ${size - end} bytes lie beyond the shape that it declares, and were not read.`] : [];
+}

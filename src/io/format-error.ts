@@ -1,6 +1,9 @@
 /** What a parser throws. It knows only the cause; the public function adds the path and makes it a `FileError`. */
 export class FormatError extends Error {}
 
+/** The file may well be sound. */
+export class UnsupportedError extends FormatError {}
+
 export function damaged(cause: string): FormatError {
   return new FormatError(`the file is damaged: ${cause}.`);
 }
@@ -10,7 +13,7 @@ export function truncated(cause: string): FormatError {
 }
 
 export function unsupported(feature: string, remedy?: string): FormatError {
-  return new FormatError(`${feature} is not supported.${remedy ? ` ${remedy}` : ""}`);
+  return new UnsupportedError(`${feature} is not supported.${remedy ? ` ${remedy}` : ""}`);
 }
 
 export function badLine(line: number, problem: string): FormatError {

@@ -14,6 +14,8 @@ export interface HostImage {
   unit: string | undefined;
   /** There if the file says that the values stand for `slope * value + intercept`, and that was not applied. */
   scaling?: { slope: number; intercept: number };
+  /** There if the reader has something to tell, such as what it left unread. */
+  notes?: string[];
 }
 
 /** The letters among Z, Y and X that `axes` has, in the order of `spacing`. */

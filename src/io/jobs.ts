@@ -28,3 +28,13 @@ export async function runJobs(jobs: Generator<Job>): Promise<void> {
     if (outcome.status === "rejected") throw outcome.reason;
   }
 }
+
+/** Gives a function that runs what it is handed only after all that it was handed before. */
+export function takingTurns(): (work: () => Promise<void>) => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => {});
+    return result;
+  };
+}

@@ -1,33 +1,70 @@
-import { identifyImage } from "./formats.js";
-import type { ImageFile, OpenOptions } from "./image-file.js";
+import { isPath } from "./arguments.js";
+import { identifyFolder, identifyImage } from "./formats.js";
+import { checkChoice, type ImageFile, type OpenOptions } from "./image-file.js";
 import { checkOpenOptions } from "./open-options.js";
+import { loadFiles } from "./platform.js";
 import { openRaw } from "./raw.js";
 import { namingFile, openInput } from "./read-file.js";
+import { withScalingSettled } from "./scaling.js";
 
 export type ImageSource = string | URL | Blob | Uint8Array | ArrayBuffer;
 
-/** An image file that is open. Whatever is wrong with it is a `FileError`, now or from a read. */
+/** An image file or folder that is open. Whatever is wrong with it is a `FileError`, now or from a read. */
 export interface OpenImage extends ImageFile {
   /** What errors call it. */
   readonly name: string;
   close(): Promise<void>;
 }
 
+interface ImageInput {
+  name: string;
+  identify(): Promise<ImageFile>;
+  close?(): Promise<void>;
+}
+
+async function findFolderOf(operation: string, source: ImageSource) {
+  if (!isPath(source)) return undefined;
+  const { findFolder, toPath } = await loadFiles(operation, source);
+  const name = toPath(operation, source);
+  return { name, ...(await namingFile(operation, name, () => findFolder(name))) };
+}
+
+async function openImageInput(operation: string, source: ImageSource, options: OpenOptions): Promise<ImageInput> {
+  const { raw } = options;
+  const place = raw ? undefined : await findFolderOf(operation, source);
+  if (place?.isFolder) return { name: place.name, identify: () => identifyFolder(place.folder, options) };
+  const { name, bytes } = await openInput(operation, source);
+  const identify = async () => (raw ? openRaw(bytes, raw) : await identifyImage(bytes, options, place?.folder));
+  return { name, identify, close: () => bytes.close() };
+}
+
 export async function openImage(operation: string, source: ImageSource, options: OpenOptions = {}): Promise<OpenImage> {
   checkOpenOptions(operation, options);
-  const { name, bytes } = await openInput(operation, source);
+  const input = await openImageInput(operation, source, options);
+  const { name } = input;
+  let file: ImageFile | undefined;
+  async function close(): Promise<void> {
+    await file?.close?.();
+    await input.close?.();
+  }
   try {
-    const stored = await namingFile(operation, name, async () =>
-      options.raw ? openRaw(bytes, options.raw) : identifyImage(bytes),
-    );
+    const image = await namingFile(operation, name, async () => {
+      file = await input.identify();
+      // Most formats have only one of each, and never look at these options.
+      checkChoice("series", options.series, Number(file.details.series ?? 1));
+      checkChoice("level", options.level, Number(file.details.levels ?? 1));
+      return withScalingSettled(file, options.rescale);
+    });
     return {
-      ...stored,
+      ...image,
       name,
-      readBox: (box, target) => namingFile(operation, name, () => stored.readBox(box, target)),
-      close: () => bytes.close(),
+      async readBox(box, target) {
+        if (!box.shape.includes(0)) await namingFile(operation, name, () => image.readBox(box, target));
+      },
+      close,
     };
   } catch (error) {
-    await bytes.close();
+    await close();
     throw error;
   }
 }

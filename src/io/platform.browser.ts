@@ -1,8 +1,8 @@
 /** The twin of platform.ts for browsers, which have no paths. */
 import { FileError } from "../errors.js";
-import { inflate } from "./browser/inflate.js";
+import { gunzip, inflate } from "./browser/inflate.js";
+import type { Decoder, Gunzip, Inflater } from "./compression/decoder.js";
 import type { LazPerf } from "./las/laz.js";
-import type { Decoder } from "./tiff/codecs.js";
 
 async function refusePath(operation: string, path: string | URL): Promise<never> {
   const problem = operation.startsWith("read")
@@ -13,8 +13,16 @@ async function refusePath(operation: string, path: string | URL): Promise<never>
 
 export { refusePath as loadFiles, refusePath as loadAtomicWriting };
 
-export async function loadInflate(): Promise<Decoder> {
+export async function loadInflate(): Promise<Inflater> {
   return inflate;
+}
+
+export async function loadGunzip(): Promise<Gunzip> {
+  return gunzip;
+}
+
+export async function loadNativeZstd(): Promise<Decoder | undefined> {
+  return undefined;
 }
 
 export async function loadLazPerf(): Promise<LazPerf> {

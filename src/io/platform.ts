@@ -1,6 +1,7 @@
 /** All that voxkiln/io needs from Node.js, loaded on demand. Bundlers put platform.browser.ts in its place. */
+
+import type { Decoder, Gunzip, Inflater } from "./compression/decoder.js";
 import type { LazPerf } from "./las/laz.js";
-import type { Decoder } from "./tiff/codecs.js";
 
 export function loadFiles(_operation: string, _path: string | URL): Promise<typeof import("./node/files.js")> {
   return import("./node/files.js");
@@ -13,8 +14,16 @@ export function loadAtomicWriting(
   return import("./node/write-atomically.js");
 }
 
-export async function loadInflate(): Promise<Decoder> {
+export async function loadInflate(): Promise<Inflater> {
   return (await import("./node/inflate.js")).inflate;
+}
+
+export async function loadGunzip(): Promise<Gunzip> {
+  return (await import("./node/inflate.js")).gunzip;
+}
+
+export async function loadNativeZstd(): Promise<Decoder | undefined> {
+  return (await import("./node/inflate.js")).nativeZstd;
 }
 
 export async function loadLazPerf(): Promise<LazPerf> {

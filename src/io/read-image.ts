@@ -1,7 +1,7 @@
 import { checkOptionNames } from "./arguments.js";
 import type { HostImage } from "./host-image.js";
 import type { OpenOptions } from "./image-file.js";
-import { type ImageSource, withImage } from "./open-image.js";
+import { type ImageSource, type OpenImage, withImage } from "./open-image.js";
 import { OPEN_OPTIONS } from "./open-options.js";
 import { SELECTION_OPTIONS, type Selection, select } from "./select.js";
 import { readWhole } from "./stored-image.js";
@@ -9,18 +9,18 @@ import { readWhole } from "./stored-image.js";
 export interface ReadImageOptions extends Selection, OpenOptions {}
 
 /**
- * Reads a TIFF or .npy file, from a path, a `File` or `Blob`, or its bytes. The content decides the format.
+ * Reads a TIFF, NIfTI, .npy or raw file, from a path, a `File` or `Blob`, or its bytes; or a folder that is an OME-Zarr
+ * or holds numbered slices. The content decides the format.
  * Rejects with a `FileError` if the file is missing, damaged or of an unsupported kind.
  *
  * @example
- * const { data, shape, spacing } = await readImage("cells.tif", { channel: 1 });
+ * const { data, shape, spacing } = await readImage("cells.tif", { channel: 1, region: { z: [10, 20] } });
  */
 export async function readImage(source: ImageSource, options: ReadImageOptions = {}): Promise<HostImage> {
   checkOptionNames("readImage", options, [...SELECTION_OPTIONS, ...OPEN_OPTIONS]);
-  return await withImage(
-    "readImage",
-    source,
-    (image) => readWhole(select("readImage", image, image.name, options)),
-    options,
-  );
+  async function read(file: OpenImage): Promise<HostImage> {
+    const image = await readWhole(select("readImage", file, file.name, options));
+    return file.notes.length > 0 ? { ...image, notes: [...file.notes] } : image;
+  }
+  return await withImage("readImage", source, read, options);
 }

@@ -1,5 +1,6 @@
 // Conversions from stored samples to those of typed arrays, which are little-endian wherever JavaScript runs.
 import { viewOf } from "./byte-source.js";
+import { allocate, type StoredImage } from "./stored-image.js";
 
 export function describeByteOrder(littleEndian: boolean): string {
   return littleEndian ? "little-endian" : "big-endian";
@@ -16,6 +17,12 @@ export function swapBytes(bytes: Uint8Array, sampleBytes: number): void {
       view.setInt32(at, (reversed << 16) | (reversed >>> 16), true);
     }
     if (at < end) view.setInt16(at, view.getInt16(at), true);
+  } else if (sampleBytes === 3) {
+    for (let at = 0; at < end; at += 3) {
+      const first = bytes[at];
+      bytes[at] = bytes[at + 2];
+      bytes[at + 2] = first;
+    }
   } else if (sampleBytes === 4) {
     for (let at = 0; at < end; at += 4) view.setInt32(at, view.getInt32(at), true);
   } else if (sampleBytes === 8) {
@@ -38,4 +45,17 @@ export function widenHalfFloats(halves: Uint16Array, target: Float32Array): void
     else magnitude = (exponent === 0 ? fraction : fraction + 1024) * HALF_SCALES[exponent];
     target[i] = halves[i] & 0x8000 ? -magnitude : magnitude;
   }
+}
+
+/** `halves` gives the bits of half floats as uint16. */
+export function withHalvesWidened(halves: StoredImage): StoredImage {
+  return {
+    ...halves,
+    dtype: "float32",
+    async readBox(box, target) {
+      const bits = allocate("uint16", target.length);
+      await halves.readBox(box, bits);
+      widenHalfFloats(bits, target as Float32Array);
+    },
+  };
 }

@@ -5,7 +5,7 @@ import { type Box, copyBox, wholeBox } from "./boxes.js";
 import { FormatError } from "./format-error.js";
 import type { HostImage } from "./host-image.js";
 
-export type ImageHeader = Omit<HostImage, "data">;
+export type ImageHeader = Omit<HostImage, "data" | "notes">;
 
 /** An image of any size whose values are fetched a box at a time. Readers give one, and writers take one. */
 export interface StoredImage extends ImageHeader {

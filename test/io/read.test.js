@@ -13,11 +13,21 @@ import { assertSpacing, checksum, fixtureBytes, fixturePath, readable, refused, 
 
 for (const [name, expected] of Object.entries(readable)) {
   test(`reads ${name}`, async () => {
-    const { data, shape, dtype, axes, spacing, unit } = await readImage(fixturePath(name));
+    const { data, shape, dtype, axes, spacing, unit, notes } = await readImage(fixturePath(name));
     assert.deepEqual([shape, dtype, axes, unit], [expected.shape, expected.dtype, expected.axes, expected.unit]);
     assert.ok(data instanceof typedArrayClass(dtype));
     assert.equal(checksum(data), expected.sha256);
     assertSpacing(spacing, expected.spacing);
+    assert.match(notes?.join("\n") ?? "", new RegExp(expected.note ?? "^$"));
+    for (const [option, checksums] of [
+      ["series", expected.series],
+      ["level", expected.levels],
+    ]) {
+      const read = (index) => readImage(fixturePath(name), { [option]: index });
+      for (const [index, sha256] of checksums?.entries() ?? [])
+        assert.equal(checksum((await read(index)).data), sha256);
+      await assert.rejects(read(checksums?.length ?? 1), { name: "FileError", message: new RegExp(`no ${option}`) });
+    }
 
     const channelAxis = axes.indexOf(axes.includes("C") ? "C" : "S");
     for (const [channel, sha256] of (expected.channels ?? [expected.sha256]).entries()) {
@@ -38,6 +48,34 @@ for (const [name, cause] of Object.entries(refused)) {
     await assert.rejects(readImage(fixtureBytes(name)), { name: "FileError", message: new RegExp(cause) });
   });
 }
+
+test("a level of a pyramid has its own spacing", async () => {
+  const { shape, spacing } = await readImage(fixturePath("pyramid.ome.tif"), { level: 1 });
+  assert.deepEqual(
+    [shape, spacing],
+    [
+      [2, 5, 7],
+      [0.5, 1],
+    ],
+  );
+});
+
+test("a slope and an intercept are handed on, or applied on request", async () => {
+  const path = fixturePath("scaled.nii.gz");
+  assert.deepEqual((await readImage(path, { time: 1 })).scaling, { slope: Math.fround(0.3), intercept: -7 });
+  const { data, dtype, scaling, notes } = await readImage(path, { rescale: true });
+  assert.deepEqual(
+    [checksum(data), dtype, scaling, notes],
+    [readable["scaled.nii.gz"].rescaled, "float32", undefined, undefined],
+  );
+  assert.equal((await readImage(fixturePath("uint16.nii"), { rescale: true })).dtype, "uint16");
+});
+
+test("bytes beyond the declared shape are mentioned", async () => {
+  for (const name of ["uint8.npy", "uint8.nii"]) {
+    assert.match((await readImage(Buffer.concat([fixtureBytes(name), Buffer.alloc(30)]))).notes[0], /last 30 bytes/);
+  }
+});
 
 test("takes a URL, a misleading name, an unaligned view and an ArrayBuffer, and changes none", async (t) => {
   const path = join(temporaryFolder(t), "Zellen ä #1.npy");

@@ -7,7 +7,7 @@ import { SAMPLE_DATA as folder } from "../support/sample-data.js";
 import { assertSpacing, checksum } from "./support.js";
 
 const listing = join(folder, "expected.json");
-const REFUSED = { JPEG: /JPEG compression is not supported/, ZSTD: /zstd compression is not supported/ };
+const REFUSED = { JPEG: /JPEG compression is not supported/ };
 
 async function assertReads(path, expected) {
   const refusal = REFUSED[expected.encoding.compression];
@@ -27,7 +27,7 @@ async function assertReads(path, expected) {
 
 test("reads the sample data", { skip: !existsSync(listing) && `there is no ${listing}` }, async (t) => {
   const entries = Object.entries(JSON.parse(readFileSync(listing, "utf8")));
-  const images = entries.filter(([, { format }]) => format === "tiff" || format === "npy");
+  const images = entries.filter(([, { shape }]) => shape);
   assert.ok(images.length > 0);
   for (const [name, expected] of images) await t.test(name, () => assertReads(join(folder, name), expected));
 });

@@ -10,6 +10,8 @@ export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/data/io/
 export const fixtureBytes = (name) => readFileSync(fixturePath(name));
 export const { readable, refused } = JSON.parse(fixtureBytes("expected.json"));
 
+export const MUTATIONS = Number(process.env.VOXKILN_MUTATIONS ?? 40);
+
 export const checksum = (data) => createHash("sha256").update(data).digest("hex");
 
 export function temporaryFolder(t) {
@@ -49,4 +51,11 @@ export function entryOffset(bytes, tag) {
     if (bytes.readUInt16LE(directory + 2 + 12 * index) === tag) return directory + 2 + 12 * index;
   }
   throw new Error(`no tag ${tag}`);
+}
+
+/** That of a NIfTI-1 file of float64 values with this z, y, x shape. */
+export function niftiHeader(shape) {
+  const header = fixtureBytes("float64.nii").subarray(0, 352);
+  for (const [axis, length] of shape.toReversed().entries()) header.writeInt16LE(length, 42 + 2 * axis);
+  return header;
 }

@@ -1,15 +1,20 @@
-// Files to read.
-import { readSync } from "node:fs";
-import { type FileHandle, open, stat } from "node:fs/promises";
+// Files and folders to read.
+import { closeSync, openSync, read, readSync, type Stats, statSync } from "node:fs";
+import { open, readdir, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { FileError } from "../../errors.js";
 import type { ByteSource } from "../byte-source.js";
-import { FormatError, truncated } from "../format-error.js";
+import type { Folder } from "../folder.js";
+import { FormatError, quote, truncated } from "../format-error.js";
 import { explainSystemError } from "./system-errors.js";
 
 // Below this size the trip through the thread pool costs more than the read.
 const BLOCKING_READ_BYTES = 2 ** 16;
 const LONGEST_READ_BYTES = 2 ** 30;
+
+const readPooled = promisify(read);
 
 export function toPath(operation: string, location: string | URL): string {
   try {
@@ -20,12 +25,20 @@ export function toPath(operation: string, location: string | URL): string {
 }
 
 function failReading(cause: unknown): never {
+  if (cause instanceof FormatError) throw cause;
   throw new FormatError(explainSystemError(cause, "there is no such file"), { cause });
 }
 
-async function readSome(file: FileHandle, target: Uint8Array, offset: number): Promise<number> {
-  if (target.length <= BLOCKING_READ_BYTES) return readSync(file.fd, target, 0, target.length, offset);
-  return (await file.read(target, 0, Math.min(target.length, LONGEST_READ_BYTES), offset)).bytesRead;
+async function fill(descriptor: number, target: Uint8Array, offset: number): Promise<void> {
+  for (let done = 0; done < target.length; ) {
+    const part = target.subarray(done, done + LONGEST_READ_BYTES);
+    const count =
+      part.length <= BLOCKING_READ_BYTES
+        ? readSync(descriptor, part, 0, part.length, offset + done)
+        : (await readPooled(descriptor, part, 0, part.length, offset + done)).bytesRead;
+    if (count === 0) throw truncated("it became shorter while it was being read");
+    done += count;
+  }
 }
 
 export async function openFile(path: string): Promise<ByteSource> {
@@ -36,13 +49,46 @@ export async function openFile(path: string): Promise<ByteSource> {
   const file = await open(path).catch(failReading);
   return {
     size: status.size,
-    async readInto(target, offset) {
-      for (let done = 0; done < target.length; ) {
-        const count = await readSome(file, target.subarray(done), offset + done).catch(failReading);
-        if (count === 0) throw truncated("it became shorter while it was being read");
-        done += count;
-      }
-    },
+    readInto: (target, offset) => fill(file.fd, target, offset).catch(failReading),
     close: () => file.close(),
   };
+}
+
+function statusOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (cause) {
+    return (cause as NodeJS.ErrnoException).code === "ENOTDIR" ? undefined : failReading(cause);
+  }
+}
+
+/** It is opened for each read, since a folder may hold more files than a process can keep open. */
+function unheldFile(path: string, size: number): ByteSource {
+  async function readInto(target: Uint8Array, offset: number): Promise<void> {
+    const descriptor = openSync(path, "r");
+    await fill(descriptor, target, offset).finally(() => closeSync(descriptor));
+  }
+  return { size, readInto: (target, offset) => readInto(target, offset).catch(failReading), close: async () => {} };
+}
+
+function folderAt(root: string): Folder {
+  function locate(path: string): string {
+    if (path.split(/[/\\]/).includes("..")) throw new FormatError(`it names ${quote(path)}, outside its folder.`);
+    return join(root, path);
+  }
+  return {
+    list: () => readdir(root).catch(failReading),
+    async file(path) {
+      const location = locate(path);
+      const status = statusOf(location);
+      return status?.isFile() ? unheldFile(location, status.size) : undefined;
+    },
+    subfolder: (path) => folderAt(locate(path)),
+  };
+}
+
+/** The folder that `path` is, or else the one that it lies in. */
+export async function findFolder(path: string): Promise<{ folder: Folder; isFolder: boolean }> {
+  const isFolder = (await stat(path).catch(failReading)).isDirectory();
+  return { folder: folderAt(resolve(isFolder ? path : dirname(path))), isFolder };
 }

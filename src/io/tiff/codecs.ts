@@ -1,10 +1,10 @@
+import type { Decoder } from "../compression/decoder.js";
+import { MAX_DEFLATE_EXPANSION } from "../compression/gzip-source.js";
+import { loadZstd } from "../compression/zstd.js";
 import { unsupported } from "../format-error.js";
 import { loadInflate } from "../platform.js";
 import { decodeLzw } from "./lzw.js";
 import { UNCOMPRESSED } from "./tags.js";
-
-/** Returns the decoded length. If that is more than `output` holds, it may stop early with any greater number. */
-export type Decoder = (input: Uint8Array, output: Uint8Array) => number | Promise<number>;
 
 export interface Codec {
   name: string;
@@ -15,7 +15,8 @@ export interface Codec {
 
 export const RAW: Codec = { name: "uncompressed", maxExpansion: 1, load: async () => copy };
 
-const DEFLATE: Codec = { name: "deflate", maxExpansion: 1032, load: loadInflate };
+const DEFLATE: Codec = { name: "deflate", maxExpansion: MAX_DEFLATE_EXPANSION, load: loadInflate };
+const ZSTD: Codec = { name: "zstd", maxExpansion: 2 ** 15, load: loadZstd };
 
 const CODECS: Record<number, Codec> = {
   [UNCOMPRESSED]: RAW,
@@ -23,6 +24,8 @@ const CODECS: Record<number, Codec> = {
   8: DEFLATE,
   32773: { name: "PackBits", maxExpansion: 64, load: async () => decodePackBits },
   32946: DEFLATE,
+  34926: ZSTD,
+  50000: ZSTD,
 };
 
 const REFUSED: Record<string, number[]> = {
@@ -35,7 +38,6 @@ const REFUSED: Record<string, number[]> = {
   LZMA: [34925],
   PNG: [34933],
   WebP: [34927, 50001],
-  zstd: [34926, 50000],
 };
 
 export function codecFor(compression: number): Codec {
@@ -43,7 +45,7 @@ export function codecFor(compression: number): Codec {
   const name = Object.keys(REFUSED).find((candidate) => REFUSED[candidate].includes(compression));
   throw unsupported(
     name ? `${name} compression` : `TIFF compression number ${compression}`,
-    "Save the file uncompressed, or with LZW or deflate.",
+    "Save the file uncompressed, or with LZW, deflate or zstd.",
   );
 }
 

@@ -1,5 +1,6 @@
 // The container: a chain of directories, each a table of tags.
 import { type ByteSource, checkRange, readBytes, viewOf } from "../byte-source.js";
+import { withinPart } from "../folder.js";
 import { damaged } from "../format-error.js";
 import { BIG, CLASSIC, FieldType, Tag, type TagName } from "./tags.js";
 
@@ -17,19 +18,32 @@ const NUMBER_BYTES: Record<number, number> = {
   [FieldType.Rational]: 8,
   [FieldType.Float]: 4,
   [FieldType.Double]: 8,
+  [FieldType.Ifd]: 4,
   [FieldType.Long8]: 8,
+  [FieldType.Ifd8]: 8,
 };
 const KNOWN_TAGS = new Set<number>(Object.values(Tag));
-const MAX_TEXT_BYTES = 2 ** 28;
+const WHOLE_TYPES: number[] = [
+  FieldType.Byte,
+  FieldType.Short,
+  FieldType.Long,
+  FieldType.Ifd,
+  FieldType.Long8,
+  FieldType.Ifd8,
+];
+export const MAX_TEXT_BYTES = 2 ** 28;
 
 class Container {
-  readonly #source: ByteSource;
+  readonly source: ByteSource;
+  readonly fileName: string | undefined;
+  readonly directories: Directory[] = [];
   readonly littleEndian: boolean;
   readonly variant;
   #unspentBytes: number;
 
-  constructor(source: ByteSource, signature: Uint8Array) {
-    this.#source = source;
+  constructor(source: ByteSource, signature: Uint8Array, fileName: string | undefined) {
+    this.source = source;
+    this.fileName = fileName;
     this.littleEndian = signature[0] === "I".charCodeAt(0);
     this.variant = viewOf(signature).getUint16(2, this.littleEndian) === 43 ? BIG : CLASSIC;
     // Tags that overlap could make a small file cost any amount of time and memory.
@@ -37,10 +51,18 @@ class Container {
   }
 
   read(offset: number, length: number, what: string): Promise<Uint8Array> {
-    checkRange(this.#source, offset, length, what);
+    checkRange(this.source, offset, length, what);
     this.#unspentBytes -= length;
     if (this.#unspentBytes < 0) throw damaged("its directories claim more data than the file holds");
-    return readBytes(this.#source, offset, length, what);
+    return readBytes(this.source, offset, length, what);
+  }
+
+  /** The entries of the directory at `offset`, followed by the offset of the next. */
+  async readTable(offset: number, what: string): Promise<Uint8Array> {
+    const { entryCount, entry, offset: offsetBytes } = this.variant;
+    const count = this.unsigned(viewOf(await this.read(offset, entryCount, what)), 0, entryCount);
+    if (count === 0 || count > 0xffff) throw damaged(`${what} claims ${count} tags`);
+    return await this.read(offset + entryCount, count * entry + offsetBytes, what);
   }
 
   unsigned(view: DataView, at: number, width: number): number {
@@ -57,6 +79,7 @@ export class Directory {
   readonly #container: Container;
   readonly #table: Uint8Array;
   readonly #entries = new Map<number, Entry>();
+  #description: Promise<string> | undefined;
 
   constructor(container: Container, table: Uint8Array, pageNumber: number) {
     this.#container = container;
@@ -77,6 +100,35 @@ export class Directory {
     return this.#container.littleEndian;
   }
 
+  get isBig(): boolean {
+    return this.#container.variant === BIG;
+  }
+
+  get source(): ByteSource {
+    return this.#container.source;
+  }
+
+  /** Undefined in the file that was opened, which errors name anyway. */
+  get fileName(): string | undefined {
+    return this.#container.fileName;
+  }
+
+  get firstInFile(): Directory {
+    return this.#container.directories[0];
+  }
+
+  namingFile<T>(work: () => Promise<T>): Promise<T> {
+    return this.fileName === undefined ? work() : withinPart(this.fileName, work);
+  }
+
+  /** One of its SubIFDs. */
+  async child(index: number): Promise<Directory> {
+    const what = `level ${index + 1} of page ${this.pageNumber}`;
+    const offset = (await this.integers("SubIfds"))[index];
+    if (!offset) throw damaged(`${what} is missing`);
+    return new Directory(this.#container, await this.#container.readTable(offset, what), this.pageNumber);
+  }
+
   /** How many values the tag has: 0 if it is absent. */
   count(name: TagName): number {
     return this.#entries.get(Tag[name])?.count ?? 0;
@@ -85,8 +137,7 @@ export class Directory {
   async integers(name: TagName): Promise<number[]> {
     const entry = this.#entries.get(Tag[name]);
     if (!entry) return [];
-    const { Byte, Short, Long, Long8 } = FieldType;
-    if (![Byte, Short, Long, Long8].some((type) => type === entry.type)) {
+    if (!WHOLE_TYPES.includes(entry.type)) {
       throw damaged(`${this.#describe(name)} does not hold whole numbers`);
     }
     const width = NUMBER_BYTES[entry.type];
@@ -116,21 +167,32 @@ export class Directory {
     return [this.#container.unsigned(view, 0, width), 1];
   }
 
-  async text(name: TagName): Promise<string> {
+  /** It is read only once, as it may be most of the file. */
+  description(): Promise<string> {
+    this.#description ??= this.text("ImageDescription");
+    return this.#description;
+  }
+
+  /** `limit` cuts it short after that many bytes. */
+  async text(name: TagName, limit = Infinity): Promise<string> {
     const entry = this.#entries.get(Tag[name]);
     if (!entry) return "";
     if (entry.count > MAX_TEXT_BYTES) throw damaged(`${this.#describe(name)} claims to be ${entry.count} bytes long`);
-    const bytes = await this.#bytes(name, entry, entry.count);
+    const bytes = await this.#bytes(name, entry, entry.count, limit);
     const text = bytes.includes(0) ? bytes.subarray(0, bytes.indexOf(0)) : bytes;
     // The specification says ASCII; in practice a µ comes as UTF-8 or as Latin-1.
     const asUtf8 = new TextDecoder().decode(text);
     return asUtf8.includes("\ufffd") ? new TextDecoder("latin1").decode(text) : asUtf8;
   }
 
-  async #bytes(name: TagName, { at }: Entry, length: number): Promise<Uint8Array> {
+  async #bytes(name: TagName, { at }: Entry, length: number, limit = length): Promise<Uint8Array> {
     const width = this.#container.variant.offset;
     if (length <= width) return this.#table.subarray(at, at + length);
-    return this.#container.read(this.#container.unsigned(viewOf(this.#table), at, width), length, this.#describe(name));
+    return this.#container.read(
+      this.#container.unsigned(viewOf(this.#table), at, width),
+      Math.min(length, limit),
+      this.#describe(name),
+    );
   }
 
   #describe(name: TagName): string {
@@ -139,13 +201,12 @@ export class Directory {
 }
 
 /** Follows the whole chain, so that a stack with its end cut off is noticed. */
-export async function readDirectories(source: ByteSource): Promise<Directory[]> {
-  const container = new Container(source, await readBytes(source, 0, 4, "the TIFF header"));
-  const { variant } = container;
+export async function readDirectories(source: ByteSource, fileName?: string): Promise<Directory[]> {
+  const container = new Container(source, await readBytes(source, 0, 4, "the TIFF header"), fileName);
+  const { variant, directories } = container;
   const lastOffsetOf = (bytes: Uint8Array) =>
     container.unsigned(viewOf(bytes), bytes.length - variant.offset, variant.offset);
 
-  const directories: Directory[] = [];
   const visited = new Set<number>();
   let offset = lastOffsetOf(await container.read(0, variant.header, "the TIFF header"));
   while (offset !== 0) {
@@ -153,10 +214,7 @@ export async function readDirectories(source: ByteSource): Promise<Directory[]> 
     visited.add(offset);
     const pageNumber = directories.length + 1;
     const what = `the directory of page ${pageNumber}`;
-    const prefix = await container.read(offset, variant.entryCount, what);
-    const count = container.unsigned(viewOf(prefix), 0, variant.entryCount);
-    if (count === 0 || count > 0xffff) throw damaged(`${what} claims ${count} tags`);
-    const table = await container.read(offset + variant.entryCount, count * variant.entry + variant.offset, what);
+    const table = await container.readTable(offset, what);
     const directory = new Directory(container, table, pageNumber);
     if (directory.count("ImageWidth") === 0) throw damaged(`${what} describes no image`);
     directories.push(directory);

@@ -55,10 +55,14 @@ function outerAxes(properties: Properties, { first, fullSize }: TiffFile): [stri
   return [...counts];
 }
 
-async function readLengths(properties: Properties, { fullSize }: TiffFile): Promise<Stack["lengths"]> {
+async function readLengths(
+  properties: Properties,
+  { fullSize }: TiffFile,
+  hasDepth: boolean,
+): Promise<Stack["lengths"]> {
   const { X, Y } = await readResolution(fullSize[0], properties.get("unit"));
   // As in ImageJ, a size that is not stated is 1, and a stack taken downwards has no negative spacing.
-  const depth = Math.abs(Number(properties.get("spacing"))) || 1;
+  const depth = Math.abs(Number(properties.get("spacing"))) || (hasDepth ? 1 : undefined);
   return {
     Z: { value: depth, unit: properties.get("zunit") ?? X.unit },
     Y: { value: Y.value ?? 1, unit: properties.get("yunit") ?? X.unit },
@@ -67,16 +71,15 @@ async function readLengths(properties: Properties, { fullSize }: TiffFile): Prom
 }
 
 export async function readImageJStack(file: TiffFile): Promise<Stack> {
-  const { source, fullSize, first } = file;
+  const { fullSize, first } = file;
   const properties = parseProperties(file.description);
   const outer = outerAxes(properties, file);
   const count = sizeOf(outer.map(([, length]) => length));
   const singleDirectory = count > 1 && file.directories.length === 1;
   if (!singleDirectory) checkPageCount(count, fullSize.length, DECLARED_BY);
-  const pages = singleDirectory
-    ? followingPages(source, first, count, DECLARED_BY)
-    : await readAlikePages(source, fullSize, first);
-  return { pages, ...stackAxes(outer, first), lengths: await readLengths(properties, file) };
+  const pages = singleDirectory ? followingPages(first, count, DECLARED_BY) : await readAlikePages(fullSize, first);
+  const { shape, axes } = stackAxes(outer, first);
+  return { pages, shape, axes, lengths: await readLengths(properties, file, axes.includes("Z")) };
 }
 
 export function fitsImageJ(image: HostImage): boolean {

@@ -1,6 +1,6 @@
 // How the pixels of one page are stored, checked against the file before any of them is read.
-import { type DType, isDType } from "../../dtype.js";
-import { type ByteSource, checkRange } from "../byte-source.js";
+import { type DType, isFloat } from "../../dtype.js";
+import { checkRange } from "../byte-source.js";
 import { damaged, unsupported } from "../format-error.js";
 import { type Codec, codecFor, RAW } from "./codecs.js";
 import type { Directory } from "./directory.js";
@@ -8,16 +8,19 @@ import { Photometric, PlanarConfiguration, Predictor, SampleFormat } from "./tag
 
 /** A page has one plane, or one per sample if it is planar. A plane is cut into segments: strips or tiles. */
 export interface Page {
+  directory: Directory;
   number: number;
   width: number;
   height: number;
   planes: number;
   /** Samples per pixel within a plane. */
   interleaved: number;
-  /** Bits per stored sample; `dtype` is wider for packed samples and half floats. */
+  /** Bits per stored sample; `dtype` is wider for packed samples and short floats. */
   bits: number;
   dtype: DType;
   littleEndian: boolean;
+  /** The bits of each stored byte run from low to high. */
+  reversedBits: boolean;
   codec: Codec;
   predictor: number;
   segmentWidth: number;
@@ -26,24 +29,15 @@ export interface Page {
   byteCounts: number[];
 }
 
-/** The part of a plane that a segment covers, without the padding at the edges. */
-export interface Region {
-  top: number;
-  left: number;
-  rows: number;
-  columns: number;
-}
-
 export function segmentsPerPlane({ width, height, segmentWidth, segmentHeight }: Page): number {
   return Math.ceil(width / segmentWidth) * Math.ceil(height / segmentHeight);
 }
 
-export function segmentRegion(page: Page, segment: number): Region {
+/** Without the padding at the lower edge. */
+export function segmentRows(page: Page, segment: number): number {
   const across = Math.ceil(page.width / page.segmentWidth);
   const top = Math.floor((segment % segmentsPerPlane(page)) / across) * page.segmentHeight;
-  const left = (segment % across) * page.segmentWidth;
-  const rows = Math.min(page.segmentHeight, page.height - top);
-  return { top, left, rows, columns: Math.min(page.segmentWidth, page.width - left) };
+  return Math.min(page.segmentHeight, page.height - top);
 }
 
 /** The decoded bytes in one row of a segment. Packed rows start on a byte. */
@@ -73,17 +67,24 @@ function sampleType(format: number, bits: number): DType {
   };
   const kind = kinds[format];
   if (!kind) throw unsupported(format === 5 || format === 6 ? "a TIFF of complex values" : `sample format ${format}`);
-  const name = `${kind}${bits}`;
-  if (isDType(name)) return name;
-  if (name === "float16") return "float32";
-  if (name === "uint1") return "bool";
-  if (kind === "uint" && bits > 1 && bits < 16) return bits < 8 ? "uint8" : "uint16";
-  throw unsupported(`a TIFF of ${bits}-bit ${kind} samples`);
+  if (kind === "uint" && bits === 1) return "bool";
+  const isKnown = kind === "float" ? [16, 24, 32, 64].includes(bits) : bits >= 1 && bits <= 64;
+  if (!isKnown) throw unsupported(`a TIFF of ${bits}-bit ${kind} samples`);
+  return `${kind}${Math.max(2 ** Math.ceil(Math.log2(bits)), kind === "float" ? 32 : 8)}` as DType;
+}
+
+/** libtiff stores 24-bit integers in the file's byte order, but tifffile always puts the high byte first. */
+async function hasLowByteFirst(directory: Directory, bits: number, dtype: DType): Promise<boolean> {
+  if (bits !== 24 || isFloat(dtype)) return directory.littleEndian;
+  const { firstInFile } = directory;
+  const isByTifffile =
+    (await firstInFile.text("Software", 8)).startsWith("tifffile") ||
+    (await firstInFile.text("ImageDescription", 16)).startsWith('{"shape": [');
+  return directory.littleEndian && !isByTifffile;
 }
 
 async function refuseExoticStorage(directory: Directory): Promise<void> {
   if ((await directory.integer("Photometric", 0)) === Photometric.YCbCr) throw unsupported("YCbCr colour");
-  if ((await directory.integer("FillOrder", 1)) !== 1) throw unsupported("a reversed bit order (FillOrder 2)");
   if ((await directory.integer("ImageDepth", 1)) !== 1) throw unsupported("a TIFF with volumetric pages (ImageDepth)");
 }
 
@@ -91,11 +92,15 @@ function checkPredictor({ predictor, codec, dtype, bits }: Page): void {
   if (predictor === Predictor.None) return;
   // Readers disagree on whether these apply, and on what they would mean.
   if (codec === RAW) throw unsupported("a predictor on uncompressed data");
-  const fitting = dtype.startsWith("float") ? Predictor.FloatingPoint : Predictor.Horizontal;
-  if (predictor !== fitting || bits % 8 !== 0) throw unsupported(`predictor ${predictor} on ${bits}-bit ${dtype} data`);
+  // The horizontal predictor takes floats as integers of their width.
+  const fits =
+    predictor === Predictor.Horizontal
+      ? [8, 16, 32, 64].includes(bits)
+      : predictor === Predictor.FloatingPoint && isFloat(dtype);
+  if (!fits) throw unsupported(`predictor ${predictor} on ${bits}-bit ${dtype} data`);
 }
 
-function checkSegments(source: ByteSource, page: Page): void {
+function checkSegments(page: Page): void {
   const { number, offsets, byteCounts, codec } = page;
   const expected = segmentsPerPlane(page) * page.planes;
   if (offsets.length !== expected || byteCounts.length !== expected) {
@@ -107,32 +112,35 @@ function checkSegments(source: ByteSource, page: Page): void {
   const what = `the pixels of page ${number}`;
   for (let segment = 0; segment < expected; segment++) {
     if (offsets[segment] === 0 || byteCounts[segment] === 0) throw damaged(`some of ${what} were never written`);
-    checkRange(source, offsets[segment], byteCounts[segment], what);
-    const needed = segmentRegion(page, segment).rows * segmentRowBytes(page);
+    checkRange(page.directory.source, offsets[segment], byteCounts[segment], what);
+    const needed = segmentRows(page, segment) * segmentRowBytes(page);
     if (needed > byteCounts[segment] * codec.maxExpansion) {
       throw damaged(`page ${number} claims ${needed} bytes of pixels in ${byteCounts[segment]} ${codec.name} bytes`);
     }
   }
 }
 
-export async function readPage(source: ByteSource, directory: Directory): Promise<Page> {
+export async function readPage(directory: Directory): Promise<Page> {
   const codec = codecFor(await directory.integer("Compression", 1));
   await refuseExoticStorage(directory);
   const width = await directory.integer("ImageWidth");
   const height = await directory.integer("ImageLength");
   const samples = await directory.integer("SamplesPerPixel", 1);
   const bits = await sameForAllSamples(directory, "BitsPerSample");
+  const dtype = sampleType(await sameForAllSamples(directory, "SampleFormat"), bits);
   const planar = (await directory.integer("PlanarConfiguration", 1)) === PlanarConfiguration.Planar;
   const tiled = directory.count("TileWidth") > 0;
   const page: Page = {
+    directory,
     number: directory.pageNumber,
     width,
     height,
     planes: planar ? samples : 1,
     interleaved: planar ? 1 : samples,
     bits,
-    dtype: sampleType(await sameForAllSamples(directory, "SampleFormat"), bits),
-    littleEndian: directory.littleEndian,
+    dtype,
+    littleEndian: await hasLowByteFirst(directory, bits, dtype),
+    reversedBits: (await directory.integer("FillOrder", 1)) === 2,
     codec,
     predictor: await directory.integer("Predictor", Predictor.None),
     segmentWidth: tiled ? await directory.integer("TileWidth") : width,
@@ -147,9 +155,9 @@ export async function readPage(source: ByteSource, directory: Directory): Promis
   }
   // Old writers leave out the byte counts where the size implies them.
   if (codec === RAW && page.byteCounts.length === 0) {
-    page.byteCounts = page.offsets.map((_, segment) => segmentRegion(page, segment).rows * segmentRowBytes(page));
+    page.byteCounts = page.offsets.map((_, segment) => segmentRows(page, segment) * segmentRowBytes(page));
   }
   checkPredictor(page);
-  checkSegments(source, page);
+  checkSegments(page);
   return page;
 }

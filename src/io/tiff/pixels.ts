@@ -1,113 +1,137 @@
-// From the strips and tiles of pages to the values of an array.
-import { bytesOf, itemSize, type TypedArray } from "../../dtype.js";
-import { type ByteSource, byteWindow, readBytes } from "../byte-source.js";
-import { appendExtent, type Extent, readExtents } from "../extents.js";
+// From the strips and tiles of pages to the values of a box.
+import { itemSize, type TypedArray } from "../../dtype.js";
+import { type Shape, sizeOf } from "../../shape.js";
+import { type Box, cellsUnder, copyBox, indicesIn, intersection, placeIn, wholeBox } from "../boxes.js";
+import { contiguousJobs } from "../contiguous.js";
 import { damaged } from "../format-error.js";
-import { swapBytes, widenHalfFloats } from "../samples.js";
-import { allocate } from "../stored-image.js";
+import { type Job, runJobs, type Scratch } from "../jobs.js";
+import { allocate, type StoredImage } from "../stored-image.js";
 import { RAW } from "./codecs.js";
-import { unpackBits } from "./packed-bits.js";
-import { type Page, type Region, segmentRegion, segmentRowBytes, segmentsPerPlane } from "./page.js";
-import { undoFloatingPoint, undoHorizontal } from "./predictors.js";
-import { Predictor } from "./tags.js";
+import { reverseBits } from "./packed-bits.js";
+import { type Page, segmentRowBytes, segmentsPerPlane } from "./page.js";
+import { firstOf, type Pages } from "./pages.js";
+import { toHostSamples } from "./samples.js";
 
-export function planeSize({ width, height, interleaved }: Page): number {
-  return width * height * interleaved;
+/** A strip or tile. Its box is in rows, columns and samples, and has the padding at the right but not that below. */
+interface Segment {
+  offset: number;
+  byteCount: number;
+  box: Box;
 }
 
-/** Reads planes, numbered through all `pages`, into `target` one after another. The pages are alike in shape. */
-export async function readPlanes(
-  source: ByteSource,
-  pages: Page[],
-  planes: number[],
-  target: TypedArray,
-): Promise<void> {
-  const [first] = pages;
-  const planeBytes = planeSize(first) * itemSize(first.dtype);
-  const extents: Extent[] = [];
-  for (const [position, plane] of planes.entries()) {
-    const page = pages[Math.floor(plane / first.planes)];
-    const firstSegment = (plane % first.planes) * segmentsPerPlane(page);
-    if (isVerbatim(page)) addExtents(extents, page, firstSegment, position * planeBytes);
-    else await decodePlane(source, page, firstSegment, target, position * planeBytes);
+/**
+ * Which axes of an image are the rows, columns and interleaved samples of a plane, with -1 for any of length 1.
+ * The `outerRank` axes before them count the planes.
+ */
+export function findPixelAxes(shape: Shape, page: Page): { inPlane: number[]; outerRank: number } {
+  let outerRank = shape.length;
+  const inPlane = [page.interleaved, page.width, page.height].map((length) => {
+    if (length === 1) return -1;
+    outerRank = shape.slice(0, outerRank).lastIndexOf(length);
+    return outerRank;
+  });
+  return { inPlane: inPlane.reverse(), outerRank };
+}
+
+export function pixelsOf(pages: Pages, shape: Shape): Pick<StoredImage, "chunkShape" | "readBox"> {
+  const first = firstOf(pages);
+  const { inPlane, outerRank } = findPixelAxes(shape, first);
+  const planes = wholeBox(shape.slice(0, outerRank));
+  const chunk = [first.codec === RAW ? 1 : first.segmentHeight, first.segmentWidth, first.interleaved];
+
+  function* jobsFor(box: Box, target: TypedArray): Generator<Job> {
+    const window = {
+      start: inPlane.map((axis) => box.start[axis] ?? 0),
+      shape: inPlane.map((axis) => box.shape[axis] ?? 1),
+    };
+    const size = sizeOf(window.shape);
+    let done = 0;
+    for (const index of indicesIn({ start: box.start.slice(0, outerRank), shape: box.shape.slice(0, outerRank) })) {
+      const plane = placeIn(planes, index);
+      const page = pages.at(Math.floor(plane / first.planes)) as Page;
+      yield* planeJobs(page, plane % first.planes, window, target.subarray(done, done + size));
+      done += size;
+    }
   }
-  await readExtents(source, extents, target, first.littleEndian);
+  return {
+    chunkShape: shape.map((length, axis) => Math.min(chunk[inPlane.indexOf(axis)] ?? 1, length)),
+    readBox: (box, target) => runJobs(jobsFor(box, target)),
+  };
 }
 
-function hasNativeSamples({ bits, dtype }: Page): boolean {
-  return bits === 8 * itemSize(dtype);
+function* segmentsUnder(page: Page, plane: number, window: Box): Generator<Segment> {
+  const { width, height, segmentWidth, segmentHeight, interleaved } = page;
+  const across = Math.ceil(width / segmentWidth);
+  for (const { start } of cellsUnder(window, [segmentHeight, segmentWidth, interleaved])) {
+    const [top, left] = start;
+    const number = plane * segmentsPerPlane(page) + (top / segmentHeight) * across + left / segmentWidth;
+    const box = { start, shape: [Math.min(segmentHeight, height - top), segmentWidth, interleaved] };
+    yield { offset: page.offsets[number], byteCount: page.byteCounts[number], box };
+  }
 }
 
-function isVerbatim(page: Page): boolean {
-  return page.codec === RAW && page.segmentWidth === page.width && hasNativeSamples(page);
+/** Uncompressed strips that follow each other in the file are as good as one. */
+function* joined(segments: Iterable<Segment>, rowBytes: number): Generator<Segment> {
+  let last: Segment | undefined;
+  for (const next of segments) {
+    const [[top, left], [rows, ...rest]] = [last?.box.start ?? [], last?.box.shape ?? []];
+    const follows = next.box.start[1] === left && next.box.start[0] === top + rows;
+    if (last && follows && next.offset === last.offset + rows * rowBytes) {
+      last.box = { start: last.box.start, shape: [rows + next.box.shape[0], ...rest] };
+    } else {
+      if (last) yield last;
+      last = next;
+    }
+  }
+  if (last) yield last;
 }
 
-function addExtents(extents: Extent[], page: Page, firstSegment: number, planeOffset: number): void {
+/** Of an uncompressed segment, only the wanted rows need be read. */
+function wantedRowsOf({ offset, box }: Segment, window: Box, rowBytes: number): Segment {
+  const wanted = intersection(box, window);
+  const [top, rows] = [wanted.start[0], wanted.shape[0]];
+  return {
+    offset: offset + (top - box.start[0]) * rowBytes,
+    byteCount: rows * rowBytes,
+    box: { start: box.start.with(0, top), shape: box.shape.with(0, rows) },
+  };
+}
+
+function* planeJobs(page: Page, plane: number, window: Box, target: TypedArray): Generator<Job> {
+  const { directory, dtype, littleEndian, codec } = page;
   const rowBytes = segmentRowBytes(page);
-  for (let segment = firstSegment; segment < firstSegment + segmentsPerPlane(page); segment++) {
-    const { top, rows } = segmentRegion(page, segment);
-    appendExtent(extents, {
-      fileOffset: page.offsets[segment],
-      targetOffset: planeOffset + top * rowBytes,
-      length: rows * rowBytes,
-    });
-  }
-}
-
-async function decodePlane(
-  source: ByteSource,
-  page: Page,
-  firstSegment: number,
-  target: TypedArray,
-  planeOffset: number,
-): Promise<void> {
-  const { codec, number } = page;
-  const decode = await codec.load();
-  const rowBytes = segmentRowBytes(page);
-  // Segments at the lower edge may or may not be padded to the full height.
-  const capacity = Math.min(page.segmentHeight * rowBytes, source.size * codec.maxExpansion);
-  const decoded = allocate("uint8", capacity);
-  for (let segment = firstSegment; segment < firstSegment + segmentsPerPlane(page); segment++) {
-    const region = segmentRegion(page, segment);
-    const needed = region.rows * rowBytes;
-    const storedBytes = codec === RAW ? needed : page.byteCounts[segment];
-    const stored = await readBytes(source, page.offsets[segment], storedBytes, `the pixels of page ${number}`);
-    const length = await decode(stored, decoded);
-    if (length > decoded.length)
-      throw damaged(`the ${codec.name} data of page ${number} inflates past its declared size`);
-    if (length < needed) throw damaged(`the ${codec.name} data of page ${number} ends before its declared size`);
-    placeRegion(page, toHostSamples(page, decoded.subarray(0, needed), region.rows), region, target, planeOffset);
-  }
-}
-
-/** Undoes the predictor, the byte order and any packing, in place where the samples keep their size. */
-function toHostSamples(page: Page, bytes: Uint8Array, rows: number): Uint8Array {
-  const { bits, dtype, interleaved, predictor } = page;
-  const rowLength = page.segmentWidth * interleaved;
-  if (bits % 8 !== 0) {
-    const unpacked = allocate(bits < 8 ? "uint8" : "uint16", rows * rowLength);
-    unpackBits(bytes, bits, rowLength, unpacked);
-    return bytesOf(unpacked);
-  }
-  if (predictor === Predictor.FloatingPoint) undoFloatingPoint(bytes, bits / 8, rowLength, interleaved);
-  else if (!page.littleEndian) swapBytes(bytes, bits / 8);
-  if (predictor === Predictor.Horizontal) undoHorizontal(bytes, bits / 8, rowLength, interleaved);
-  if (dtype !== "float32" || bits === 32) return bytes;
-  const widened = allocate("float32", rows * rowLength);
-  widenHalfFloats(new Uint16Array(bytes.buffer, bytes.byteOffset, widened.length), widened);
-  return bytesOf(widened);
-}
-
-function placeRegion(page: Page, samples: Uint8Array, region: Region, target: TypedArray, planeOffset: number): void {
-  const pixelBytes = page.interleaved * itemSize(page.dtype);
-  const start = planeOffset + (region.top * page.width + region.left) * pixelBytes;
-  const window = byteWindow(target, start, ((region.rows - 1) * page.width + region.columns) * pixelBytes);
-  if (page.segmentWidth === page.width) {
-    window.set(samples);
+  const segments = segmentsUnder(page, plane, window);
+  if (codec === RAW && page.bits === 8 * itemSize(dtype) && !page.reversedBits) {
+    for (const { offset, box } of joined(segments, rowBytes)) {
+      yield* contiguousJobs({ source: directory.source, offset, dtype, littleEndian }, box, window, target);
+    }
     return;
   }
-  for (let row = 0; row < region.rows; row++) {
-    const from = row * page.segmentWidth * pixelBytes;
-    window.set(samples.subarray(from, from + region.columns * pixelBytes), row * page.width * pixelBytes);
+  for (const whole of segments) {
+    const segment = codec === RAW ? wantedRowsOf(whole, window, rowBytes) : whole;
+    yield async (scratch) => {
+      const bytes = await directory.namingFile(() => decodeSegment(page, segment, scratch));
+      copyBox(toHostSamples(page, bytes, segment.box.shape[0]), segment.box, target, window);
+    };
   }
+}
+
+async function decodeSegment(page: Page, { offset, byteCount, box }: Segment, scratch: Scratch): Promise<Uint8Array> {
+  const { codec, number } = page;
+  const stored = allocate("uint8", byteCount);
+  await page.directory.source.readInto(stored, offset);
+  if (page.reversedBits) reverseBits(stored);
+  if (codec === RAW) return stored;
+
+  const rowBytes = segmentRowBytes(page);
+  const needed = box.shape[0] * rowBytes;
+  // Segments at the lower edge may or may not be padded to the full height.
+  const decoded = scratch.take(Math.min(page.segmentHeight * rowBytes, byteCount * codec.maxExpansion));
+  const length = await (await codec.load())(stored, decoded);
+  if (length > decoded.length)
+    throw damaged(`the ${codec.name} data of page ${number} inflates past its declared size`);
+  if (length < needed) {
+    throw damaged(`the ${codec.name} data of page ${number} ends before its declared size`);
+  }
+  return decoded.subarray(0, needed);
 }

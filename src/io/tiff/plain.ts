@@ -17,10 +17,10 @@ async function vendorFormat(directory: Directory, description: string): Promise<
   return undefined;
 }
 
-export async function readPlainStack({ source, fullSize, first, description }: TiffFile): Promise<Stack> {
+export async function readPlainStack({ fullSize, first, description }: TiffFile): Promise<Stack> {
   const vendor = await vendorFormat(fullSize[0], description);
   if (vendor) throw unsupported(`the ${vendor} variant of TIFF`, "Open it in Fiji and save it as TIFF.");
-  const pages = await readAlikePages(source, fullSize, first);
+  const pages = await readAlikePages(fullSize, first);
   const lengths = { Z: { value: undefined, unit: undefined }, ...(await readResolution(fullSize[0])) };
   return { pages, ...stackAxes([["Z", pages.length]], first), lengths };
 }

@@ -62,7 +62,7 @@ function nameAxes({ shape, axes: stated }: ShapedDescription, inPage: string): s
 }
 
 export async function readShapedStack(file: TiffFile, description: ShapedDescription): Promise<Stack> {
-  const { source, fullSize, first } = file;
+  const { fullSize, first } = file;
   const { shape, spacing, unit } = description;
   const inPage = matchPageAxes(shape, first);
   // An editor that crops or converts a single picture tends to keep its description.
@@ -75,9 +75,7 @@ export async function readShapedStack(file: TiffFile, description: ShapedDescrip
 
   const singleDirectory = description.truncated === true && fullSize.length === 1;
   if (!singleDirectory) checkPageCount(count, fullSize.length, DECLARED_BY);
-  const pages = singleDirectory
-    ? followingPages(source, first, count, DECLARED_BY)
-    : await readAlikePages(source, fullSize, first);
+  const pages = singleDirectory ? followingPages(first, count, DECLARED_BY) : await readAlikePages(fullSize, first);
   const { Y, X } = await readResolution(fullSize[0], typeof unit === "string" ? unit : undefined);
   const Z = { value: typeof spacing === "number" ? spacing : undefined, unit: X.unit };
   return { pages, shape, axes: nameAxes(description, inPage), lengths: { Z, Y, X } };

@@ -1,13 +1,12 @@
 // What the conventions on top of TIFF (ImageJ, OME, tifffile's JSON, none) are given, and what they make of it.
-import type { ByteSource } from "../byte-source.js";
 import type { Length } from "../calibration.js";
 import type { Directory } from "./directory.js";
 import { type Page, pageAxes } from "./page.js";
+import type { Pages } from "./pages.js";
 
 export interface TiffFile {
-  source: ByteSource;
   directories: Directory[];
-  /** The directories that are not previews. */
+  /** The directories of the series that is read. */
   fullSize: Directory[];
   /** The page of the first of those. */
   first: Page;
@@ -16,10 +15,18 @@ export interface TiffFile {
 
 export interface Stack {
   /** In the C order of `shape`. */
-  pages: Page[];
+  pages: Pages;
   shape: number[];
   axes: string;
   lengths: Record<"Z" | "Y" | "X", Length>;
+}
+
+export interface ChosenSeries {
+  stack: Stack;
+  format: string;
+  /** Of the file's series and of this one's files. */
+  counts: Record<string, number>;
+  notes: string[];
 }
 
 /** The axes along which pages are stacked, less those of length 1, followed by those of a page. */

@@ -23,6 +23,7 @@ export const Tag = {
   TileLength: 323,
   TileOffsets: 324,
   TileByteCounts: 325,
+  SubIfds: 330,
   ExtraSamples: 338,
   SampleFormat: 339,
   ImageDepth: 32997,
@@ -42,7 +43,9 @@ export const FieldType = {
   Rational: 5,
   Float: 11,
   Double: 12,
+  Ifd: 13,
   Long8: 16,
+  Ifd8: 18,
 } as const;
 export const SampleFormat = { Unsigned: 1, Signed: 2, Float: 3, Undefined: 4 } as const;
 export const Photometric = { MinIsBlack: 1, Rgb: 2, YCbCr: 6 } as const;
