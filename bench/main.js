@@ -12,6 +12,7 @@ import { copyRows } from "./rows/copies.js";
 import { distanceRows } from "./rows/distance.js";
 import { fftRows } from "./rows/fft.js";
 import { gaussianRows } from "./rows/gaussian.js";
+import { imageFileRows } from "./rows/image-files.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
 import { linalgRows } from "./rows/linalg.js";
@@ -32,6 +33,7 @@ import { Stopwatch } from "./stopwatch.js";
  */
 const ROW_LISTS = [
   copyRows,
+  imageFileRows,
   pointFileRows,
   arrayRows,
   kernelRows,

@@ -22,8 +22,9 @@ def load_tasks(gpu):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
     import cpu_tasks
     import fft_tasks
+    import image_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
     import linalg_tasks
-    import point_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
+    import point_file_tasks  # noqa: F401 (likewise)
     import point_tasks  # noqa: F401 (likewise)
 
     tasks = dict(cpu_tasks.TASKS)

@@ -1,13 +1,17 @@
 /** Reads and decodes several pieces of a file at a time, in memory that does not grow with their number. */
 import { allocate } from "./stored-image.js";
 
+/** Compressed pieces all differ a little in size, and fresh memory is slow. */
+const SPARE_BYTES = 2 ** 18;
+
 /** A buffer that one job after another uses. */
 export class Scratch {
   #bytes = new Uint8Array(0);
 
   /** It starts at the start of its buffer, and holds whatever the last job left. */
   take(length: number): Uint8Array {
-    if (length > this.#bytes.length) this.#bytes = allocate("uint8", length) as Uint8Array<ArrayBuffer>;
+    if (length > this.#bytes.length)
+      this.#bytes = allocate("uint8", length + Math.min(length, SPARE_BYTES)) as Uint8Array<ArrayBuffer>;
     return this.#bytes.subarray(0, length);
   }
 }

@@ -5,7 +5,7 @@ import { type Box, cellsUnder, copyBox, indicesIn, intersection, placeIn, wholeB
 import { contiguousJobs } from "../contiguous.js";
 import { damaged } from "../format-error.js";
 import { type Job, runJobs, type Scratch } from "../jobs.js";
-import { allocate, type StoredImage } from "../stored-image.js";
+import type { StoredImage } from "../stored-image.js";
 import { RAW } from "./codecs.js";
 import { reverseBits } from "./packed-bits.js";
 import { type Page, segmentRowBytes, segmentsPerPlane } from "./page.js";
@@ -118,15 +118,16 @@ function* planeJobs(page: Page, plane: number, window: Box, target: TypedArray):
 
 async function decodeSegment(page: Page, { offset, byteCount, box }: Segment, scratch: Scratch): Promise<Uint8Array> {
   const { codec, number } = page;
-  const stored = allocate("uint8", byteCount);
+  const rowBytes = segmentRowBytes(page);
+  const needed = box.shape[0] * rowBytes;
+  // Segments at the lower edge may or may not be padded to the full height.
+  const capacity = codec === RAW ? 0 : Math.min(page.segmentHeight * rowBytes, byteCount * codec.maxExpansion);
+  const bytes = scratch.take(capacity + byteCount);
+  const [decoded, stored] = [bytes.subarray(0, capacity), bytes.subarray(capacity)];
   await page.directory.source.readInto(stored, offset);
   if (page.reversedBits) reverseBits(stored);
   if (codec === RAW) return stored;
 
-  const rowBytes = segmentRowBytes(page);
-  const needed = box.shape[0] * rowBytes;
-  // Segments at the lower edge may or may not be padded to the full height.
-  const decoded = scratch.take(Math.min(page.segmentHeight * rowBytes, byteCount * codec.maxExpansion));
   const length = await (await codec.load())(stored, decoded);
   if (length > decoded.length)
     throw damaged(`the ${codec.name} data of page ${number} inflates past its declared size`);

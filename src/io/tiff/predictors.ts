@@ -4,7 +4,10 @@ type Integers = Uint8Array | Uint16Array | Uint32Array;
 
 function accumulate(values: Integers, rowLength: number, stride: number): void {
   for (let row = 0; row < values.length; row += rowLength) {
-    for (let i = row + stride; i < row + rowLength; i++) values[i] += values[i - stride];
+    for (let first = row; first < row + stride; first++) {
+      // In a register, the sum need not wait for its own store.
+      for (let i = first, sum = 0; i < row + rowLength; i += stride) values[i] = sum = (sum + values[i]) | 0;
+    }
   }
 }
 
