@@ -17,3 +17,7 @@ export function isPath(value: unknown): value is string | URL {
 export function describePath(value: unknown): string {
   return value instanceof URL ? `the URL ${value}` : describeValue(value);
 }
+
+export function oneOf(items: string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
+}

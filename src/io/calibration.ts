@@ -38,7 +38,8 @@ export function unitSymbol(unit: string): string {
   return SPELLINGS.find(([spelling]) => spelling.test(unit))?.[1] ?? unit;
 }
 
-function convert({ value = NaN, unit }: Length, targetUnit: string | undefined): number {
+/** NaN unless both units are known lengths, or are the same. */
+export function convertLength({ value = NaN, unit }: Length, targetUnit: string | undefined): number {
   const [from, to] = [unitSymbol(unit || NO_UNIT), unitSymbol(targetUnit || NO_UNIT)];
   return from === to ? value : (value * (PICOMETRES.get(from) ?? NaN)) / (PICOMETRES.get(to) ?? NaN);
 }
@@ -47,7 +48,7 @@ function convert({ value = NaN, unit }: Length, targetUnit: string | undefined):
 export function calibrate(axes: string, lengths: Record<string, Length>): Calibration {
   const stated = lengths.X.unit;
   const unit = stated && unitSymbol(stated) !== NO_UNIT ? stated : undefined;
-  const spacing = spatialAxes(axes).map((axis) => convert(lengths[axis], unit));
+  const spacing = spatialAxes(axes).map((axis) => convertLength(lengths[axis], unit));
   const usable = spacing.every((value) => value > 0 && Number.isFinite(value));
   const informative = unit !== undefined || spacing.some((value) => value !== 1);
   return usable && informative ? { spacing, unit } : { spacing: undefined, unit: undefined };

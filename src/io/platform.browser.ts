@@ -28,3 +28,5 @@ export async function loadNativeZstd(): Promise<Decoder | undefined> {
 export async function loadLazPerf(): Promise<LazPerf> {
   return (await import("./browser/laz-perf.js")).instantiateLazPerf();
 }
+
+export { refusePath as loadFolderWriting, refusePath as loadCompression };

@@ -29,3 +29,14 @@ export async function loadNativeZstd(): Promise<Decoder | undefined> {
 export async function loadLazPerf(): Promise<LazPerf> {
   return (await import("./node/laz-perf.js")).instantiateLazPerf();
 }
+
+export function loadFolderWriting(
+  _operation: string,
+  _path: string | URL,
+): Promise<typeof import("./node/write-folder.js")> {
+  return import("./node/write-folder.js");
+}
+
+export function loadCompression(_operation: string, _path: string | URL): Promise<typeof import("./node/compress.js")> {
+  return import("./node/compress.js");
+}

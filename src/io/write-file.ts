@@ -7,13 +7,12 @@ export interface WriteOptions {
   overwrite?: boolean;
 }
 
-/** Writes what `encode` makes for the file's name, whole or not at all. */
-export async function writeFile(
+/** Checks what all writers are given, and returns the path as text. */
+export async function resolveTarget(
   operation: string,
   path: string | URL,
   { overwrite = true }: WriteOptions,
-  encode: (name: string) => Iterable<Uint8Array>,
-): Promise<void> {
+): Promise<string> {
   if (typeof overwrite !== "boolean")
     throw new ArgumentError(operation, {
       argument: "overwrite",
@@ -27,7 +26,17 @@ export async function writeFile(
       received: describePath(path),
     });
   const { toPath } = await loadFiles(operation, path);
+  return toPath(operation, path);
+}
+
+/** Writes what `encode` makes for the file's name, whole or not at all. */
+export async function writeFile(
+  operation: string,
+  path: string | URL,
+  options: WriteOptions,
+  encode: (name: string) => Iterable<Uint8Array>,
+): Promise<void> {
+  const target = await resolveTarget(operation, path, options);
   const { writeAtomically } = await loadAtomicWriting(operation, path);
-  const target = toPath(operation, path);
-  await writeAtomically(operation, target, encode(target), { overwrite });
+  await writeAtomically(operation, target, encode(target), options);
 }

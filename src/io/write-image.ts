@@ -3,9 +3,8 @@ import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { checkOptionNames } from "./arguments.js";
 import { defaultAxes, type HostImage, spatialAxes } from "./host-image.js";
-import { encodeNpy } from "./npy/write.js";
-import { encodeTiff } from "./tiff/write.js";
-import { type WriteOptions, writeFile } from "./write-file.js";
+import type { WriteImageOptions } from "./image-format.js";
+import { writeStoredImage } from "./write-stored-image.js";
 
 /** A `HostImage` of which only the values and the shape are required. */
 export interface WritableImage {
@@ -17,35 +16,28 @@ export interface WritableImage {
   axes?: string;
   spacing?: readonly number[];
   unit?: string;
+  /** What the values stand for. Only NIfTI has a place for it. */
+  scaling?: HostImage["scaling"];
 }
 
-export type WriteImageOptions = WriteOptions;
-
-const ENCODERS: [RegExp, (image: HostImage) => Iterable<Uint8Array>][] = [
-  [/\.ome\.tiff?$/i, (image) => encodeTiff(image, { requireOme: true })],
-  [/\.tiff?$/i, (image) => encodeTiff(image, { requireOme: false })],
-  [/\.npy$/i, encodeNpy],
-];
+const OPTIONS = ["overwrite", "compression", "labels", "pyramidLevels", "omeZarrVersion"];
 
 /**
- * Writes an image as TIFF, OME-TIFF or .npy, by the extension of `path`. The file appears whole or not at all.
+ * Writes an image as TIFF, OME-TIFF, OME-Zarr, NIfTI or .npy, by the extension of `path`. It appears whole or not at
+ * all. OME-Zarr and NIfTI get the axes in the order that they demand.
  * `image.data` is not copied, so leave it unchanged until the promise settles.
  *
  * @example
  * await writeImage("labels.tif", { data, shape: [40, 512, 512], spacing: [2, 0.5, 0.5], unit: "µm" });
+ * await writeImage("labels.ome.zarr", image, { labels: true });
  */
 export async function writeImage(
   path: string | URL,
   image: WritableImage,
   options: WriteImageOptions = {},
 ): Promise<void> {
-  checkOptionNames("writeImage", options, ["overwrite"]);
-  const complete = completeImage(image);
-  await writeFile("writeImage", path, options, (name) => {
-    const encode = ENCODERS.find(([extension]) => extension.test(name))?.[1];
-    if (!encode) refuse("path", "a name that ends in .tif, .tiff, .ome.tif or .npy", describeValue(name));
-    return encode(complete);
-  });
+  checkOptionNames("writeImage", options, OPTIONS);
+  await writeStoredImage("writeImage", path, completeImage(image), options);
 }
 
 function refuse(argument: string, expected: string, received: string): never {
@@ -56,7 +48,7 @@ function completeImage(image: WritableImage): HostImage {
   if (typeof image !== "object" || image === null || !("data" in image)) {
     refuse("image", "an object with `data` and `shape`", describeValue(image));
   }
-  const { data, shape, spacing, unit } = image;
+  const { data, shape, spacing, unit, scaling } = image;
   const dataType = dtypeOf(data);
   if (!dataType) refuse("image.data", "a typed array", describeValue(data));
   if (!Array.isArray(shape) || !shape.every((length) => Number.isSafeInteger(length) && length >= 0)) {
@@ -86,6 +78,9 @@ function completeImage(image: WritableImage): HostImage {
   if (unit !== undefined && (typeof unit !== "string" || /[\p{Cc}\p{Cs}\ufffe\uffff]/u.test(unit))) {
     refuse("image.unit", "one line of printable text", describeValue(unit));
   }
+  if (scaling !== undefined && !(scaling?.slope && [scaling.slope, scaling.intercept].every(Number.isFinite))) {
+    refuse("image.scaling", "a finite `slope` other than 0 and a finite `intercept`", describeValue(scaling));
+  }
   return {
     data,
     shape: [...shape],
@@ -93,5 +88,6 @@ function completeImage(image: WritableImage): HostImage {
     axes,
     spacing: spacing && [...spacing],
     unit: (spacing && unit) || undefined,
+    scaling,
   };
 }

@@ -1,5 +1,5 @@
 import { ArgumentError, describeValue } from "../errors.js";
-import { checkOptionNames } from "./arguments.js";
+import { checkOptionNames, oneOf } from "./arguments.js";
 import { type CheckedCloud, checkCloud, gridOf, type WritablePoints } from "./checked-cloud.js";
 import { GeometryChecker, type Layout } from "./geometry.js";
 import { encodeLas } from "./las/write.js";
@@ -41,10 +41,6 @@ const FORMATS: Format[] = [
   { extensions: [".xyz", ".txt", ".asc"], encodings: ["ascii"], holds: ["texts"], encode: encodeXyz },
   { extensions: [".csv"], encodings: ["ascii"], holds: ["texts"], encode: encodeCsvPoints },
 ];
-
-function oneOf(items: string[]): string {
-  return items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
-}
 
 function formatFor(path: string, encoding?: PointEncoding): Format {
   const extension = /\.\w+$/.exec(path)?.[0].toLowerCase() ?? "";

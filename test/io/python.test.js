@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
-import { encodeTiff } from "../../dist/io/tiff/write.js";
+import { writeStoredImage } from "../../dist/io/write-stored-image.js";
 import { assertSpacing, checksum, noiseImage, temporaryFolder } from "./support.js";
 import { WRITTEN_CASES } from "./written-cases.js";
 
@@ -38,14 +37,26 @@ test("tifffile and NumPy read back what is written", { skip }, async (t) => {
   await assertPythonReads(t, folder, WRITTEN_CASES);
 });
 
+test("tifffile reads deflated files, also those with several strips in a page", { skip }, async (t) => {
+  const folder = temporaryFolder(t);
+  const cases = [
+    ...WRITTEN_CASES.filter(([, convention]) => convention !== "npy"),
+    ["strips.tif", "imagej", noiseImage("float32", [2, 300, 501], { axes: "ZYX" })],
+    ["planar-strips.tif", "ome", noiseImage("float64", [2, 3, 150, 301], { axes: "ZSYX" })],
+  ];
+  for (const [name, , image] of cases) await writeImage(join(folder, name), image, { compression: "deflate" });
+  await assertPythonReads(t, folder, cases);
+});
+
 test("tifffile reads the forms used above 4 GiB", { skip }, async (t) => {
   const folder = temporaryFolder(t);
   const cases = [
     ["single-directory.tif", "imagej", noiseImage("uint16", [30, 2, 5, 7], { axes: "ZCYX" })],
     ["big.tif", "ome", noiseImage("int32", [30, 2, 5, 7], { axes: "ZCYX" })],
+    ["big-deflated.tif", "ome", noiseImage("uint16", [30, 2, 5, 7], { axes: "ZCYX" }), "deflate"],
   ];
-  for (const [name, , image] of cases) {
-    writeFileSync(join(folder, name), Buffer.concat(encodeTiff(image, { requireOme: false, classicLimit: 1000 })));
+  for (const [name, , image, compression] of cases) {
+    await writeStoredImage("test", join(folder, name), image, { classicTiffLimit: 1000, compression });
   }
   await assertPythonReads(t, folder, cases);
 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { readImage, writeImage } from "voxkiln/io";
 import { writeAtomically } from "../../dist/io/node/write-atomically.js";
-import { encodeTiff } from "../../dist/io/tiff/write.js";
+import { writeStoredImage } from "../../dist/io/write-stored-image.js";
 import { assertSpacing, fixtureBytes, fixturePath, noiseImage, temporaryFolder } from "./support.js";
 import { WRITTEN_CASES } from "./written-cases.js";
 
@@ -21,6 +21,9 @@ for (const [name, convention, image] of WRITTEN_CASES) {
     const read = await readImage(join(folder, name));
     assertSpacing(read.spacing, image.spacing);
     assert.deepEqual(read, { unit: undefined, ...image, spacing: read.spacing });
+    if (convention === "npy") return;
+    await writeImage(join(folder, name), image, { compression: "deflate" });
+    assert.deepEqual(await readImage(join(folder, name)), read);
   });
 }
 
@@ -51,13 +54,16 @@ test("a stack of several reads' length arrives whole", async (t) => {
   assert.deepEqual((await readImage(path)).data, image.data);
 });
 
-test("past the classic limit, ImageJ stacks get one directory and others become BigTIFF", async () => {
-  for (const [dtype, version] of [
+test("past the classic limit, ImageJ stacks get one directory and others become BigTIFF", async (t) => {
+  const path = join(temporaryFolder(t), "large.tif");
+  for (const [dtype, version, compression] of [
     ["uint16", 42],
+    ["uint16", 43, "deflate"],
     ["int32", 43],
   ]) {
     const image = noiseImage(dtype, [30, 5, 7], { axes: "ZYX", spacing: [2, 1, 1], unit: "mm" });
-    const bytes = Buffer.concat(encodeTiff(image, { requireOme: false, classicLimit: 1000 }));
+    await writeStoredImage("test", path, image, { classicTiffLimit: 1000, compression });
+    const bytes = readFileSync(path);
     assert.equal(bytes[2], version);
     if (version === 42) assert.equal(bytes.readUInt32LE(10 + 12 * bytes.readUInt16LE(8)), 0);
     assert.deepEqual(await readImage(bytes), image);
@@ -116,6 +122,20 @@ test("names the argument that is wrong, and writes nothing", async (t) => {
     ["image.spacing", "a.tif", { ...small, spacing: [1, 0] }],
     ["image.spacing", "a.tif", noiseImage("int64", [2, 3], { spacing: [1e-12, 1e-12] })],
     ["image.unit", "a.tif", { ...small, spacing: [1, 1], unit: "m\nslices=2" }],
+    ["image.axes", "a.zarr", noiseImage("uint8", [2, 2, 2, 3], { axes: "CYXS" })],
+    ["image.axes", "a.zarr", { ...small, axes: "ZX" }],
+    ["image.axes", "a.nii", noiseImage("uint16", [2, 2, 2, 3], { axes: "CYXS" })],
+    ["image.shape", "a.zarr", noiseImage("uint8", [0, 3])],
+    ["image.shape", "a.nii", noiseImage("uint8", [0, 3])],
+    ["image.unit", "a.nii", { ...small, spacing: [1, 1], unit: "furlong" }],
+    ["image.scaling", "a.nii", { ...small, scaling: { slope: 0, intercept: 1 } }],
+    ["compression", "a.tif", small, { compression: "zstd" }],
+    ["compression", "a.nii", small, { compression: "deflate" }],
+    ["compression", "a.zarr", small, { compression: "deflate" }],
+    ["labels", "a.zarr", small, { labels: 1 }],
+    ["pyramidLevels", "a.zarr", small, { pyramidLevels: 0 }],
+    ["pyramidLevels", "a.tif", small, { pyramidLevels: 2 }],
+    ["omeZarrVersion", "a.zarr", small, { omeZarrVersion: 0.4 }],
     ["overwrite", "a.tif", small, { overwrite: "no" }],
     ["options", "a.tif", small, { force: true }],
   ]) {

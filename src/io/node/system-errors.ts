@@ -1,6 +1,8 @@
 const CAUSES: Record<string, string> = {
   EACCES: "permission is denied",
+  EDQUOT: "the disk quota is used up",
   EEXIST: "the file already exists",
+  EFBIG: "the file would be larger than this disk allows",
   EISDIR: "this is a directory, not a file",
   ELOOP: "its symbolic links form a loop",
   ENAMETOOLONG: "the name is too long",

@@ -1,27 +1,78 @@
 import { randomBytes } from "node:crypto";
-import { link, lstat, rename, rm, writeFile } from "node:fs/promises";
+import { writeSync } from "node:fs";
+import { type FileHandle, link, lstat, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { FileError } from "../../errors.js";
+import type { WriteOptions } from "../write-file.js";
+import type { OutputFile } from "../write-values.js";
 import { explainSystemError } from "./system-errors.js";
+
+// Below this size the trip through the thread pool costs more than the write.
+const BLOCKING_WRITE_BYTES = 2 ** 16;
+const LONGEST_WRITE_BYTES = 2 ** 30;
+
+export function temporaryBeside(path: string): string {
+  return join(dirname(path), `.voxkiln-${randomBytes(6).toString("hex")}.tmp`);
+}
+
+/** A failed system call as a `FileError`. Any other error stays as it is. */
+export function asFileError(operation: string, path: string, cause: unknown): unknown {
+  if (!(cause instanceof Error && "code" in cause)) return cause;
+  return new FileError(operation, path, explainSystemError(cause, "its directory does not exist"), { cause });
+}
 
 /**
  * Writes under a temporary name beside `path`, then renames. After a failure, which is a `FileError` of `operation`,
  * nothing new is left and an earlier file is intact.
  */
-export async function writeAtomically(
+export function writeAtomically(
   operation: string,
   path: string,
   content: string | Uint8Array | Iterable<string | Uint8Array>,
-  { overwrite = true }: { overwrite?: boolean } = {},
+  options: WriteOptions = {},
 ): Promise<void> {
-  const temporary = join(dirname(path), `.voxkiln-${randomBytes(6).toString("hex")}.tmp`);
+  return publish(operation, path, options, (temporary) => writeFile(temporary, content, { flag: "wx" }));
+}
+
+/** Like `writeAtomically`, for a file that is filled piece by piece. */
+export function fillAtomically(
+  operation: string,
+  path: string,
+  fill: (file: OutputFile) => Promise<void>,
+  options: WriteOptions = {},
+): Promise<void> {
+  return publish(operation, path, options, async (temporary) => {
+    const handle = await open(temporary, "wx");
+    try {
+      await fill({ writeAt: (bytes, offset) => writeAll(handle, bytes, offset) });
+    } finally {
+      await handle.close();
+    }
+  });
+}
+
+/** A disk that is nearly full takes a part, and reports its state only to the next call. */
+async function writeAll(handle: FileHandle, bytes: Uint8Array, offset: number): Promise<void> {
+  for (let done = 0; done < bytes.length; ) {
+    const piece = bytes.subarray(done, done + LONGEST_WRITE_BYTES);
+    if (piece.length <= BLOCKING_WRITE_BYTES) done += writeSync(handle.fd, piece, 0, piece.length, offset + done);
+    else done += (await handle.write(piece, 0, piece.length, offset + done)).bytesWritten;
+  }
+}
+
+async function publish(
+  operation: string,
+  path: string,
+  { overwrite = true }: WriteOptions,
+  make: (temporary: string) => Promise<void>,
+): Promise<void> {
+  const temporary = temporaryBeside(path);
   try {
     if (!overwrite) await refuseExisting(path);
-    await writeFile(temporary, content, { flag: "wx" });
+    await make(temporary);
     await (overwrite ? rename(temporary, path) : publishNew(temporary, path));
   } catch (cause) {
-    if (!(cause instanceof Error && "code" in cause)) throw cause;
-    throw new FileError(operation, path, explainSystemError(cause, "its directory does not exist"), { cause });
+    throw asFileError(operation, path, cause);
   } finally {
     // A failure to tidy up must not hide the error that led here.
     await rm(temporary, { force: true }).catch(() => {});

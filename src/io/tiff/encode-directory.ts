@@ -7,7 +7,7 @@ export type Field = [name: TagName, type: keyof typeof NUMBER_BYTES, values: Arr
 
 const NUMBER_BYTES = { Ascii: 1, Short: 2, Long: 4, Rational: 4, Long8: 8 };
 // Offsets must be even; 8 also lets a reader map the pixels that follow.
-const ALIGNMENT = 8;
+export const ALIGNMENT = 8;
 
 function setUnsigned(view: DataView, at: number, width: number, value: number): void {
   if (width === 1) view.setUint8(at, value);
@@ -34,10 +34,10 @@ export function directoryBytes(fields: Field[], variant: Variant): number {
   return fields.reduce((sum, field) => sum + overflowBytes(field, variant), aligned(tableBytes(fields, variant)));
 }
 
-/** Says that the first directory follows at once. */
-export function encodeHeader(variant: Variant): Uint8Array {
+export function encodeHeader(variant: Variant, firstDirectory: number): Uint8Array {
   const header = new Uint8Array(variant.header);
-  header.set(variant === BIG ? [0x49, 0x49, 43, 0, 8, 0, 0, 0, 16] : [0x49, 0x49, 42, 0, 8]);
+  header.set(variant === BIG ? [0x49, 0x49, 43, 0, 8] : [0x49, 0x49, 42]);
+  setUnsigned(viewOf(header), variant.header - variant.offset, variant.offset, firstDirectory);
   return header;
 }
 

@@ -2,7 +2,8 @@
 import { sizeOf } from "../../shape.js";
 import { NO_UNIT } from "../calibration.js";
 import { damaged } from "../format-error.js";
-import { axisLength, axisSpacing, type HostImage } from "../host-image.js";
+import { axisLength, axisSpacing } from "../host-image.js";
+import type { ImageHeader } from "../stored-image.js";
 import { checkPageCount, followingPages, readAlikePages } from "./pages.js";
 import { readResolution } from "./resolution.js";
 import { type Stack, stackAxes, type TiffFile } from "./stack.js";
@@ -82,12 +83,14 @@ export async function readImageJStack(file: TiffFile): Promise<Stack> {
   return { pages, shape, axes, lengths: await readLengths(properties, file, axes.includes("Z")) };
 }
 
-export function fitsImageJ(image: HostImage): boolean {
-  if (/^T?Z?C?YXS$/.test(image.axes)) return image.dtype === "uint8" && axisLength(image, "S") === 3;
-  return /^T?Z?C?YX$/.test(image.axes) && ["uint8", "uint16", "int16", "float32"].includes(image.dtype);
+export function fitsImageJ(image: ImageHeader): boolean {
+  // OME-Zarr often has all of T, C and Z, and the place of one of length 1 makes no difference.
+  const axes = image.axes.replace(/[TZC]/g, (axis) => (axisLength(image, axis) > 1 ? axis : ""));
+  if (/^T?Z?C?YXS$/.test(axes)) return image.dtype === "uint8" && axisLength(image, "S") === 3;
+  return /^T?Z?C?YX$/.test(axes) && ["uint8", "uint16", "int16", "float32"].includes(image.dtype);
 }
 
-export function describeForImageJ(image: HostImage): string {
+export function describeForImageJ(image: ImageHeader): string {
   const counts = [..."CZT"].map((axis) => [COUNT_KEYS[axis], axisLength(image, axis)] as const);
   const real = counts.filter(([, count]) => count > 1);
   // ImageJ ignores a description without a version. tifffile writes this one too.

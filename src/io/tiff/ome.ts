@@ -2,17 +2,18 @@
 import type { DType } from "../../dtype.js";
 import { sizeOf } from "../../shape.js";
 import { NO_UNIT, unitSymbol } from "../calibration.js";
-import { axisLength, axisSpacing, type HostImage, spatialAxes } from "../host-image.js";
+import { axisLength, axisSpacing, spatialAxes } from "../host-image.js";
+import type { ImageHeader } from "../stored-image.js";
 import { escapeXml } from "./xml.js";
 
 const NAMESPACE = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
 const TYPE_NAMES: Partial<Record<DType, string>> = { bool: "bit", float32: "float", float64: "double" };
 
-export function fitsOme({ axes, dtype }: HostImage): boolean {
+export function fitsOme({ axes, dtype }: ImageHeader): boolean {
   return /^[TZC]*(YXS?|SYX)$/.test(axes) && dtype !== "int64" && dtype !== "uint64";
 }
 
-export function describeForOme(image: HostImage): string {
+export function describeForOme(image: ImageHeader): string {
   const outer = [...image.axes.replace(/[SYX]/g, "")];
   const samples = axisLength(image, "S");
   const channels = axisLength(image, "C");

@@ -1,7 +1,8 @@
 // tifffile's own description: JSON with the shape of the array that was saved, and whatever the user added.
 import { describeShape, sizeOf } from "../../shape.js";
 import { damaged } from "../format-error.js";
-import { axisSpacing, type HostImage } from "../host-image.js";
+import { axisSpacing } from "../host-image.js";
+import type { ImageHeader } from "../stored-image.js";
 import { type Page, pageAxes } from "./page.js";
 import { checkPageCount, followingPages, readAlikePages } from "./pages.js";
 import { readPlainStack } from "./plain.js";
@@ -81,7 +82,7 @@ export async function readShapedStack(file: TiffFile, description: ShapedDescrip
   return { pages, shape, axes: nameAxes(description, inPage), lengths: { Z, Y, X } };
 }
 
-export function describeAsShaped(image: HostImage): string {
+export function describeAsShaped(image: ImageHeader): string {
   const { shape, axes, unit } = image;
   const json = JSON.stringify({ shape, axes, spacing: axisSpacing(image, "Z"), unit });
   return json.replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);

@@ -1,172 +1,153 @@
-// A written TIFF is its header, its directories, and then the array as it lies in memory, one strip per plane.
-import { isFloat, isSigned, itemSize } from "../../dtype.js";
+// Uncompressed, a TIFF is its header, its directories, and then the array in C order, one strip per plane.
+// Compressed, its directories come last, when the strips' lengths and the need for BigTIFF are known.
+import { bytesOf, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
-import { describeShape, sizeOf } from "../../shape.js";
-import { byteWindows } from "../byte-source.js";
-import { axisLength, axisSpacing, type HostImage } from "../host-image.js";
-import { directoryBytes, encodeDirectory, encodeHeader, type Field } from "./encode-directory.js";
-import { describeForImageJ, fitsImageJ } from "./imagej.js";
-import { describeForOme, fitsOme } from "./ome.js";
+import { ceilDivide, describeShape, roundUp, type Shape, sizeOf } from "../../shape.js";
+import { axisLength } from "../host-image.js";
+import { NPY_HOLDS_ALL, type Planner, type WriteJob } from "../image-format.js";
+import { overlapped } from "../overlap.js";
+import { loadCompression } from "../platform.js";
+import { type AnyImage, type Slab, slabsOf } from "../slabs.js";
+import type { ImageHeader } from "../stored-image.js";
+import { fillFile, runsOf, writeAfterHead } from "../write-values.js";
+import { ALIGNMENT, encodeHeader } from "./encode-directory.js";
+import { fitsImageJ } from "./imagej.js";
+import { fitsOme } from "./ome.js";
 import { packBooleans } from "./packed-bits.js";
-import { resolutionFraction } from "./resolution.js";
-import { describeAsShaped } from "./shaped.js";
+import { BIG, CLASSIC, UNCOMPRESSED } from "./tags.js";
 import {
-  BIG,
-  CLASSIC,
-  Photometric,
-  PlanarConfiguration,
-  ResolutionUnit,
-  SampleFormat,
-  UNCOMPRESSED,
-  type Variant,
-} from "./tags.js";
+  encodeStructure,
+  geometryOf,
+  metadataFields,
+  resolutionFields,
+  type Strips,
+  type Structure,
+  structureBytes,
+} from "./write-structure.js";
 
-export interface TiffOptions {
-  requireOme: boolean;
-  /** The size of the largest classic TIFF. Tests lower it to reach the large forms with small images. */
-  classicLimit?: number;
-}
-
-interface Geometry {
-  pages: number;
-  planesPerPage: number;
-  rowLength: number;
-  bits: number;
-  planeBytes: number;
-}
-
-interface Layout {
-  variant: Variant;
-  directories: number;
-  /** What only the first directory has. */
-  metadata: Field[];
+interface Settings {
+  suitsImageJ: boolean;
+  classicLimit: number;
 }
 
 const MAX_SAMPLES = 0xffff;
+const MAX_SIDE = 2 ** 32 - 1;
+const DEFLATE = 8;
+const STRIP_BYTES = 2 ** 18;
+/** Enough to keep Node's thread pool busy while finished strips are written. */
+const STRIPS_AT_ONCE = 16;
 
-/** The pieces of a TIFF file, in ImageJ's convention where the image allows, else in OME's, else in tifffile's. */
-export function encodeTiff(image: HostImage, { requireOme, classicLimit = 2 ** 32 - 1 }: TiffOptions): Uint8Array[] {
-  checkStorable(image, requireOme);
-  const geometry = geometryOf(image);
-  const pixelBytes = geometry.pages * geometry.planesPerPage * geometry.planeBytes;
-  const resolution = resolutionFields(image);
-  const forImageJ = !requireOme && resolution && fitsImageJ(image) && geometry.planeBytes <= classicLimit / 2;
-  let metadata: Field[];
-  if (forImageJ) metadata = [descriptionField(describeForImageJ(image)), ...resolution];
-  else if (fitsOme(image)) metadata = [descriptionField(describeForOme(image)), ...(resolution ?? [])];
-  else metadata = [descriptionField(describeAsShaped(image)), ...(resolution ?? refuseSpacing(image))];
-
-  const layout: Layout = { variant: CLASSIC, directories: geometry.pages, metadata };
-  if (pixelOffset(image, geometry, layout) + pixelBytes > classicLimit) {
-    // ImageJ reads no BigTIFF. It finds the other pages of a large stack by counting on from the first.
-    if (forImageJ) layout.directories = 1;
-    else layout.variant = BIG;
-  }
-  const pixels = image.dtype === "bool" ? packBooleans(image.data as Uint8Array, geometry.rowLength) : image.data;
-  return [encodeStructure(image, geometry, layout), ...byteWindows(pixels)];
+/** In ImageJ's convention where the image allows, else in OME's, else in tifffile's. */
+export function tiffPlanner({ requireOme }: { requireOme: boolean }): Planner {
+  return (operation, header, { compression, classicTiffLimit: classicLimit = 2 ** 32 - 1 }) => {
+    checkStorable(operation, header, requireOme);
+    const { height, rowBytes } = geometryOf(header);
+    const suitsImageJ =
+      !requireOme && fitsImageJ(header) && !!resolutionFields(header) && height * rowBytes <= classicLimit / 2;
+    const write = compression === "deflate" ? writeDeflated : writeUncompressed;
+    return { changes: [], write: (image, job) => write(image, job, { suitsImageJ, classicLimit }) };
+  };
 }
 
-function refuse(argument: string, expected: string, received: string, remedy: string): never {
-  throw new ArgumentError("writeImage", { argument, expected, received, remedy });
-}
-
-function refuseSpacing({ spacing }: HostImage): never {
-  refuse("image.spacing", "within what TIFF's 32-bit fractions hold", describeValue(spacing), "Use another unit.");
-}
-
-function checkStorable(image: HostImage, requireOme: boolean): void {
-  const { axes, shape, dtype } = image;
-  const useNpy = "A .npy file holds any array.";
+function checkStorable(operation: string, image: ImageHeader, requireOme: boolean): void {
+  const { axes, shape, dtype, spacing } = image;
+  const refuse = (argument: string, expected: string, received: string, remedy: string): never => {
+    throw new ArgumentError(operation, { argument, expected, received, remedy });
+  };
   if (!/^[^S]*(YXS?|SYX)$/.test(axes)) {
-    refuse("image.axes", "axes that end in YX, YXS or SYX for a TIFF", describeValue(axes), useNpy);
+    refuse("image.axes", "axes that end in YX, YXS or SYX for a TIFF", describeValue(axes), NPY_HOLDS_ALL);
   }
-  if (sizeOf(shape) === 0 || axisLength(image, "S") > MAX_SAMPLES) {
-    refuse("image.shape", `non-empty, with at most ${MAX_SAMPLES} samples, for a TIFF`, describeShape(shape), useNpy);
+  if (sizeOf(shape) === 0 || axisLength(image, "S") > MAX_SAMPLES || Math.max(...shape) > MAX_SIDE) {
+    const expected = `non-empty, with at most ${MAX_SAMPLES} samples and axes shorter than 2^32, for a TIFF`;
+    refuse("image.shape", expected, describeShape(shape), NPY_HOLDS_ALL);
   }
   if (requireOme && !fitsOme(image)) {
     const expected = "without 64-bit integers and with axes among T, Z, C, Y, X and S for OME-TIFF";
     refuse("image", expected, `${dtype} with axes ${axes}`, "A name that ends in plain .tif holds it.");
   }
-}
-
-function geometryOf(image: HostImage): Geometry {
-  const samples = axisLength(image, "S");
-  const [height, width] = [axisLength(image, "Y"), axisLength(image, "X")];
-  const interleaved = image.axes.endsWith("S");
-  const rowLength = interleaved ? width * samples : width;
-  const bits = image.dtype === "bool" ? 1 : 8 * itemSize(image.dtype);
-  return {
-    pages: sizeOf(image.shape) / (height * width * samples),
-    planesPerPage: interleaved ? 1 : samples,
-    rowLength,
-    bits,
-    planeBytes: height * Math.ceil((rowLength * bits) / 8),
-  };
-}
-
-function descriptionField(text: string): Field {
-  return ["ImageDescription", "Ascii", new TextEncoder().encode(`${text}\0`)];
-}
-
-function resolutionFields(image: HostImage): Field[] | undefined {
-  const [y, x] = [..."YX"].map((axis) => resolutionFraction(axisSpacing(image, axis) ?? 1));
-  if (!y || !x) return undefined;
-  return [
-    ["XResolution", "Rational", x],
-    ["YResolution", "Rational", y],
-    ["ResolutionUnit", "Short", [ResolutionUnit.None]],
-  ];
-}
-
-function sampleFormat({ dtype }: HostImage): number {
-  if (isFloat(dtype)) return SampleFormat.Float;
-  return isSigned(dtype) ? SampleFormat.Signed : SampleFormat.Unsigned;
-}
-
-function pageFields(image: HostImage, geometry: Geometry, layout: Layout, page: number, pixelsAt: number): Field[] {
-  const { planesPerPage, planeBytes, bits } = geometry;
-  const samples = axisLength(image, "S");
-  const isColour = (samples === 3 || samples === 4) && bits > 1;
-  const extraSamples = samples - (isColour ? 3 : 1);
-  const offsetType = layout.variant === BIG ? "Long8" : "Long";
-  const offsets = Array.from(
-    { length: planesPerPage },
-    (_, plane) => pixelsAt + (page * planesPerPage + plane) * planeBytes,
-  );
-  const fields: Field[] = [
-    ["ImageWidth", "Long", [axisLength(image, "X")]],
-    ["ImageLength", "Long", [axisLength(image, "Y")]],
-    ["BitsPerSample", "Short", Array(samples).fill(bits)],
-    ["Compression", "Short", [UNCOMPRESSED]],
-    ["Photometric", "Short", [isColour ? Photometric.Rgb : Photometric.MinIsBlack]],
-    ["StripOffsets", offsetType, offsets],
-    ["SamplesPerPixel", "Short", [samples]],
-    ["RowsPerStrip", "Long", [axisLength(image, "Y")]],
-    ["StripByteCounts", offsetType, Array(planesPerPage).fill(planeBytes)],
-    ["PlanarConfiguration", "Short", [planesPerPage > 1 ? PlanarConfiguration.Planar : PlanarConfiguration.Chunky]],
-    ["SampleFormat", "Short", Array(samples).fill(sampleFormat(image))],
-  ];
-  if (extraSamples > 0) fields.push(["ExtraSamples", "Short", Array(extraSamples).fill(0)]);
-  return page === 0 ? [...fields, ...layout.metadata] : fields;
-}
-
-function pixelOffset(image: HostImage, geometry: Geometry, layout: Layout): number {
-  const [first, later] = [0, 1].map((page) =>
-    directoryBytes(pageFields(image, geometry, layout, page, 0), layout.variant),
-  );
-  return layout.variant.header + first + (layout.directories - 1) * later;
-}
-
-/** Everything before the pixels. */
-function encodeStructure(image: HostImage, geometry: Geometry, layout: Layout): Uint8Array {
-  const { variant, directories } = layout;
-  const bytes = new Uint8Array(pixelOffset(image, geometry, layout));
-  bytes.set(encodeHeader(variant));
-  for (let page = 0, offset = variant.header; page < directories; page++) {
-    const fields = pageFields(image, geometry, layout, page, bytes.length);
-    const end = offset + directoryBytes(fields, variant);
-    bytes.set(encodeDirectory(fields, variant, offset, page + 1 < directories ? end : 0), offset);
-    offset = end;
+  if (!fitsOme(image) && !resolutionFields(image)) {
+    refuse("image.spacing", "within what TIFF's 32-bit fractions hold", describeValue(spacing), "Use another unit.");
   }
-  return bytes;
+}
+
+/** The shape of so many whole rows of one plane. */
+function bandOf({ shape, axes }: ImageHeader, rows: number): Shape {
+  const y = axes.indexOf("Y");
+  return shape.map((length, axis) => (axis < y ? 1 : axis === y ? rows : length));
+}
+
+function encodeRows(image: ImageHeader, values: TypedArray): Uint8Array {
+  return image.dtype === "bool" ? packBooleans(values as Uint8Array, geometryOf(image).rowLength) : bytesOf(values);
+}
+
+function writeUncompressed(image: AnyImage, job: WriteJob, { suitsImageJ, classicLimit }: Settings): Promise<void> {
+  const { pages, planesPerPage, height, rowLength, rowBytes } = geometryOf(image);
+  const planeBytes = height * rowBytes;
+  const form = { compression: UNCOMPRESSED, rows: height };
+  const structure: Structure = { variant: CLASSIC, directories: pages, metadata: metadataFields(image, suitsImageJ) };
+  const headBytes = (): number => structure.variant.header + structureBytes(image, form, structure);
+  if (headBytes() + pages * planesPerPage * planeBytes > classicLimit) {
+    // ImageJ reads no BigTIFF. It finds the other pages of a large stack by counting on from the first.
+    if (suitsImageJ) structure.directories = 1;
+    else structure.variant = BIG;
+  }
+  const { variant } = structure;
+  const head = new Uint8Array(headBytes());
+  const strips: Strips = { ...form, locate: (plane) => [head.length + plane * planeBytes, planeBytes] };
+  head.set(encodeHeader(variant, variant.header));
+  head.set(encodeStructure(image, strips, structure, variant.header), variant.header);
+  if (image.dtype !== "bool") return writeAfterHead(head, image, job);
+  return fillFile(job, async (file) => {
+    await file.writeAt(head, 0);
+    for await (const slab of slabsOf(image, { ...job, grain: bandOf(image, 1) })) {
+      for (const [place, values] of runsOf(image, slab)) {
+        await file.writeAt(encodeRows(image, values), head.length + (place / rowLength) * rowBytes);
+      }
+    }
+  });
+}
+
+function* stripsIn(image: ImageHeader, slab: Slab, rows: number): Generator<[strip: number, values: TypedArray]> {
+  const { height, rowLength } = geometryOf(image);
+  for (const [place, values] of runsOf(image, slab)) {
+    for (let from = 0; from < values.length; ) {
+      const row = (place + from) / rowLength;
+      const [plane, y] = [Math.floor(row / height), row % height];
+      const end = from + Math.min(rows, height - y) * rowLength;
+      yield [plane * ceilDivide(height, rows) + y / rows, values.subarray(from, end)];
+      from = end;
+    }
+  }
+}
+
+async function writeDeflated(image: AnyImage, job: WriteJob, { suitsImageJ, classicLimit }: Settings): Promise<void> {
+  const { deflate } = await loadCompression(job.operation, job.path);
+  const { pages, planesPerPage, height, rowBytes } = geometryOf(image);
+  // A power of two is the likeliest to divide the height of the source's chunks.
+  const rows = Math.min(2 ** Math.floor(Math.log2(Math.max(STRIP_BYTES / rowBytes, 1))), height);
+  const count = pages * planesPerPage * ceilDivide(height, rows);
+  const [offsets, lengths] = [new Float64Array(count), new Float64Array(count)];
+  const strips: Strips = { compression: DEFLATE, rows, locate: (strip) => [offsets[strip], lengths[strip]] };
+  const compress = async ([strip, values]: [number, TypedArray]): Promise<[number, Uint8Array]> => [
+    strip,
+    await deflate(encodeRows(image, values)),
+  ];
+
+  await fillFile(job, async (file) => {
+    let end = BIG.header;
+    for await (const slab of slabsOf(image, { ...job, grain: bandOf(image, rows) })) {
+      for await (const [strip, bytes] of overlapped(stripsIn(image, slab, rows), STRIPS_AT_ONCE, compress)) {
+        [offsets[strip], lengths[strip]] = [end, bytes.length];
+        await file.writeAt(bytes, end);
+        end += bytes.length;
+      }
+    }
+    const start = roundUp(end, ALIGNMENT);
+    let structure: Structure = { variant: CLASSIC, directories: pages, metadata: metadataFields(image, suitsImageJ) };
+    if (start + structureBytes(image, strips, structure) > classicLimit) {
+      structure = { variant: BIG, directories: pages, metadata: metadataFields(image, false) };
+    }
+    await file.writeAt(encodeStructure(image, strips, structure, start), start);
+    await file.writeAt(encodeHeader(structure.variant, start), 0);
+  });
 }
