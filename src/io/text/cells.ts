@@ -7,6 +7,8 @@ export const SPACES = 32;
 const QUOTE = 34;
 /** A spreadsheet's errors, such as #DIV/0!, are cells and no comments. */
 export const COMMENT_MARK = /^\s*(#(?!N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)|%|\/\/)/;
+/** A comment after the last cell. A mark that touches a word may belong to text, such as #ff0000 or a URL. */
+export const TRAILING_COMMENT = /\s(#|\/\/)(\s[^"]*)?$/;
 
 const encoder = new TextEncoder();
 

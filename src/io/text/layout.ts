@@ -2,7 +2,7 @@
 import { listNames } from "../assemble-cloud.js";
 import { COORDINATES, standardNames } from "../column-names.js";
 import { badLine, FormatError, quote } from "../format-error.js";
-import { COMMENT_MARK, isMissing, parseNumber, readCells, SPACES } from "./cells.js";
+import { COMMENT_MARK, isMissing, parseNumber, readCells, SPACES, TRAILING_COMMENT } from "./cells.js";
 import { contradictsOrder, findCoordinates } from "./coordinate-names.js";
 import { Scanner } from "./scanner.js";
 
@@ -29,10 +29,12 @@ interface Line {
 const DELIMITERS = [...";,| \t"].map((character) => character.charCodeAt(0));
 const TAB = 9;
 const MOST_LEADING_LINES = 1000;
+const MOST_TITLE_LINES = 50;
 const MOST_LINES_PER_ROW = 100;
 export const COUNT_LINE = /^\s*\d{1,15}\s*$/;
 /** Such as "Columns:" before the names in a comment. */
 const CAPTION = /^\s*\w+:\s+/;
+export const IF_A_TITLE = "If it is a title, start it with #";
 const MOST_COLUMNS = 4096;
 const NOT_POINTS = "this is not a PLY, PCD, LAS, LAZ or .npy file, nor text with a row of x, y and z for each point.";
 
@@ -65,6 +67,29 @@ function nextLine(scanner: Scanner): Line {
   return { number, start, text: text.replace(COMMENT_MARK, ""), isComment };
 }
 
+function withoutComment(line: Line): Line {
+  return { ...line, text: line.text.replace(TRAILING_COMMENT, "") };
+}
+
+/** Whether a line is one of those that start with a word and lead up to a header row, such as "Origin: 1 2 3". */
+function isTitle(line: Line, scanner: Scanner): boolean {
+  const ahead = new Scanner(scanner.bytes, line.number);
+  ahead.at = line.start;
+  while (!ahead.isDone && ahead.line <= line.number + MOST_TITLE_LINES) {
+    const next = nextLine(ahead);
+    if (next.isComment) continue;
+    const [header] = headersOf(next);
+    if (header) {
+      // What fits the header may be a point that has strayed above it.
+      const cells = split(line.text, header.delimiter);
+      return cells.length !== header.names.length || firstTriple(cells) < 0;
+    }
+    const [first] = next.text.match(/[^\s,;|"]+/) ?? [];
+    if (first && (startsLikeNumber(first) || isNumberOrMissing(first))) return false;
+  }
+  return false;
+}
+
 /** Leaves the scanner at the first row of points. */
 export function readLayout(scanner: Scanner): TextLayout {
   const above: Line[] = [];
@@ -74,7 +99,9 @@ export function readLayout(scanner: Scanner): TextLayout {
     const isBlank = !/[!-\uffff]/.test(line.text.replace(/[\s,;]/g, ""));
     if (isBlank && (line.isComment || !isUnderHeader || !isRow(line.text, true))) continue;
     const isHeader = headersOf(line).length > 0;
-    if (!line.isComment && !isHeader && isRow(line.text, isUnderHeader)) {
+    const mayBeRow = !line.isComment && !isHeader;
+    if (mayBeRow && !isUnderHeader && !COUNT_LINE.test(line.text) && isTitle(line, scanner)) continue;
+    if (mayBeRow && isRow(withoutComment(line).text, isUnderHeader)) {
       [scanner.at, scanner.line] = [line.start, line.number];
       return layoutOf(line, above);
     }
@@ -117,7 +144,8 @@ function headersOf(line: Line): { names: string[]; delimiter: number }[] {
   });
 }
 
-function layoutOf(row: Line, above: Line[]): TextLayout {
+function layoutOf(commented: Line, above: Line[]): TextLayout {
+  const row = withoutComment(commented);
   const counted = above.findLast(({ text, isComment }) => !isComment && COUNT_LINE.test(text));
   const leading = above.filter((line) => line !== counted);
   const broken = refuseBrokenRow(leading);
@@ -130,12 +158,14 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
   });
 
   for (const line of leading.toReversed()) {
-    const headers = headersOf(line);
+    // A column may be called "Point #", so the line is tried as a whole first.
+    const headers = [line, withoutComment(line)].flatMap(headersOf);
     for (const { names, delimiter: own } of headers) {
       // Tabs may only be there to align the columns, but if they fit, they allow spaces in cells.
       for (const delimiter of [own === SPACES && line.text.includes("\t") ? TAB : own, ...DELIMITERS]) {
-        const cells = split(row.text, delimiter, names.length);
-        if (cells.length === names.length) return { delimiter, names, hasHeader: true, ...common(cells, line) };
+        const splits = [row, commented].map(({ text }) => split(text, delimiter, names.length));
+        const cells = splits.find(({ length }) => length === names.length);
+        if (cells) return { delimiter, names, hasHeader: true, ...common(cells, line) };
       }
     }
     // The row does not fit, which reading it will report. A comment or a title may just happen to mention x, y and z.
@@ -152,7 +182,7 @@ function layoutOf(row: Line, above: Line[]): TextLayout {
   const last = leading.at(-1);
   const unknown = last && !last.isComment ? split(last.text, delimiter) : [];
   if (last && unknown.length === cells.length && (cells.length > 3 || contradictsOrder(unknown)))
-    throw badLine(last.number, `names the columns ${listNames(unknown)}. Name three of them x, y and z`);
+    throw badLine(last.number, `names the columns ${listNames(unknown)}. Name three of them x, y and z. ${IF_A_TITLE}`);
   return {
     delimiter,
     names: cells.map((_, place) => COORDINATES[place - first] ?? ""),
@@ -168,7 +198,9 @@ function refuseBrokenRow(lines: Line[]): FormatError | undefined {
     const isMostlyNumbers = cells.length > 1 && 2 * cells.filter(isNumber).length > cells.length;
     return !isComment && (isMostlyNumbers || cells.slice(0, 3).filter(startsLikeNumber).length === 3);
   });
-  return broken && badLine(broken.number, `should be numbers for x, y and z, but is ${quote(broken.text)}`);
+  if (!broken) return undefined;
+  const remedy = /^\W*\p{L}/u.test(broken.text) ? `. ${IF_A_TITLE}` : "";
+  return badLine(broken.number, `should be numbers for x, y and z, but is ${quote(broken.text)}${remedy}`);
 }
 
 function commentsOf(lines: Line[]): string[] {

@@ -6,8 +6,9 @@ import { revealText } from "../csv.js";
 import { FormatError } from "../format-error.js";
 import type { PointCloud } from "../point-cloud.js";
 import { nameByContent } from "../unnamed-columns.js";
+import { refuseDoubtful } from "./doubts.js";
 import { readLayout } from "./layout.js";
-import { RowReader, type TextColumn } from "./rows.js";
+import { RowReader } from "./rows.js";
 import { Scanner } from "./scanner.js";
 
 const ALWAYS_FLOAT = [...COORDINATES, ...NORMALS, "curvature"];
@@ -17,23 +18,21 @@ export async function readTextPoints(source: ByteSource): Promise<PointCloud> {
   const scanner = new Scanner(asUtf8(await readRest(source, 0)));
   const layout = readLayout(scanner);
   const { hasHeader, comments } = layout;
+  const { at, line } = scanner;
   const reader = new RowReader(scanner, layout);
   const stored = reader.read();
   const { claimed } = reader;
   const count = stored[0].values.length;
   if (claimed !== undefined && claimed !== count)
     throw new FormatError(`a line above the points says that there are ${claimed}, but there are ${count}.`);
+  [scanner.at, scanner.line] = [at, line];
+  refuseDoubtful(scanner, layout, stored);
 
   const columns = stored.map(({ values }, place) =>
     columnOf(revealText(layout.names[place]) || `column_${place + 1}`, values),
   );
   if (!hasHeader) {
     const first = layout.names.indexOf("x");
-    if (areNumberedPoints(stored.slice(first))) {
-      throw new FormatError(
-        'its first column looks like point numbers, not x. Add a header row that names the columns, such as "id x y z".',
-      );
-    }
     const firstText = stored.findIndex(({ texts }, place) => texts && place > first);
     const named = nameByContent(columns.slice(first, firstText < 0 ? undefined : firstText), claimed !== undefined);
     for (const [place, column] of named.entries())
@@ -43,18 +42,6 @@ export async function readTextPoints(source: ByteSource): Promise<PointCloud> {
     texts ? [[columns[place].name, [...texts.keys()].map(revealText)]] : [],
   );
   return assembleCloud(narrow(columns), { comments, texts: texts.length > 0 ? Object.fromEntries(texts) : undefined });
-}
-
-/** Surveyors and R put a rising whole number before each position, and differ in the order of what follows. */
-function areNumberedPoints([{ values: numbers }, ...rest]: readonly TextColumn[]): boolean {
-  const hasFractions = ({ values }: TextColumn): boolean => values.some((value) => Math.abs(value % 1) > 0);
-  return (
-    numbers.length > 1 &&
-    rest.length >= 3 &&
-    !rest[2].texts &&
-    numbers.every((number, row) => Number.isInteger(number) && (row === 0 || number > numbers[row - 1])) &&
-    rest.slice(0, 2).every(hasFractions)
-  );
 }
 
 /** Spreadsheets and PowerShell save "Unicode text" as UTF-16, with a byte order mark. */

@@ -2,8 +2,17 @@
 import { COORDINATES, VOCABULARY } from "../column-names.js";
 import { badLine, quote } from "../format-error.js";
 import { allocate } from "../stored-image.js";
-import { COMMENT_MARK, isAtCellEnd, isMissing, moveToNextCell, parseNumber, readCell, SPACES } from "./cells.js";
-import { COUNT_LINE, type TextLayout } from "./layout.js";
+import {
+  COMMENT_MARK,
+  isAtCellEnd,
+  isMissing,
+  moveToNextCell,
+  parseNumber,
+  readCell,
+  SPACES,
+  TRAILING_COMMENT,
+} from "./cells.js";
+import { COUNT_LINE, IF_A_TITLE, type TextLayout } from "./layout.js";
 import type { Scanner } from "./scanner.js";
 
 export interface TextColumn {
@@ -32,6 +41,8 @@ export class RowReader {
   readonly #columns: TextColumn[];
   /** Whether it is the user's own column, and so may turn out to be text. */
   readonly #mayBeText: boolean[];
+  /** What to add if the second row is shorter than a first that starts with a word. */
+  readonly #doubt: string;
   #decimalMark: number | undefined;
   #missingCoordinates = 0;
   #mustReadAgain = false;
@@ -44,6 +55,7 @@ export class RowReader {
     this.#delimiter = delimiter;
     this.#names = names.map((name, place) => name || `column ${place + 1}`);
     this.#mayBeText = names.map((name, place) => !VOCABULARY.includes(name) && (hasHeader || isText[place]));
+    this.#doubt = !hasHeader && isText[0] ? `. Line ${scanner.line} was taken for a point. ${IF_A_TITLE}` : "";
     const capacity = Math.min(countLines(scanner.bytes), Math.ceil(scanner.bytes.length / names.length) + 1);
     this.#columns = names.map((name, place) => ({
       values: allocate("float64", capacity),
@@ -117,7 +129,7 @@ export class RowReader {
     this.#missingCoordinates = 0;
     for (let place = 0; place < columns.length; place++) {
       if (place > 0 && !moveToNextCell(scanner, delimiter))
-        throw badLine(scanner.line, `ends after ${place} of ${columns.length} values`);
+        throw badLine(scanner.line, `ends after ${place} of ${columns.length} values${row === 1 ? this.#doubt : ""}`);
       const start = scanner.at;
       if (
         !columns[place].texts &&
@@ -128,7 +140,7 @@ export class RowReader {
         columns[place].values[row] = scanner.value;
       } else {
         scanner.at = start;
-        columns[place].values[row] = this.#interpret(place, readCell(scanner, delimiter));
+        columns[place].values[row] = this.#interpret(place, this.#readCell(place));
       }
     }
     if (this.#missingCoordinates % 3 !== 0) throw badLine(scanner.line, "lacks one of x, y and z");
@@ -136,6 +148,15 @@ export class RowReader {
       if (readCell(scanner, delimiter) !== "") throw badLine(scanner.line, `has more than ${columns.length} values`);
     }
     scanner.skipLine();
+  }
+
+  /** Without a comment that follows the last number of a row. */
+  #readCell(place: number): string {
+    const scanner = this.#scanner;
+    const cell = readCell(scanner, this.#delimiter);
+    if (place < this.#columns.length - 1 || this.#mayBeText[place] || !TRAILING_COMMENT.test(cell)) return cell;
+    while (!scanner.isAtLineEnd) scanner.at++;
+    return cell.replace(TRAILING_COMMENT, "").trim();
   }
 
   /** Whether the number that was just read needs no closer look. */

@@ -59,6 +59,13 @@ test("the same points are read however they were typed", async () => {
     "# z y x\n0.5 -2 4684683.677\n60 5 4\n",
     "Z [mm]\tY [mm]\tX [mm]\n0.5\t\u22122\t4684683.677\n60\t5\t4\n",
     "centroid_z|centroid_y|centroid_x\n0.5|-2|4684683.677\n60|5|4\n",
+    "4684683.677,-2,0.5 # first, of two\n4,5,60 // second\n",
+    "4684683,677;-2;0,5 # first\n4;5;60\n",
+    "4684683.677 -2 0.5 # 1 2 3\n4 5 60\n",
+    "x y z # in mm\n4684683.677 -2 0.5\n4 5 60 # last\n",
+    "x\ty\tz\n4684683.677\t-2\t0.5\t# first\n4\t5\t60 # last\n",
+    "Scan 17 05 2024\nPlot 1 2\nx y z\n4684683.677 -2 0.5\n4 5 60\n",
+    "Voxel size;0,5;0,5;2\r\n;;\r\n# checked\r\nx;y;z\r\n4684683,677;-2;0,5\r\n4;5;60\r\n",
     "first,second,third\n4684683.677,-2,0.5\n4,5,60\n",
     Buffer.from("\ufeffx\ty\tz\r\n4684683.677\t-2\t0.5\r\n4\t5\t60\r\n", "utf16le"),
   ]) {
@@ -113,6 +120,40 @@ test("text stays text, and a spreadsheet runs none of it", async (t) => {
   );
   assert.deepEqual(await readPoints(csv), cloud);
   assert.deepEqual(await roundTrip(t, "a.xyz", cloud), cloud);
+});
+
+test("what only resembles a comment, a summary or grouped thousands is kept", async () => {
+  for (const [text, positions, texts] of [
+    ["x,y,z,Point #\n1,2,3,4 # a\n", [1, 2, 3], { "Point #": ["4 # a"] }],
+    ["1 2 3 #ff0000\n", [1, 2, 3], { column_4: ["#ff0000"] }],
+    ["n,x,y,z\na,1,2,3\nb,1,2,3\nTotal,9,9,9\n", [1, 2, 3, 1, 2, 3, 9, 9, 9], { n: ["a", "b", "Total"] }],
+    ["1,234;2;3\n7;5;6\n", [1.234, 2, 3, 7, 5, 6]],
+    ["1.234;2;3\n7;0.125;6\n", [1.234, 2, 3, 7, 0.125, 6]],
+    ["1,234\t2,000\t0\n7,000\t5,000\t0\n", [1.234, 2, 0, 7, 5, 0]],
+    ["1.5,2,3,9,8,7\n", [1.5, 2, 3]],
+    ["1,-2,3,9,8,7\n", [1, -2, 3]],
+  ]) {
+    const cloud = await readText(text);
+    assert.deepEqual([[...cloud.positions], cloud.header?.texts], [positions, texts], text);
+  }
+});
+
+test("a table with two readings is refused, and the message gives both", async () => {
+  for (const [text, message] of [
+    ["1,5,2,5,3,5\n-4,25,5,75,6,05\n", /line 1 is "1,5,2,5,3,5", in which some commas may be decimal marks.*header/],
+    ["# scan\n1,5, 2,5, 3,5\n", /line 2 .* may be decimal marks/],
+    ['x,y,z\n7,2,3\n# "note\n"1,234",5,6\n', /line 4 has "1,234", which may mean 1.234 or 1234/],
+    ["x;y;z\n1;2;-1.900\n4;5;6\n", /line 2 has "-1.900", which may mean -1.9 or -1900/],
+    ["1\t12,345\t3\n4\t5\t6\n", /line 1 has "12,345"/],
+    ["name,x,y,z\na,1,2,3\nb,10,20,30\nTotal,11,22,33\n", /its row "Total" sums up those above it/],
+    [" ,X,Y,Z\n1,1,2,3\n2,3,4,5\nMean,2,3,4\nSD,1,1,1\nMin,1,2,3\nMax,3,4,5\n", /its row "Mean"/],
+    ["Scan 2024 05 17\n1 2 3\n", /Line 1 was taken for a point. If it is a title, start it with #/],
+    ["Plot 1 2\n1,2,3\n", /line 1 .* If it is a title, start it with #/],
+    ["P1,1,2,3\nname,x,y,z\nP2,4,5,6\n", /line 2 has "x" for x/],
+    ["1 2 3\nx y z\n4 5 6\n", /line 2 has "x" for x/],
+  ]) {
+    await assert.rejects(readText(text), { name: "FileError", message }, text);
+  }
 });
 
 test("a bad line is refused by its number", async () => {
