@@ -26,6 +26,15 @@ export function jsonOption(): Option {
   return new Option("--json", "print JSON instead of text");
 }
 
+export function encodingOption(): Option {
+  const description = "for PLY and PCD: binary, ascii, binary-big-endian or binary-compressed (default: binary)";
+  return new Option("--encoding <name>", description);
+}
+
+export function kindOption(): Option {
+  return new Option("--as <kind>", "what a .npy array is (default: by its shape)").choices(["image", "cloud"]);
+}
+
 /** What the commands that turn images into result folders share. */
 export function addAnalysisOptions(command: Command, leastSizeNote: string): Command {
   return command

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { addConvertCommand } from "./commands/convert.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDenoiseCommand } from "./commands/denoise.js";
 import { addDoctorCommand } from "./commands/doctor.js";
+import { addInfoCommand } from "./commands/info.js";
 import { addParticlesCommand } from "./commands/particles.js";
 import { addSpotsCommand } from "./commands/spots.js";
 import { EXIT, reportFailure, UsageError } from "./failures.js";
@@ -29,6 +31,8 @@ const program = new Command("voxkiln")
 addSpotsCommand(program);
 addParticlesCommand(program);
 addDenoiseCommand(program);
+addInfoCommand(program);
+addConvertCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
 

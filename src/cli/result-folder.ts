@@ -12,8 +12,10 @@ export interface Replacing {
   readonly force?: boolean;
   /** These never are. */
   readonly inputs?: InputFiles;
-  /** The flag that chose the place, and whether it named the folder or a file in it. */
-  readonly chosenBy?: { readonly flag: string; readonly naming: "folder" | "file" };
+  /** Nor is a folder, unless this takes it for an earlier result. */
+  readonly isReplaceableFolder?: (path: string) => boolean;
+  /** The flag that chose the place, if any, and whether it named the folder or a file in it. */
+  readonly chosenBy?: { readonly flag: string | undefined; readonly naming: "folder" | "file" };
 }
 
 export class ResultFolder {
@@ -21,20 +23,28 @@ export class ResultFolder {
   readonly #names: readonly string[];
   readonly #force: boolean;
   readonly #inputs: InputFiles;
-  readonly #flag: string;
+  readonly #isReplaceableFolder: Replacing["isReplaceableFolder"];
+  readonly #place: string;
   readonly #another: string;
 
   constructor(
     path: string,
     names: readonly string[],
-    { force = false, inputs = new InputFiles([]), chosenBy }: Replacing = {},
+    {
+      force = false,
+      inputs = new InputFiles([]),
+      isReplaceableFolder,
+      chosenBy = { flag: "-o", naming: "folder" },
+    }: Replacing = {},
   ) {
     this.path = normalize(path);
     this.#names = names;
     this.#force = force;
     this.#inputs = inputs;
-    this.#flag = chosenBy?.flag ?? "-o";
-    this.#another = `another ${chosenBy?.naming ?? "folder"} with ${this.#flag}`;
+    this.#isReplaceableFolder = isReplaceableFolder;
+    const { flag, naming } = chosenBy;
+    this.#place = flag ? `${this.path} (${flag})` : join(this.path, names[0]);
+    this.#another = flag ? `another ${naming} with ${flag}` : "another name";
   }
 
   /** Fails now if `write` would fail later, and leaves no trace. Only trying tells whether a folder is writable. */
@@ -58,7 +68,7 @@ export class ResultFolder {
       if (this.#inputs.includes(target)) {
         throw new CommandError(`${target} is an input, and is never replaced. Choose ${this.#another}.`);
       }
-      if (existsSync(target) && statSync(target).isDirectory()) {
+      if (existsSync(target) && statSync(target).isDirectory() && !this.#isReplaceableFolder?.(target)) {
         throw new CommandError(`${target} is a folder, and is never replaced. Choose ${this.#another}.`);
       }
     }
@@ -109,7 +119,7 @@ export class ResultFolder {
     const cause = error instanceof FileError ? error.cause : error;
     if (!(cause instanceof Error && "syscall" in cause && "code" in cause)) return error;
     const reason = cause.code === "EEXIST" ? "it is not a folder." : explainSystemError(cause, "it cannot be reached");
-    return new CommandError(`cannot write to ${this.path} (${this.#flag}): ${reason}`, { cause });
+    return new CommandError(`cannot write to ${this.#place}: ${reason}`, { cause });
   }
 }
 

@@ -38,7 +38,7 @@ const FORMATS: Format[] = [
 
 const SIGNATURE_BYTES = 348;
 
-async function formatOf(source: ByteSource): Promise<Format | undefined> {
+export async function formatOf(source: ByteSource): Promise<Format | undefined> {
   const start = String.fromCharCode(
     ...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")),
   );

@@ -1,5 +1,6 @@
 import { type ByteSource, readBytes } from "./byte-source.js";
 import { FormatError, unsupported } from "./format-error.js";
+import { readLasHeader } from "./las/header.js";
 import { readLas } from "./las/read.js";
 import { readNpyPoints } from "./npy/read-points.js";
 import { readPcd } from "./pcd/read.js";
@@ -11,11 +12,15 @@ import { readTextPoints } from "./text/read.js";
 const SIGNATURE_BYTES = 2 ** 13;
 
 /** Each is tested on the start of a file, where a character stands for a byte. */
-const READERS: [signature: RegExp, read: (source: ByteSource) => Promise<PointCloud>][] = [
-  [/^(\xef\xbb\xbf)?\s*ply\s/i, readPly],
-  [/^LASF/, readLas],
-  [/^\x93NUMPY/, readNpyPoints],
-  [/^(\xef\xbb\xbf)?\s*(#[^\r\n]*[\r\n]\s*)*(# \.PCD|(VERSION|FIELDS|COLUMNS)\s[\s\S]*\s(POINTS|WIDTH)\s)/, readPcd],
+const READERS: [signature: RegExp, name: string, read: (source: ByteSource) => Promise<PointCloud>][] = [
+  [/^(\xef\xbb\xbf)?\s*ply\s/i, "PLY", readPly],
+  [/^LASF/, "LAS", readLas],
+  [/^\x93NUMPY/, ".npy", readNpyPoints],
+  [
+    /^(\xef\xbb\xbf)?\s*(#[^\r\n]*[\r\n]\s*)*(# \.PCD|(VERSION|FIELDS|COLUMNS)\s[\s\S]*\s(POINTS|WIDTH)\s)/,
+    "PCD",
+    readPcd,
+  ],
 ];
 
 /** Some of these have lines of three numbers, and would pass for XYZ. */
@@ -32,6 +37,17 @@ const OTHER_FORMATS: [signature: RegExp, name: string][] = [
   [/^(\d+\s*\n){2}(\S+ \S+ \S+\s*\n){4}/, "PTX"],
 ];
 
+async function readStart(source: ByteSource): Promise<string> {
+  return String.fromCharCode(...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")));
+}
+
+/** The name of the format that a file's start announces, whether or not it can be read. Plain text announces none. */
+export async function pointFormatOf(source: ByteSource): Promise<string | undefined> {
+  const start = await readStart(source);
+  const name = [...READERS, ...OTHER_FORMATS].find(([signature]) => signature.test(start))?.[1];
+  return name === "LAS" && (await readLasHeader(source)).isCompressed ? "LAZ" : name;
+}
+
 /**
  * Reads a PLY, PCD, LAS, LAZ, .npy, XYZ or CSV file, from a path, a `File` or `Blob`, or its bytes. The content decides
  * the format. Rejects with a `FileError` if the file is missing, damaged or of an unsupported kind.
@@ -42,10 +58,8 @@ const OTHER_FORMATS: [signature: RegExp, name: string][] = [
 export async function readPoints(source: string | URL | Blob | Uint8Array | ArrayBuffer): Promise<PointCloud> {
   return readFile("readPoints", source, async (bytes) => {
     if (bytes.size === 0) throw new FormatError("the file is empty.");
-    const start = String.fromCharCode(
-      ...(await readBytes(bytes, 0, Math.min(bytes.size, SIGNATURE_BYTES), "the start")),
-    );
-    const read = READERS.find(([signature]) => signature.test(start))?.[1];
+    const start = await readStart(bytes);
+    const read = READERS.find(([signature]) => signature.test(start))?.[2];
     if (read) return read(bytes);
     const other = OTHER_FORMATS.find(([signature]) => signature.test(start))?.[1];
     if (other) throw unsupported(`the ${other} format`, "Convert the file to PLY, PCD, LAS, .npy, XYZ or CSV.");

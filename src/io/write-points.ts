@@ -42,8 +42,16 @@ const FORMATS: Format[] = [
   { extensions: [".csv"], encodings: ["ascii"], holds: ["texts"], encode: encodeCsvPoints },
 ];
 
+function extensionOf(path: string): string {
+  return /\.\w+$/.exec(path)?.[0].toLowerCase() ?? "";
+}
+
+export function isPointsPath(path: string): boolean {
+  return FORMATS.some(({ extensions }) => extensions.includes(extensionOf(path)));
+}
+
 function formatFor(path: string, encoding?: PointEncoding): Format {
-  const extension = /\.\w+$/.exec(path)?.[0].toLowerCase() ?? "";
+  const extension = extensionOf(path);
   const format = FORMATS.find(({ extensions }) => extensions.includes(extension));
   if (!format) {
     throw new ArgumentError("writePoints", {

@@ -35,6 +35,10 @@ const FAULTS = {
   interruptWriting: () => atPreview(() => interrupt("SIGINT")),
   terminateWriting: () => atPreview(() => interrupt("SIGTERM")),
   fullDisk: () => atPreview(() => failWith("ENOSPC")),
+  fullDiskAtChunk: () =>
+    wrap(fs.promises, "writeFile", (proceed, path) => (/0.c.0.0/.test(path) ? failWith("ENOSPC") : proceed())),
+  interruptAtChunk: () =>
+    wrap(fs.promises, "writeFile", (proceed, path) => (/0.c.0.0/.test(path) ? interrupt("SIGINT") : proceed())),
   lockedFile: () =>
     wrap(fs, "renameSync", (proceed, from) =>
       /\.voxkiln-\w+.preview\.png$/.test(from) ? failWith("EPERM") : proceed(),

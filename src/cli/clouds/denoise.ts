@@ -1,6 +1,5 @@
 /** One cloud's file to a denoised one. */
 import { writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
 import type { Device } from "../../array/device.js";
 import { openDevice } from "../../array/open.js";
 import { readPoints } from "../../io/read-points.js";
@@ -10,10 +9,9 @@ import { renderComparison } from "../../viewer/clouds/comparison.js";
 import { type DenoiseOptions, type DenoiseStage, denoise } from "../../workflows/denoise/denoise.js";
 import { explainFailure, inCommandTerms, UsageError } from "../failures.js";
 import type { CommonFlags } from "../flags.js";
-import { InputFiles } from "../input-files.js";
 import { printJson, printLine } from "../output.js";
+import { type Target, targetAt } from "../output-file.js";
 import { Progress } from "../progress.js";
-import { ResultFolder } from "../result-folder.js";
 import { type DenoiseRun, describeRun, summarise } from "./report.js";
 
 export interface DenoiseFlags extends CommonFlags {
@@ -30,19 +28,6 @@ export interface DenoiseFlags extends CommonFlags {
   voxelSize?: number;
   normals?: boolean;
   viewpoint?: number[];
-}
-
-/** A file that comes whole or not at all. */
-interface Target {
-  check(): Promise<void>;
-  write(writeAt: (path: string) => Promise<void>): Promise<void>;
-}
-
-function targetAt(path: string, flag: string, input: string, { force }: DenoiseFlags): Target {
-  const name = basename(path);
-  const replacing = { force, inputs: new InputFiles([input]), chosenBy: { flag, naming: "file" } } as const;
-  const folder = new ResultFolder(dirname(path), [name], replacing);
-  return { check: () => folder.check(), write: (writeAt) => folder.write((staging) => writeAt(join(staging, name))) };
 }
 
 function checkNames({ output, encoding, preview }: DenoiseFlags): void {

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { DenoiseFlags } from "../clouds/denoise.js";
 import {
   deviceOption,
+  encodingOption,
   forceOption,
   jsonOption,
   outputOption,
@@ -66,10 +67,7 @@ export function addDenoiseCommand(program: Command): void {
     )
     .option("--preview <png>", "write a picture of the cloud before and after", parseName)
     .addOption(outputOption("the result, as .ply, .pcd, .las, .xyz, .csv or .npy", "file").makeOptionMandatory())
-    .option(
-      "--encoding <name>",
-      "for PLY and PCD: binary, ascii, binary-big-endian or binary-compressed (default: binary)",
-    )
+    .addOption(encodingOption())
     .addOption(deviceOption())
     .addOption(forceOption())
     .addOption(jsonOption())
