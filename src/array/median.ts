@@ -15,21 +15,21 @@ export interface Median {
 /** Only the keys from the first to the second count. The narrower that is, the fewer passes it takes. */
 export type KeyRange = readonly [least: number, greatest: number];
 
-export type MedianFinder<Parameters extends unknown[]> = (
+/** Keys from `least` to `least + span` are counted, in bins of 2^`shift`. */
+export type KeyBins = readonly [least: number, span: number, shift: number];
+
+export type KeyCounter<Parameters extends unknown[]> = (
   device: Device,
   length: number,
-  range: KeyRange,
+  bins: KeyBins,
   ...args: LaunchArguments<Parameters>
-) => Promise<Median | undefined>;
+) => Promise<Int32Array>;
 
-/**
- * The exact median of the int32 keys that `keyOf(k, item, ...args)` gives, without storing or sorting them. Each pass
- * counts them into bins, and the next one looks only into the bin that holds the median.
- */
-export function medianOf<Parameters extends unknown[]>(
+/** Histograms of the int32 keys that `keyOf(k, item, ...args)` gives, which are never stored. */
+export function keyCounter<Parameters extends unknown[]>(
   keyOf: (k: never, item: number, ...args: Parameters) => number,
   helpers: Record<string, Helper> = {},
-): MedianFinder<Parameters> {
+): KeyCounter<Parameters> {
   type KeyedThread = Thread & { keyOf(item: number, ...args: unknown[]): number };
 
   function binOfKey(k: KeyedThread, item: number, [least, span, shift]: readonly Int[], ...args: unknown[]): number {
@@ -38,20 +38,42 @@ export function medianOf<Parameters extends unknown[]>(
   }
   const countKeys = histogramOf(binOfKey, { ...helpers, keyOf });
 
-  return async (device, length, range, ...args) => {
-    let [least, greatest] = range;
-    let [count, below] = [0, 0];
-    for (;;) {
-      const span = greatest - least;
-      const shift = Math.max(32 - Math.clz32(span) - Math.log2(privateBins(device)), 0);
-      const counts = await countKeys(device, length, (span >>> shift) + 1, [least, span, shift], ...args);
-      count ||= counts.reduce((sum, inBin) => sum + inBin, 0);
-      if (count === 0) return undefined;
-      let bin = 0;
-      for (; 2 * (below + counts[bin]) < count; bin++) below += counts[bin];
-      least += bin * 2 ** shift;
-      greatest = Math.min(least + 2 ** shift - 1, greatest);
-      if (shift === 0) return { key: least, count, below, equal: counts[bin] };
-    }
-  };
+  return (device, length, bins, ...args) => countKeys(device, length, (bins[1] >>> bins[2]) + 1, bins, ...args);
+}
+
+/** The exact median, from histograms of at most `mostBins`. Each looks only into the bin of the last that held it. */
+export async function medianOfKeys(
+  range: KeyRange,
+  mostBins: number,
+  countIn: (bins: KeyBins) => Promise<ArrayLike<number>>,
+): Promise<Median | undefined> {
+  let [least, greatest] = range;
+  let [count, below] = [0, 0];
+  for (;;) {
+    const span = greatest - least;
+    const shift = Math.max(32 - Math.clz32(span) - Math.log2(mostBins), 0);
+    const counts = await countIn([least, span, shift]);
+    if (count === 0) for (let bin = 0; bin < counts.length; bin++) count += counts[bin];
+    if (count === 0) return undefined;
+    let bin = 0;
+    for (; 2 * (below + counts[bin]) < count; bin++) below += counts[bin];
+    least += bin * 2 ** shift;
+    greatest = Math.min(least + 2 ** shift - 1, greatest);
+    if (shift === 0) return { key: least, count, below, equal: counts[bin] };
+  }
+}
+
+/** The exact median of the keys that `keyOf` gives, without storing or sorting them. */
+export function medianOf<Parameters extends unknown[]>(
+  keyOf: (k: never, item: number, ...args: Parameters) => number,
+  helpers: Record<string, Helper> = {},
+): (
+  device: Device,
+  length: number,
+  range: KeyRange,
+  ...args: LaunchArguments<Parameters>
+) => Promise<Median | undefined> {
+  const count = keyCounter(keyOf, helpers);
+  return (device, length, range, ...args) =>
+    medianOfKeys(range, privateBins(device), (bins) => count(device, length, bins, ...args));
 }

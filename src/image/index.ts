@@ -41,7 +41,8 @@ export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/
 export type { RankOptions } from "./rank/filter.js";
 export { medianFilter } from "./rank/median.js";
 export type { Footprint } from "./rank/window.js";
-export type { RegionProperty, RegionTable } from "./regions/columns.js";
+export type { RegionTable } from "./regions/columns.js";
+export type { RegionProperty } from "./regions/properties.js";
 export { type RegionOptions, regionProps } from "./regions/region-props.js";
 export { type SurfaceGroups, type SurfaceOptions, surfacePoints } from "./surface-points.js";
 export { type OtsuOptions, thresholdOtsu } from "./threshold-otsu.js";

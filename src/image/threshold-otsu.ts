@@ -5,7 +5,7 @@ import type { NDArray } from "../array/ndarray.js";
 import { countInEvenBins, evenEdges, roundingOf } from "../array/statistics/bins.js";
 import { Workspace } from "../array/workspace.js";
 import type { In, Int, Thread } from "../compiler/language.js";
-import { isFloat } from "../dtype.js";
+import { type DType, isFloat } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { IMAGE } from "./volume.js";
 
@@ -29,54 +29,72 @@ export async function thresholdOtsu(image: NDArray, options: OtsuOptions = {}): 
   using work = new Workspace("thresholdOtsu");
   const source = work.borrow("image", image, IMAGE);
   requireOptions(work.operation, options, ["nbins"]);
-  const nbins = requireNumber(work.operation, "nbins", options.nbins ?? DEFAULT_BINS, wholeFrom(2, MOST_BINS));
+  const nbins = requireBins(options);
   const range = await extrema(source, { finiteOnly: true });
   if (range) return await otsuWithin(source, range, nbins);
-  const received = source.size === 0 ? "empty" : "all NaN or infinite";
-  throw new ArgumentError(work.operation, { argument: "image", expected: "an image with a finite voxel", received });
+  throw lacksFiniteVoxels(source.size);
+}
+
+export function requireBins({ nbins = DEFAULT_BINS }: OtsuOptions): number {
+  return requireNumber("thresholdOtsu", "nbins", nbins, wholeFrom(2, MOST_BINS));
+}
+
+export function lacksFiniteVoxels(size: number): ArgumentError {
+  const received = size === 0 ? "empty" : "all NaN or infinite";
+  return new ArgumentError("thresholdOtsu", { argument: "image", expected: "an image with a finite voxel", received });
 }
 
 /** Otsu's threshold of an image whose finite extrema are known. */
 export async function otsuWithin(image: NDArray, range: Extrema, nbins: number): Promise<number> {
-  const [least, greatest] = [Number(range.least), Number(range.greatest)];
-  if (range.least === range.greatest) return least;
-  const { device, size, dtype } = image;
-  const round = roundingOf(dtype);
+  return otsuOfCounts(await countForOtsu(image, range, nbins), image.dtype, range);
+}
 
-  if (isFloat(dtype)) {
-    if (round(greatest - least) === Infinity) {
-      throw new ArgumentError("thresholdOtsu", {
-        argument: "image",
-        expected: `within a range that ${dtype} can hold`,
-        received: `from ${least} to ${greatest}`,
-        remedy: "Where such values stand for missing data, make them NaN.",
-      });
-    }
-    const edges = evenEdges(least, greatest, nbins, round);
-    using counts = countInEvenBins(image, edges);
-    return bestSplit(await counts.read(), (bin) => round(edges[bin] + edges[bin + 1]) / 2, round);
-  }
-  const bins = Number(BigInt(range.greatest) - BigInt(range.least)) + 1;
-  if (bins > MOST_BINS) {
-    const [expected, remedy] = [
-      `within a range of ${MOST_BINS} values, as each gets a bin`,
-      'Convert it with astype("float64").',
-    ];
-    throw new ArgumentError("thresholdOtsu", {
+/** The histogram of an image, or of a part of the one that `range` is from. It is empty if all is one value. */
+export async function countForOtsu(image: NDArray, range: Extrema, nbins: number): Promise<Int32Array> {
+  const [least, greatest] = [Number(range.least), Number(range.greatest)];
+  if (range.least === range.greatest) return new Int32Array();
+  const { device, size, dtype } = image;
+  const refusal = (expected: string, remedy: string): ArgumentError =>
+    new ArgumentError("thresholdOtsu", {
       argument: "image",
       expected,
       received: `from ${least} to ${greatest}`,
       remedy,
     });
+
+  if (isFloat(dtype)) {
+    const round = roundingOf(dtype);
+    if (round(greatest - least) === Infinity)
+      throw refusal(
+        `within a range that ${dtype} can hold`,
+        "Where such values stand for missing data, make them NaN.",
+      );
+    using counts = countInEvenBins(image, evenEdges(least, greatest, nbins, round));
+    return await counts.read();
   }
-  return bestSplit(await countValues(device, size, bins, image, range.least), (bin) => least + bin, round);
+  const bins = Number(BigInt(range.greatest) - BigInt(range.least)) + 1;
+  if (bins > MOST_BINS)
+    throw refusal(`within a range of ${MOST_BINS} values, as each gets a bin`, 'Convert it with astype("float64").');
+  return await countValues(device, size, bins, image, range.least);
+}
+
+export function otsuOfCounts(counts: ArrayLike<number>, dtype: DType, range: Extrema): number {
+  const [least, round] = [Number(range.least), roundingOf(dtype)];
+  if (counts.length === 0) return least;
+  if (!isFloat(dtype)) return bestSplit(counts, (bin) => least + bin, round);
+  const edges = evenEdges(least, Number(range.greatest), counts.length, round);
+  return bestSplit(counts, (bin) => round(edges[bin] + edges[bin + 1]) / 2, round);
 }
 
 /**
  * The centre of the first bin after which the variance between the classes is greatest. scikit-image counts in
  * float32, which moves its answer by several grey levels, so each rounding here is the one that it makes.
  */
-function bestSplit(counts: Int32Array, centreOf: (bin: number) => number, round: (value: number) => number): number {
+function bestSplit(
+  counts: ArrayLike<number>,
+  centreOf: (bin: number) => number,
+  round: (value: number) => number,
+): number {
   const accumulate = (first: number, direction: number): { weights: Float32Array; means: Float64Array } => {
     const [weights, means] = [new Float32Array(counts.length), new Float64Array(counts.length)];
     let [weight, moment] = [0, 0];

@@ -3,9 +3,15 @@ import type { NDArray } from "../array/ndarray.js";
 import type { Demands } from "../array/workspace.js";
 import type { Thread } from "../compiler/language.js";
 import type { DType } from "../dtype.js";
-import { padTo3D } from "../shape.js";
+import { padTo3D, type Shape } from "../shape.js";
 
 export const IMAGE: Demands = { ranks: [1, 3] };
+
+/** Where a part lies in its image. */
+export interface Placement {
+  readonly start: readonly number[];
+  readonly whole: Shape;
+}
 
 export function asVolume<D extends DType>(image: NDArray<D>): NDArray<D> {
   return image.reshape(padTo3D(image.shape, 1));

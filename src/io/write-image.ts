@@ -20,7 +20,7 @@ export interface WritableImage {
   scaling?: HostImage["scaling"];
 }
 
-const OPTIONS = ["overwrite", "compression", "labels", "pyramidLevels", "omeZarrVersion"];
+export const WRITE_IMAGE_OPTIONS = ["overwrite", "compression", "labels", "pyramidLevels", "omeZarrVersion"];
 
 /**
  * Writes an image as TIFF, OME-TIFF, OME-Zarr, NIfTI or .npy, by the extension of `path`. It appears whole or not at
@@ -36,15 +36,14 @@ export async function writeImage(
   image: WritableImage,
   options: WriteImageOptions = {},
 ): Promise<void> {
-  checkOptionNames("writeImage", options, OPTIONS);
-  await writeStoredImage("writeImage", path, completeImage(image), options);
+  checkOptionNames("writeImage", options, WRITE_IMAGE_OPTIONS);
+  await writeStoredImage("writeImage", path, completeImage("writeImage", image), options);
 }
 
-function refuse(argument: string, expected: string, received: string): never {
-  throw new ArgumentError("writeImage", { argument, expected, received });
-}
-
-function completeImage(image: WritableImage): HostImage {
+export function completeImage(operation: string, image: WritableImage): HostImage {
+  function refuse(argument: string, expected: string, received: string): never {
+    throw new ArgumentError(operation, { argument, expected, received });
+  }
   if (typeof image !== "object" || image === null || !("data" in image)) {
     refuse("image", "an object with `data` and `shape`", describeValue(image));
   }

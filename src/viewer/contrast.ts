@@ -1,5 +1,5 @@
 /** Which intensities become black and white. */
-import type { Projection } from "./projection.js";
+import type { Projection } from "../image/projection.js";
 
 export interface Contrast {
   readonly black: number;

@@ -1,6 +1,7 @@
 /** Where the preview's panels lie, and how large they are. */
+
+import type { View } from "../image/projection.js";
 import { padTo3D, type Shape } from "../shape.js";
-import type { View } from "./projection.js";
 
 export interface Panel extends View {
   readonly title: string;

@@ -1,6 +1,7 @@
 /** The edges of projected objects, and a colour for each object. */
+
+import type { Projection } from "../image/projection.js";
 import type { Colour } from "./canvas.js";
-import type { Projection } from "./projection.js";
 
 /** Around the colour wheel, and saturated, so that each shows on black and on white. */
 const PALETTE: readonly Colour[] = [

@@ -1,13 +1,14 @@
 /** A picture of a segmentation: maximum projections or middle slices, with the objects' outlines on them. */
 import type { NDArray } from "../array/ndarray.js";
 import type { DType } from "../dtype.js";
+import { type Projection, project, tieMargin } from "../image/projection.js";
 import type { RegionTable } from "../image/regions/columns.js";
+import type { Shape } from "../shape.js";
 import { Canvas, type Colour } from "./canvas.js";
 import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";
 import { CAPTION_HEIGHT, layOut, MARGIN, type Panel } from "./layout.js";
 import { drawText, TEXT_HEIGHT } from "./lettering.js";
 import { chooseColours, outlinePixels } from "./outlines.js";
-import { type Projection, project } from "./projection.js";
 import { chooseScaleBar, drawScaleBar, shortUnit } from "./scale-bar.js";
 import { drawSizeHistogram, HISTOGRAM_HEIGHT, LEAST_HISTOGRAM_WIDTH } from "./size-histogram.js";
 
@@ -23,8 +24,6 @@ export interface Segmentation {
   readonly showsSlices?: boolean;
 }
 
-/** Objects count as equally bright within this share of a typical object's range of intensities. */
-const TIE_SHARE = 0.35;
 const BACKGROUND_GREY = 40;
 /** Outlines that cover more of a panel than this fade, so that the image still shows through a crowd of objects. */
 const MOST_OPAQUE_SHARE = 0.2;
@@ -34,10 +33,11 @@ const LEAST_OPACITY = 0.3;
 export async function renderPreview(
   image: NDArray,
   { labels, objects, showsSlices }: Segmentation,
-  { spacing, unit }: Calibration = {},
+  calibration: Calibration = {},
 ): Promise<Uint8Array> {
-  const { height, width, panels, zoom } = layOut(image.shape, spacing);
-  const margin = TIE_SHARE * medianRange(objects);
+  const { panels } = layOut(image.shape, calibration.spacing);
+  const { intensity_min: least, intensity_max: greatest } = objects;
+  const margin = least && greatest ? tieMargin(greatest.map((value, row) => value - least[row])) : 0;
   const projections = await Promise.all(
     panels.map((panel) => {
       if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
@@ -46,6 +46,17 @@ export async function renderPreview(
       return project(values, owners, panel);
     }),
   );
+  return drawPreview(image.shape, projections, objects, calibration);
+}
+
+/** From a projection for each panel of `layOut`. */
+export function drawPreview(
+  shape: Shape,
+  projections: readonly Projection[],
+  objects: Segmentation["objects"],
+  { spacing, unit }: Calibration,
+): Uint8Array {
+  const { height, width, panels, zoom } = layOut(shape, spacing);
   const contrast = chooseContrast(projections);
   const colourOf = chooseColours(projections);
 
@@ -74,12 +85,6 @@ export async function renderPreview(
 function middleSlice<D extends DType>(volume: NDArray<D>, { down, across }: Panel): NDArray<D> {
   const axis = 3 - down - across;
   return volume.viewing(volume.viewFor("preview").sliced(axis, volume.shape[axis] >> 1, 1));
-}
-
-function medianRange({ intensity_min: least, intensity_max: greatest }: Segmentation["objects"]): number {
-  if (!least || !greatest) return 0;
-  const ranges = greatest.map((value, row) => value - least[row]).filter(Number.isFinite);
-  return ranges.sort()[ranges.length >> 1] ?? 0;
 }
 
 function drawIntensities(canvas: Canvas, panel: Panel, { maxima }: Projection, contrast: Contrast): void {

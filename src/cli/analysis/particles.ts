@@ -6,12 +6,8 @@ import { surfacePoints } from "../../image/surface-points.js";
 import type { HostImage } from "../../io/host-image.js";
 import { writeMesh } from "../../io/write-mesh.js";
 import { writePoints } from "../../io/write-points.js";
-import {
-  PARTICLES_DEFAULTS,
-  PARTICLES_STAGES,
-  type ParticlesOptions,
-  particles,
-} from "../../workflows/particles/particles.js";
+import { PARTICLES_DEFAULTS, PARTICLES_STAGES, type ParticlesOptions } from "../../workflows/particles/options.js";
+import { particles } from "../../workflows/particles/particles.js";
 import { CommandError } from "../failures.js";
 import { checkAxisCount } from "../flags.js";
 import type { Analysis, AnalysisFlags, Finding } from "./analysis.js";

@@ -19,6 +19,8 @@ export interface CandidateSearch {
   /** Replaces the box that `minDistance` gives. */
   readonly footprint?: { readonly offsets: Int32Array; readonly size: number };
   readonly labels?: NDArray;
+  /** Whether this is a part of an image that is known not to be flat, even if the part is. */
+  readonly isPart?: boolean;
   /** Flags the candidates that may stay, beyond what the threshold says. */
   readonly admit?: (places: Places) => NDArray<"bool">;
 }
@@ -41,7 +43,7 @@ export async function findCandidates(volume: NDArray, search: CandidateSearch): 
 
   const searchFully = async (): Promise<Places> => {
     const range = await extrema(volume);
-    const isFlat = !isPointwise && !labels && range?.least === range?.greatest;
+    const isFlat = !isPointwise && !labels && !search.isPart && range?.least === range?.greatest;
     const cutoff = range && !isFlat ? cutoffFor(volume.dtype, thresholdOf(range, volume.dtype, search)) : undefined;
     if (cutoff === undefined) return volume.device.allocate("peakLocalMax", [0], "int32");
     if (isBox) return nearMaxima(volume, cutoff, border);
@@ -68,7 +70,7 @@ async function keepAdmitted(found: Places, { admit }: CandidateSearch): Promise<
   return await compress(all, flags);
 }
 
-function thresholdOf(
+export function thresholdOf(
   { least, greatest }: Extrema,
   dtype: DType,
   { thresholdAbs, thresholdRel }: CandidateSearch,

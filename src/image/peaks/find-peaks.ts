@@ -28,8 +28,13 @@ const flagFirstOfEachLabel = libraryKernel(
 );
 
 export async function findPeaks(volume: NDArray, search: PeakSearch): Promise<Places> {
+  return await peaksAmong(await findCandidates(volume, search), volume, search);
+}
+
+/** It uses the candidates up. */
+export async function peaksAmong(candidates: Places, volume: NDArray, search: PeakSearch): Promise<Places> {
   const { labels, numPeaks, numPeaksPerLabel = Infinity } = search;
-  let places = await findCandidates(volume, search);
+  let places = candidates;
   const replace = (next: Places): void => {
     places.dispose();
     places = next;

@@ -93,7 +93,7 @@ function flag(options: PeakOptions, name: "subvoxel" | "onePerPlateau"): boolean
   return requireBoolean(OPERATION, name, options[name] ?? false);
 }
 
-function checkSettings(options: PeakOptions, ndim: number): PeakSearch {
+export function checkSettings(options: PeakOptions, ndim: number): PeakSearch {
   const minDistance = requireNumber(OPERATION, "minDistance", options.minDistance ?? 1, NOT_NEGATIVE);
   const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, ndim, POSITIVE);
   const { excludeBorder = true } = options;

@@ -1,47 +1,14 @@
 /** From the device's sums to the table that callers get. */
 import type { NDArray } from "../../array/ndarray.js";
-import { sizeOf } from "../../shape.js";
+import { MAX_ELEMENTS, padTo3D, type Shape, sizeOf } from "../../shape.js";
 import type { LabelRows } from "../label-rows.js";
-import { asVolume, axisNames } from "../volume.js";
-import { coordinateCovariances } from "./covariances.js";
-import { standardDeviations } from "./deviations.js";
+import { axisNames } from "../volume.js";
+import { covariancesOf } from "./covariances.js";
 import { divideAndScale, PresentRows, toFloats } from "./host-tables.js";
+import { gatherMeasures, type Measures } from "./measures.js";
 import { principalAxes } from "./principal-axes.js";
+import type { RegionProperty } from "./properties.js";
 import { surfaceAreas } from "./surface-area.js";
-import { tallyLabels } from "./tally.js";
-
-/** What one pass over the voxels gives. */
-export const DEFAULT_PROPERTIES = [
-  "label",
-  "voxel_count",
-  "volume",
-  "bbox",
-  "centroid",
-  "weighted_centroid",
-  "intensity_mean",
-  "intensity_min",
-  "intensity_max",
-  "intensity_sum",
-] as const;
-const AXIS_PROPERTIES = [
-  "axis_major_length",
-  "axis_intermediate_length",
-  "axis_minor_length",
-  "axis_major_direction",
-  "axis_intermediate_direction",
-  "axis_minor_direction",
-] as const;
-export const ALL_PROPERTIES = [
-  ...DEFAULT_PROPERTIES,
-  "intensity_std",
-  "equivalent_diameter",
-  ...AXIS_PROPERTIES,
-  "surface_area",
-  "sphericity",
-] as const;
-export type RegionProperty = (typeof ALL_PROPERTIES)[number];
-
-export const needsIntensity = (name: RegionProperty): boolean => /^(intensity|weighted)_/.test(name);
 
 /** By the number of axes: the volume and the surface of a ball whose diameter is 1. */
 const BALL_VOLUME = [0, 1, Math.PI / 4, Math.PI / 6];
@@ -55,7 +22,8 @@ export interface RegionTable
   extends PerAxis<"bbox_min" | "bbox_max", Int32Array>,
     PerAxis<"centroid" | "weighted_centroid" | `axis_${AxisName}_direction`, Float64Array> {
   label: Int32Array;
-  voxel_count?: Int32Array;
+  /** Floats only if a count is beyond int32, which takes a volume in blocks. */
+  voxel_count?: Int32Array | Float64Array;
   volume?: Float64Array;
   intensity_mean?: Float64Array;
   intensity_min?: Float64Array;
@@ -81,36 +49,26 @@ export interface Measuring {
   readonly properties: readonly RegionProperty[];
 }
 
-export async function measureRegions(
-  labels: NDArray,
-  rows: LabelRows,
-  { intensity, spacing, properties }: Measuring,
-): Promise<RegionTable> {
-  const wants = (...names: RegionProperty[]): boolean => names.some((name) => properties.includes(name));
-  using volume = asVolume(labels);
-  const { ndim } = labels;
-  const [ids, tallies] = await Promise.all([
+export async function measureRegions(labels: NDArray, rows: LabelRows, measuring: Measuring): Promise<RegionTable> {
+  const [ids, measures] = await Promise.all([
     rows.ids.read(),
-    tallyLabels(volume, rows, intensity, {
-      count: true,
-      box: wants("bbox"),
-      centroid: wants("centroid", ...AXIS_PROPERTIES),
-      sum: wants("intensity_sum", "intensity_mean", "intensity_std", "weighted_centroid"),
-      moments: wants("weighted_centroid"),
-      extremes: wants("intensity_min", "intensity_max", "intensity_std"),
-    }),
+    gatherMeasures(labels, rows, measuring.intensity, measuring.properties),
   ]);
-  const none = new Float64Array();
-  const [deviations, covariances, areas] = await Promise.all([
-    intensity && wants("intensity_std") ? standardDeviations(volume, rows, intensity, tallies) : none,
-    wants(...AXIS_PROPERTIES) ? coordinateCovariances(volume, rows, tallies) : undefined,
-    wants("surface_area", "sphericity") ? surfaceAreas(volume, rows, spacing) : none,
-  ]);
+  return tabulate(measures, ids, labels.shape, measuring);
+}
 
-  const { counts, boxes, coordinateSums, sums, moments, extremes } = tallies;
+/** `ids` are the labels of the rows, or empty if row n has the label n + 1. Rows without voxels are left out. */
+export function tabulate(
+  measures: Measures,
+  ids: ArrayLike<number | bigint>,
+  shape: Shape,
+  { spacing, properties }: Omit<Measuring, "intensity">,
+): RegionTable {
+  const ndim = shape.length;
+  const areas = surfaceAreas(measures.exits, spacing);
+  const { counts, boxes, coordinateSums, sums, moments, extremes, deviations, scatters } = measures;
   const present = new PresentRows(counts);
-  const voxelCounts = present.integers(counts);
-  const divisors = new Float64Array(voxelCounts);
+  const divisors = present.floats(counts);
   const totals = sums.length > 0 ? present.floats(toFloats(sums)) : divisors;
   const perAxis = (name: string, make: (axis: number, size: number) => Int32Array | Float64Array): object =>
     Object.fromEntries(
@@ -119,7 +77,8 @@ export async function measureRegions(
   const voxelVolume = sizeOf(spacing);
   const diameters = (): Float64Array =>
     divisors.map((count) => ((count * voxelVolume) / BALL_VOLUME[ndim]) ** (1 / ndim));
-  const found = covariances ? principalAxes(covariances, present.rows, spacing) : [];
+  const found =
+    scatters.length > 0 || counts.length === 0 ? principalAxes(covariancesOf(measures), present.rows, spacing) : [];
   const axes = { major: found[0], intermediate: ndim === 3 && found[1], minor: ndim > 1 && found[ndim - 1] };
   const lengthOf = (name: AxisName, axis = axes[name]): object =>
     axis ? { [`axis_${name}_length`]: axis.lengths } : {};
@@ -128,10 +87,12 @@ export async function measureRegions(
 
   const columns: Record<RegionProperty, () => object> = {
     label: () => ({ label: present.rows.map((row) => (ids.length > 0 ? Number(ids[row]) : row + 1)) }),
-    voxel_count: () => ({ voxel_count: voxelCounts }),
+    voxel_count: () => ({
+      voxel_count: divisors.some((count) => count > MAX_ELEMENTS) ? divisors : new Int32Array(divisors),
+    }),
     volume: () => ({ volume: divisors.map((count) => count * voxelVolume) }),
     bbox: () => ({
-      ...perAxis("bbox_min", (axis) => present.integers(boxes, 6, axis, volume.shape[axis], -1)),
+      ...perAxis("bbox_min", (axis) => present.integers(boxes, 6, axis, padTo3D(shape, 1)[axis], -1)),
       ...perAxis("bbox_max", (axis) => present.integers(boxes, 6, 3 + axis)),
     }),
     centroid: () =>

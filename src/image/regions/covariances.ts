@@ -19,9 +19,9 @@ export const PAIRS = [
 ];
 
 const tallyMoments = libraryKernel(
-  function tallyMoments(k, labels: In<DType, 3>, ids: In, centres: In<"int32">, firsts: Out, seconds: Out) {
+  function tallyMoments(k, labels: In<DType, 3>, ids: In, centres: In<"int32">, seconds: Out) {
     let [ownRow, stepSquares] = [0, 0];
-    k.walkRuns(labels, ids, [firsts, seconds], {
+    k.walkRuns(labels, ids, [seconds], {
       load: () => 0,
       begin: (row) => {
         [ownRow, stepSquares] = [row, 0];
@@ -44,15 +44,15 @@ const tallyMoments = libraryKernel(
               ...k.PAIRS.map(([a, b]) => product(highs[a], highs[b])),
             ]
           : k.PAIRS.map(([a, b]) => product(lines[a], lines[b]));
-        return [lines.map((line) => sumOf(line)), products];
+        return [products];
       },
     });
   },
   { ...RUN_KERNEL, constants: { ...RUN_KERNEL.constants, PAIRS, isSplit: false } },
 );
 
-/** Per row, one for each of the `PAIRS`, in voxels and dividing by the count. */
-export async function coordinateCovariances(
+/** Those moments: per row, one for each of the `PAIRS`. */
+export async function coordinateScatters(
   labels: NDArray,
   rows: LabelRows,
   { counts, coordinateSums }: Tallies,
@@ -64,21 +64,32 @@ export async function coordinateCovariances(
   for (let cell = 0; cell < nearest.length; cell++)
     nearest[cell] = Math.round(coordinateSums[cell] / counts[(cell / 3) | 0]);
   using centres = labels.device.array(nearest);
-  const formats = [3, width].map((columns) => ({ dtype: "int64", width: columns }) as const);
-  const tables = await tallyTables(labels, rows.count, formats, (walk, grid, [firsts, seconds]) =>
-    tallyMoments.with({ ...walk, isSplit }).launch(grid, labels, rows.ids, centres, firsts, seconds),
+  const [table] = await tallyTables(labels, rows.count, [{ dtype: "int64", width }], (walk, grid, [seconds]) =>
+    tallyMoments.with({ ...walk, isSplit }).launch(grid, labels, rows.ids, centres, seconds),
   );
 
-  const [firsts, seconds] = tables.map(toFloats);
-  const covariances = new Float64Array(PAIRS.length * rows.count);
+  const seconds = toFloats(table);
+  const scatters = new Float64Array(PAIRS.length * rows.count);
+  for (let cell = 0; cell < scatters.length; cell++) {
+    const [row, pair] = [Math.floor(cell / PAIRS.length), cell % PAIRS.length];
+    for (let column = width - PAIRS.length + pair; column >= 0; column -= PAIRS.length)
+      scatters[cell] = scatters[cell] * 2 ** 16 + seconds[width * row + column];
+  }
+  return scatters;
+}
+
+/** Likewise, in voxels and dividing by the count. */
+export function covariancesOf({
+  counts,
+  coordinateSums,
+  scatters,
+}: Tallies & { scatters: Float64Array }): Float64Array {
+  const covariances = new Float64Array(scatters.length);
+  const offsetSum = (row: number, axis: number): number =>
+    coordinateSums[3 * row + axis] - counts[row] * Math.round(coordinateSums[3 * row + axis] / counts[row]);
   for (const [pair, [a, b]] of PAIRS.entries()) {
-    for (let row = 0; row < counts.length; row++) {
-      let moment = 0;
-      for (let column = width - PAIRS.length + pair; column >= 0; column -= PAIRS.length)
-        moment = moment * 2 ** 16 + seconds[width * row + column];
-      const aboutCentroid = moment - (firsts[3 * row + a] * firsts[3 * row + b]) / counts[row];
-      covariances[PAIRS.length * row + pair] = aboutCentroid / counts[row];
-    }
+    for (let row = 0, cell = pair; row < counts.length; row++, cell += PAIRS.length)
+      covariances[cell] = (scatters[cell] - (offsetSum(row, a) * offsetSum(row, b)) / counts[row]) / counts[row];
   }
   return covariances;
 }

@@ -17,7 +17,7 @@ export class FixedPoint {
   readonly #poison: Float64Array;
 
   /** `extremes` has each row's least and greatest value, and `longestAxis` bounds the coordinates in a moment. */
-  constructor(counts: Int32Array, extremes: Float64Array, longestAxis: number) {
+  constructor(counts: Float64Array, extremes: Float64Array, longestAxis: number) {
     this.scales = new Float32Array(counts.length);
     this.#poison = new Float64Array(counts.length);
     for (let row = 0; row < counts.length; row++) {

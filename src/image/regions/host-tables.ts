@@ -19,7 +19,7 @@ export function toFloats(table: TypedArray): Float64Array {
 export class PresentRows {
   readonly rows: Int32Array;
 
-  constructor(counts: Int32Array) {
+  constructor(counts: Float64Array) {
     const rows = new Int32Array(counts.length);
     let length = 0;
     for (let row = 0; row < counts.length; row++) if (counts[row] > 0) rows[length++] = row;

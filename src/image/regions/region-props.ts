@@ -6,14 +6,8 @@ import { itemSize } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { findLabelRows, greatestLabel } from "../label-rows.js";
 import { asVolume, IMAGE } from "../volume.js";
-import {
-  ALL_PROPERTIES,
-  DEFAULT_PROPERTIES,
-  measureRegions,
-  needsIntensity,
-  type RegionProperty,
-  type RegionTable,
-} from "./columns.js";
+import { measureRegions, type RegionTable } from "./columns.js";
+import { ALL_PROPERTIES, DEFAULT_PROPERTIES, needsIntensity, type RegionProperty } from "./properties.js";
 
 export interface RegionOptions {
   /** An image of the labels' shape, for the intensity columns and the weighted centroid. */
@@ -60,7 +54,7 @@ export async function regionProps(labels: NDArray, options: RegionOptions = {}):
   });
 }
 
-function checkProperties(asked: unknown, hasIntensity: boolean): readonly RegionProperty[] {
+export function checkProperties(asked: unknown, hasIntensity: boolean): readonly RegionProperty[] {
   if (asked === undefined || asked === "all")
     return (asked ? ALL_PROPERTIES : DEFAULT_PROPERTIES).filter((name) => hasIntensity || !needsIntensity(name));
   if (!Array.isArray(asked))

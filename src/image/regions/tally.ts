@@ -20,7 +20,7 @@ export interface Wanted {
 
 /** Per row. Coordinates come in threes, for z, y and x. */
 export interface Tallies {
-  readonly counts: Int32Array;
+  readonly counts: Float64Array;
   /** The distances from the far edge of the volume to the box's near side, then the box's ends; so both only grow. */
   readonly boxes: Int32Array;
   readonly coordinateSums: Float64Array;
@@ -193,7 +193,7 @@ async function tallyOnce(
         .launch(grid, labels, rows.ids, values, scales ?? labels, ...(tables as SixTables)),
   );
   return {
-    counts: counts as Int32Array,
+    counts: toFloats(counts),
     boxes: boxes as Int32Array,
     coordinateSums: toFloats(coordinateSums),
     sums: sums as Tallies["sums"],

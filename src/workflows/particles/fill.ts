@@ -4,6 +4,7 @@ import { notEqual } from "../../array/elementwise/comparison.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { any } from "../../array/reduce/sums.js";
 import { fillHoles } from "../../image/label/edges.js";
+import type { RegionTable } from "../../image/regions/columns.js";
 import { regionProps } from "../../image/regions/region-props.js";
 import { sliceAxis } from "./single-slice.js";
 import type { Basins } from "./split.js";
@@ -21,11 +22,17 @@ export async function fillMask(mask: NDArray<"bool">): Promise<NDArray<"bool">> 
   return filled.reshape(mask.shape);
 }
 
-/** The mean over the voxels, so that specks count for little. */
-async function meanSphericity({ labels }: Basins, spacing: readonly number[]): Promise<number> {
+async function measureRoundness({ labels }: Basins, spacing: readonly number[]): Promise<RegionTable> {
   using squeezed = labels.reshape(withoutSliceAxis(labels.shape, labels));
   const options = { spacing: withoutSliceAxis(spacing, labels), properties: ["voxel_count", "sphericity"] } as const;
-  const { voxel_count: sizes = [], sphericity = [] } = await regionProps(squeezed, options);
+  return await regionProps(squeezed, options);
+}
+
+/** The mean over the voxels, so that specks count for little. */
+function meanSphericity({
+  voxel_count: sizes = new Int32Array(),
+  sphericity = new Float64Array(),
+}: RegionTable): number {
   let [sum, voxels] = [0, 0];
   for (const [row, size] of sizes.entries()) {
     sum += size * sphericity[row];
@@ -34,10 +41,12 @@ async function meanSphericity({ labels }: Basins, spacing: readonly number[]): P
   return sum / voxels;
 }
 
-/**
- * Splits a mask with its holes filled, unless they are pores between particles: then these come out rounder without the
- * filling, and otherwise in shards.
- */
+/** Whether the holes lie between particles: then these come out rounder without the filling, and otherwise in shards. */
+export function holesArePores(filled: RegionTable, unfilled: RegionTable): boolean {
+  return meanSphericity(unfilled) > meanSphericity(filled) + LEAST_GAIN;
+}
+
+/** Splits a mask with its holes filled, unless they are pores. */
 export async function splitEitherWay(
   solid: NDArray<"bool">,
   filled: NDArray<"bool">,
@@ -48,7 +57,7 @@ export async function splitEitherWay(
   using holes = notEqual(filled, solid);
   if (!(await any(holes).item())) return usual;
   const unfilled = { ...(await split(solid)), filled: false };
-  const arePores = (await meanSphericity(unfilled, spacing)) > (await meanSphericity(usual, spacing)) + LEAST_GAIN;
+  const arePores = holesArePores(await measureRoundness(usual, spacing), await measureRoundness(unfilled, spacing));
   (arePores ? usual : unfilled).labels.dispose();
   return arePores ? unfilled : usual;
 }

@@ -1,62 +1,18 @@
-import {
-  NOT_NAN,
-  POSITIVE,
-  requireBoolean,
-  requireChoice,
-  requireNumber,
-  requireOptions,
-  requirePerAxis,
-} from "../../array/arguments.js";
 import { greater } from "../../array/elementwise/comparison.js";
-import { extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
-import { ArgumentError } from "../../errors.js";
-import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
 import { type Labeling, label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { regionProps } from "../../image/regions/region-props.js";
-import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
-import { requireSizeBounds, type SizeOptions } from "../size-filter.js";
+import { smoothen } from "../spots/smooth.js";
+import { surveyOf } from "../spots/survey.js";
+import { chooseCut } from "../spots/threshold.js";
 import { Stages } from "../stages.js";
 import { fillMask, splitEitherWay } from "./fill.js";
 import { filterParticles } from "./filter.js";
+import { checkParticlesOptions, type ParticlesOptions, type ParticlesStage, type Segmenting } from "./options.js";
 import { type Basins, splitAtNecks } from "./split.js";
-
-export const PARTICLES_STAGES = ["blur", "threshold", "fill", "split", "filter", "measure"] as const;
-export type ParticlesStage = (typeof PARTICLES_STAGES)[number];
-
-/** For an image that is to be segmented. */
-export const PARTICLES_DEFAULTS = {
-  sigma: 0.7,
-  threshold: "otsu",
-  fill: "auto",
-  split: true,
-  neck: 0.5,
-  minSize: 8,
-} as const;
-
-export interface ParticlesOptions extends SizeOptions {
-  /** The image holds labels already. They are measured as they are, and keep their ids. */
-  labels?: boolean;
-  /** The blur in voxels, for all axes or for each. Default 0.7. */
-  sigma?: number | readonly number[];
-  /** Particles are what lies above this in the blurred image. Default "otsu". */
-  threshold?: number | "otsu";
-  /** Whether holes are filled. "auto", the default, does so unless they are the pores between densely packed particles. */
-  fill?: boolean | "auto";
-  /** Whether touching particles are separated. Default true. */
-  split?: boolean;
-  /** By how many voxels the radius must narrow between two centres for them to be two particles. Default 0.5. */
-  neck?: number;
-  /** Drops the particles that touch the image's edge. Default false. */
-  clearBorder?: boolean;
-  /** The voxel's size, for the distances that split particles and for the table. */
-  spacing?: number | readonly number[];
-  /** Called as each stage begins. With `labels`, there are only the last two. */
-  onProgress?: (stage: ParticlesStage) => void;
-}
 
 export interface ParticlesResult {
   /** 0 is background. */
@@ -75,40 +31,19 @@ export interface ParticlesResult {
 }
 
 const OPERATION = "particles";
-const SEGMENTING = ["sigma", "threshold", "fill", "split", "neck"] as const;
-
-function requireFlag(argument: string, value: unknown): boolean {
-  return requireBoolean(OPERATION, argument, value);
-}
 
 /** Separates the bright particles of a 2D or 3D image, or takes a label image, and measures them all. */
 export async function particles(image: NDArray, options: ParticlesOptions = {}): Promise<ParticlesResult> {
   using work = new Workspace(OPERATION);
-  requireOptions(OPERATION, options, [
-    ...SEGMENTING,
-    "labels",
-    "clearBorder",
-    "minSize",
-    "maxSize",
-    "spacing",
-    "onProgress",
-  ]);
-  const isLabelled = requireFlag("labels", options.labels ?? false);
-  const source = work.borrow("image", image, { ranks: [2, 3], integer: isLabelled });
-  const spacing = requirePerAxis(OPERATION, "spacing", options.spacing ?? 1, source.ndim, POSITIVE);
-  const bounds = requireSizeBounds(OPERATION, options, isLabelled ? 0 : PARTICLES_DEFAULTS.minSize);
-  const clearsBorder = requireFlag("clearBorder", options.clearBorder ?? false);
+  const source = work.borrow("image", image, { ranks: [2, 3], integer: options?.labels === true });
+  const { spacing, filters, segmenting } = checkParticlesOptions(options, source.ndim);
   const stages = new Stages(OPERATION, work.device, options.onProgress);
-  const needless = isLabelled && SEGMENTING.find((name) => options[name] !== undefined);
-  if (needless)
-    throw new ArgumentError(OPERATION, { argument: needless, expected: "left out with `labels`", received: "given" });
 
-  const found = isLabelled ? undefined : await segment(work, stages, source, spacing, options);
-  const { labels, count, dropped } = await stages.run("filter", async () => {
-    const all = found ?? (await keepLabelsBySize(OPERATION, source, {}));
-    return filterParticles(all, { ...bounds, clearsBorder });
-  });
-  const intensity = isLabelled ? undefined : source;
+  const found = segmenting && (await segment(stages, source, segmenting));
+  const { labels, count, dropped } = await stages.run("filter", async () =>
+    filterParticles(found ?? (await keepLabelsBySize(OPERATION, source, {})), filters),
+  );
+  const intensity = segmenting && source;
   const objects = await stages.run("measure", () => regionProps(labels, { intensity, spacing, properties: "all" }));
   return {
     labels: work.result(labels),
@@ -122,38 +57,23 @@ export async function particles(image: NDArray, options: ParticlesOptions = {}):
 }
 
 async function segment(
-  work: Workspace,
   stages: Stages<ParticlesStage>,
   image: NDArray,
-  spacing: readonly number[],
-  options: ParticlesOptions,
+  { sigma, threshold: rule, fill, necks }: Segmenting,
 ): Promise<Labeling & { threshold: number; filled: boolean }> {
-  const given = <Name extends (typeof SEGMENTING)[number]>(name: Name): unknown =>
-    options[name] ?? PARTICLES_DEFAULTS[name];
-  const weights = weightsFor(OPERATION, given("sigma"), image.ndim, DEFAULT_TRUNCATE);
-  const level =
-    given("threshold") === "otsu"
-      ? undefined
-      : requireNumber(OPERATION, "threshold", given("threshold"), { ...NOT_NAN, expected: 'a number or "otsu"' });
-  const fill = requireChoice(OPERATION, "fill", given("fill"), [true, false, "auto"] as const);
-  const splits = requireFlag("split", given("split"));
-  const neck = requireNumber(OPERATION, "neck", given("neck"), POSITIVE) * Math.min(...spacing);
-
-  const smooth = work.empty(image.shape, "float32");
-  await stages.run("blur", () => filterSeparably(OPERATION, image, smooth, weights, { mode: "nearest", cval: 0 }));
+  const smooth = await stages.run("blur", () => smoothen(image, { sigma, background: false }));
   const [threshold, solid] = await stages.run("threshold", async () => {
-    const range = level === undefined ? await extrema(smooth, { finiteOnly: true }) : undefined;
-    const chosen = level ?? (range ? await otsuWithin(smooth, range, DEFAULT_BINS) : Number.NaN);
-    return [chosen, greater(smooth, chosen)] as const;
+    const cut = await chooseCut(surveyOf(image, smooth), { threshold: rule, split: "shape" });
+    return [cut.threshold, greater(smooth, cut.threshold)] as const;
   });
   smooth.dispose();
   const mask = await stages.run("fill", () => (fill ? fillMask(solid) : solid));
   const split = await stages.run("split", async () => {
-    if (!splits) return { ...(await label(mask)), filled: fill !== false };
-    const atNecks = (either: NDArray<"bool">): Promise<Basins> => splitAtNecks(either, { spacing, neck });
+    if (!necks) return { ...(await label(mask)), filled: fill !== false };
+    const atNecks = (either: NDArray<"bool">): Promise<Basins> => splitAtNecks(either, necks);
     const basins =
       fill === "auto"
-        ? await splitEitherWay(solid, mask, spacing, atNecks)
+        ? await splitEitherWay(solid, mask, necks.spacing, atNecks)
         : { ...(await atNecks(mask)), filled: fill };
     return { labels: basins.labels, count: basins.places.size, filled: basins.filled };
   });

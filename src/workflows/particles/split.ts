@@ -37,6 +37,16 @@ const sinkBackground = libraryKernel(function sinkBackground(
   distances[i] = mask[i] === 0 ? -depth : distances[i];
 });
 
+/** Marks one voxel for each maximum within the mask that stands out by `neck`. It lowers the distances outside. */
+export function centresOf(
+  distances: NDArray<"float32">,
+  mask: NDArray<"bool">,
+  neck: number,
+): Promise<NDArray<"bool">> {
+  sinkBackground.launch([distances.size], distances, mask, neck);
+  return hMaxima(distances, { h: neck, onePerBasin: true });
+}
+
 /**
  * Cuts a mask at its necks: a watershed of the distance from the background, from each centre that stands out by `neck`.
  * Particles are numbered in the C order of their centres. What it makes belongs to the mask's scope.
@@ -48,8 +58,7 @@ export async function splitAtNecks(mask: NDArray<"bool">, { spacing, neck, sigma
   if (mask.size > 0 && (await isFull.item())) return { labels: mask.astype("int32"), places: countUp(device, 0, 1) };
   using distances = distanceTransform(mask, { spacing });
   if (sigma) gaussian(distances, { sigma, out: distances });
-  sinkBackground.launch([distances.size], distances, mask, neck);
-  using centres = await hMaxima(distances, { h: neck, onePerBasin: true });
+  using centres = await centresOf(distances, mask, neck);
   const places = await flatNonzero(centres);
   if (places.size === 0) return { labels: mask.astype("int32"), places };
   const levels = await measureLevels(negative(distances, { out: distances }), mask);

@@ -3,8 +3,7 @@ import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
 import { countUp } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { neighbourOffsets } from "../../image/connectivity.js";
-import { findPeaks } from "../../image/peaks/find-peaks.js";
-import { asVolume } from "../../image/volume.js";
+import type { PeakSearch } from "../../image/peaks/find-peaks.js";
 import { flood } from "../../image/watershed/flood.js";
 import { padTo3D } from "../../shape.js";
 import type { Basins, NeckRule } from "../particles/split.js";
@@ -14,32 +13,24 @@ import { type SpotsRecipe, widthsOf } from "./recipe.js";
 /** In diameters. The distances are blurred, so that a ragged outline makes no centres and a shallow neck is enough. */
 const OUTLINE = { blur: 0.07, neck: 0.005 };
 
-export function peakDistances({ minDistance }: SpotsRecipe, ndim: number): number[] {
-  return requirePerAxis("spots", "minDistance", minDistance, ndim, NOT_NEGATIVE);
-}
-
-/** The highest first. `levels` are those of the foreground. */
-export async function peaksOfIntensity(
-  smooth: NDArray<"float32">,
-  levels: NDArray<"int32">,
-  recipe: SpotsRecipe,
-  threshold: number,
-): Promise<NDArray<"int32">> {
-  const distances = peakDistances(recipe, smooth.ndim);
+/** `levels` are those of the foreground, which the threshold alone does not tell. */
+export function peakSearch(distances: readonly number[], threshold: number, levels: NDArray<"int32">): PeakSearch {
   const longest = Math.max(...distances);
-  using volume = asVolume(smooth);
-  return await findPeaks(volume, {
+  const stepOf = (own: number): number => (own === longest ? 1 : longest / Math.max(own, Math.min(longest, 1)));
+  return {
     thresholdAbs: threshold,
     minDistance: longest,
-    spacing: padTo3D(distances, longest).map((own) =>
-      own === longest ? 1 : longest / Math.max(own, Math.min(longest, 1)),
-    ),
+    spacing: padTo3D(distances, longest).map(stepOf),
     pNorm: Infinity,
     border: [0, 0, 0],
     onePerPlateau: true,
     numPeaks: Infinity,
     admit: (places) => flagsInForeground(levels, places),
-  });
+  };
+}
+
+export function peakDistances({ minDistance }: Pick<SpotsRecipe, "minDistance">, ndim: number): number[] {
+  return requirePerAxis("spots", "minDistance", minDistance, ndim, NOT_NEGATIVE);
 }
 
 /** It uses `levels` up. */

@@ -3,12 +3,12 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { orderKey } from "../../array/ordering.js";
 import type { Float, In, Out } from "../../compiler/language.js";
-import { asVolume } from "../../image/volume.js";
+import { asVolume, type Placement } from "../../image/volume.js";
 import { ceilingOf } from "../../image/watershed/terrain.js";
 import { padTo3D } from "../../shape.js";
 import { noiseGains } from "./noise-floor.js";
 import type { SpotsRecipe } from "./recipe.js";
-import { blurWeights } from "./smooth.js";
+import { blurWeights, type Smoothing } from "./smooth.js";
 import { type Cut, NOISE_DEVIATIONS } from "./threshold.js";
 
 type Gains = In<"float32">;
@@ -40,30 +40,37 @@ const flagForeground = libraryKernel(
   { helpers: { ceilingOf } },
 );
 
+export type Cutting = Cut & Smoothing & Pick<SpotsRecipe, "split">;
+
 function markForeground<D extends "int32" | "bool">(
   smooth: NDArray<"float32">,
-  recipe: SpotsRecipe,
-  { threshold, noiseFloor: floor }: Cut,
+  cutting: Cutting,
   marks: NDArray<D>,
+  { start, whole }: Placement = { start: [], whole: smooth.shape },
 ): NDArray<D> {
   using scratch = smooth.device.scope();
   using volume = asVolume(smooth);
   using marksAsVolume = asVolume(marks);
-  const [alongZ, alongY, alongX] = padTo3D(blurWeights(recipe, smooth.ndim), Float64Array.of(1)).map((axis, place) =>
-    scratch.array(noiseGains(axis, volume.shape[place])),
+  const [alongZ, alongY, alongX] = padTo3D(blurWeights(cutting, smooth.ndim), Float64Array.of(1)).map((weights, axis) =>
+    scratch.array(noiseGains(weights, padTo3D(whole, 1)[axis]).subarray(padTo3D(start, 0)[axis])),
   );
-  const cuts = [threshold, floor?.background ?? threshold, NOISE_DEVIATIONS[recipe.split] * (floor?.noise ?? 0)];
+  const { threshold, noiseFloor: floor, split } = cutting;
+  const cuts = [threshold, floor?.background ?? threshold, NOISE_DEVIATIONS[split] * (floor?.noise ?? 0)];
   cutForeground.launch(volume.shape, volume, cuts, alongZ, alongY, alongX, marksAsVolume);
   return marks;
 }
 
 /** A volume, also for a 2D image. */
-export function foregroundLevels(smooth: NDArray<"float32">, recipe: SpotsRecipe, cut: Cut): NDArray<"int32"> {
-  return markForeground(smooth, recipe, cut, smooth.device.allocate("spots", padTo3D(smooth.shape, 1), "int32"));
+export function foregroundLevels(
+  smooth: NDArray<"float32">,
+  cutting: Cutting,
+  placement?: Placement,
+): NDArray<"int32"> {
+  return markForeground(smooth, cutting, smooth.device.allocate("spots", padTo3D(smooth.shape, 1), "int32"), placement);
 }
 
-export function foregroundMask(smooth: NDArray<"float32">, recipe: SpotsRecipe, cut: Cut): NDArray<"bool"> {
-  return markForeground(smooth, recipe, cut, smooth.device.allocate("spots", smooth.shape, "bool"));
+export function foregroundMask(smooth: NDArray<"float32">, cutting: Cutting, placement?: Placement): NDArray<"bool"> {
+  return markForeground(smooth, cutting, smooth.device.allocate("spots", smooth.shape, "bool"), placement);
 }
 
 export function flagsInForeground(levels: NDArray<"int32">, places: NDArray<"int32">): NDArray<"bool"> {

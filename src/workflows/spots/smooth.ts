@@ -4,16 +4,24 @@ import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gauss
 import { whiteTophat } from "../../image/morphology.js";
 import type { SpotsRecipe } from "./recipe.js";
 
-export function blurWeights({ sigma }: SpotsRecipe, ndim: number): Float64Array[] {
+export type Smoothing = Pick<SpotsRecipe, "sigma" | "background">;
+
+export function blurWeights({ sigma }: Smoothing, ndim: number): Float64Array[] {
   return weightsFor("spots", sigma, ndim, DEFAULT_TRUNCATE);
 }
 
-export function backgroundRadii({ background }: SpotsRecipe, ndim: number): number[] {
+function backgroundRadii({ background }: Smoothing, ndim: number): number[] {
   return requirePerAxis("spots", "background", background || 0, ndim, NOT_NEGATIVE).map(Math.floor);
 }
 
+/** How far the voxels lie that a smooth one depends on. */
+export function smoothingReach(smoothing: Smoothing, ndim: number): number[] {
+  const radii = backgroundRadii(smoothing, ndim);
+  return blurWeights(smoothing, ndim).map(({ length }, axis) => length - 1 + 2 * radii[axis]);
+}
+
 /** The blurred image, less its background. */
-export function smoothen(raw: NDArray, recipe: SpotsRecipe): NDArray<"float32"> {
+export function smoothen(raw: NDArray, recipe: Smoothing): NDArray<"float32"> {
   const { device, shape, ndim } = raw;
   const smooth = device.allocate("spots", shape, "float32");
   filterSeparably("spots", raw, smooth, blurWeights(recipe, ndim), { mode: "nearest", cval: 0 });

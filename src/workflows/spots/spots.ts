@@ -4,19 +4,22 @@ import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import { consecutiveRows } from "../../image/label-rows.js";
-import { measureRegions, type RegionProperty, type RegionTable } from "../../image/regions/columns.js";
-import { axisNames } from "../../image/volume.js";
+import { findPeaks } from "../../image/peaks/find-peaks.js";
+import { measureRegions, type RegionTable } from "../../image/regions/columns.js";
+import type { RegionProperty } from "../../image/regions/properties.js";
+import { asVolume, axisNames } from "../../image/volume.js";
 import type { Box } from "../../io/boxes.js";
 import { type Shape, sizeOf } from "../../shape.js";
 import { fillMask, splitEitherWay } from "../particles/fill.js";
 import { type Basins, splitAtNecks } from "../particles/split.js";
 import { requireSizeBounds } from "../size-filter.js";
 import { Stages } from "../stages.js";
-import { growPeaks, outlineRule, peaksOfIntensity } from "./basins.js";
+import { growPeaks, outlineRule, peakDistances, peakSearch } from "./basins.js";
 import { foregroundLevels, foregroundMask } from "./foreground.js";
 import { checkSpotsOptions, type SpotsOptions, type SpotsStage } from "./options.js";
 import { chooseRecipe, type SpotsRecipe } from "./recipe.js";
 import { smoothen } from "./smooth.js";
+import { surveyOf } from "./survey.js";
 import { type Cut, chooseCut } from "./threshold.js";
 
 export interface SpotsTable extends RegionTable {
@@ -38,7 +41,7 @@ export interface SpotsResult extends Cut {
 }
 
 const OPERATION = "spots";
-const PROPERTIES: readonly RegionProperty[] = [
+export const SPOTS_PROPERTIES: readonly RegionProperty[] = [
   "voxel_count",
   "volume",
   "bbox",
@@ -62,8 +65,11 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   const recipe = await stages.run("size", () => chooseRecipe(options, raw.shape, spacing, windowAt));
   const smooth = await stages.run("blur", () => smoothen(raw, recipe));
   const [cut, foreground] = await stages.run("threshold", async () => {
-    const chosen = await chooseCut(raw, smooth, recipe);
-    return [chosen, (recipe.split === "shape" ? foregroundMask : foregroundLevels)(smooth, recipe, chosen)] as const;
+    const chosen = await chooseCut(surveyOf(raw, smooth), recipe);
+    return [
+      chosen,
+      (recipe.split === "shape" ? foregroundMask : foregroundLevels)(smooth, { ...recipe, ...chosen }),
+    ] as const;
   });
 
   let grow: () => Promise<Basins>;
@@ -74,7 +80,10 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     grow = () => splitEitherWay(solid, filled, rule.spacing, (mask) => splitAtNecks(mask, rule));
   } else {
     const levels = foreground as NDArray<"int32">;
-    const peaks = await stages.run("peaks", () => peaksOfIntensity(smooth, levels, recipe, cut.threshold));
+    const peaks = await stages.run("peaks", async () => {
+      using volume = asVolume(smooth);
+      return await findPeaks(volume, peakSearch(peakDistances(recipe, raw.ndim), cut.threshold, levels));
+    });
     smooth.dispose();
     grow = () => growPeaks(levels, peaks, raw.shape);
   }
@@ -83,7 +92,7 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     ...(await measureRegions(labels, consecutiveRows(labels, places.size), {
       intensity: raw,
       spacing,
-      properties: PROPERTIES,
+      properties: SPOTS_PROPERTIES,
     })),
     ...peakColumns(await places.read(), raw.shape),
   }));
@@ -105,10 +114,10 @@ async function withinSizes(basins: Basins, recipe: SpotsRecipe): Promise<Basins>
   return { labels, places: gather(basins.places, subtract(inverse, 1, { dtype: "int32" })) };
 }
 
-function peakColumns(places: Int32Array, shape: Shape): Record<string, Int32Array> {
+export function peakColumns(places: Int32Array | Float64Array, shape: Shape): Record<string, Int32Array> {
   const columns = axisNames(shape.length).map((name, axis) => {
     const stride = sizeOf(shape.slice(axis + 1));
-    return [`peak_${name}`, places.map((place) => ((place / stride) | 0) % shape[axis])];
+    return [`peak_${name}`, new Int32Array(places.map((place: number) => Math.floor(place / stride) % shape[axis]))];
   });
   return Object.fromEntries(columns);
 }

@@ -1,8 +1,7 @@
-import { extrema } from "../../array/extrema.js";
-import type { NDArray } from "../../array/ndarray.js";
-import { DEFAULT_BINS, otsuWithin } from "../../image/threshold-otsu.js";
+import { DEFAULT_BINS, otsuOfCounts } from "../../image/threshold-otsu.js";
 import { measureNoiseFloor, type NoiseFloor } from "./noise-floor.js";
 import type { SpotsRecipe } from "./recipe.js";
+import type { Survey } from "./survey.js";
 
 /** Objects are what lies above both. */
 export interface Cut {
@@ -18,16 +17,16 @@ const OUTLINE_SHARE = 0.75;
 /** A split by shape can go closer to the noise, since it drops specks. */
 export const NOISE_DEVIATIONS = { intensity: 6, shape: 4 };
 
-export function automaticCut({ split }: SpotsRecipe, otsu: number, noiseFloor: NoiseFloor): Cut {
+export async function chooseCut(
+  survey: Survey,
+  { threshold: rule, split }: Pick<SpotsRecipe, "threshold" | "split">,
+): Promise<Cut> {
+  if (typeof rule === "number") return { threshold: rule, noiseFloor: undefined };
+  const range = await survey.range();
+  if (!range) return { threshold: Number.NaN, noiseFloor: undefined };
+  const otsu = otsuOfCounts(await survey.levels(range, DEFAULT_BINS), "float32", range);
+  if (rule === "otsu") return { threshold: otsu, noiseFloor: undefined };
+  const noiseFloor = await measureNoiseFloor(survey, Number(range.least), otsu);
   const { background } = noiseFloor;
   return { threshold: split === "shape" ? background + OUTLINE_SHARE * (otsu - background) : otsu, noiseFloor };
-}
-
-export async function chooseCut(raw: NDArray, smooth: NDArray<"float32">, recipe: SpotsRecipe): Promise<Cut> {
-  if (typeof recipe.threshold === "number") return { threshold: recipe.threshold, noiseFloor: undefined };
-  const range = await extrema(smooth, { finiteOnly: true });
-  if (!range) return { threshold: Number.NaN, noiseFloor: undefined };
-  const otsu = await otsuWithin(smooth, range, DEFAULT_BINS);
-  if (recipe.threshold === "otsu") return { threshold: otsu, noiseFloor: undefined };
-  return automaticCut(recipe, otsu, await measureNoiseFloor(raw, smooth, range.least, otsu));
 }

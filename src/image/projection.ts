@@ -4,7 +4,8 @@ import type { NDArray } from "../array/ndarray.js";
 import { Workspace } from "../array/workspace.js";
 import type { Float, In, Int, Out, Thread } from "../compiler/language.js";
 import type { DType } from "../dtype.js";
-import { asVolume } from "../image/volume.js";
+import { padTo3D } from "../shape.js";
+import { asVolume, type Placement } from "./volume.js";
 
 export type Axis = 0 | 1 | 2;
 
@@ -22,8 +23,9 @@ export interface Projection {
   readonly width: number;
   /** The greatest value behind each pixel; -Infinity where all are NaN. */
   readonly maxima: Float32Array;
-  /** The label of the brightest labelled voxel behind each pixel, or 0. */
+  /** The label of the brightest labelled voxel behind each pixel, or 0, and its value. */
   readonly labels: Int32Array;
+  readonly labelMaxima: Float32Array;
 }
 
 /** Per ray: the maximum, the brightness of the object that it shows, and that object's label. */
@@ -95,6 +97,7 @@ const gatherPixels = libraryKernel(function gatherPixels(
   columnStride: Int,
   pixelMaxima: Out<"float32", 2>,
   pixelLabels: Out<"int32", 2>,
+  labelMaxima: Out<"float32", 2>,
 ) {
   const [y, x] = k.index;
   const rowEnd = Math.max(rowEdges[y + 1], rowEdges[y] + 1);
@@ -114,35 +117,65 @@ const gatherPixels = libraryKernel(function gatherPixels(
   }
   pixelMaxima.set(y, x, maximum);
   pixelLabels.set(y, x, owner);
+  labelMaxima.set(y, x, ownerMaximum);
 });
 
 /**
  * Projects a 2D or 3D image, which must not be empty. A 2D image has the axes 1 and 2. Of two objects whose brightness
  * on a ray differs by less than `margin`, the lower label shows: else noise would speckle one with the other.
+ * A part of an image gives the pixels that it has a share in, which start at `top` and `left`.
  */
-export async function project(image: NDArray, labels: NDArray<"int32">, view: View, margin = 0): Promise<Projection> {
+export async function project(
+  image: NDArray,
+  labels: NDArray<"int32">,
+  view: View,
+  margin = 0,
+  { start, whole }: Placement = { start: [], whole: image.shape },
+): Promise<Projection & { top: number; left: number }> {
   using work = new Workspace("project");
   const volume = asVolume(work.borrow("image", image, { ranks: [2, 3] }));
   const regions = asVolume(work.borrow("labels", labels, { shape: image.shape }));
-  const { down, across, height, width } = view;
+  const { down, across } = view;
   const rays = castRays(work, volume, regions, 3 - down - across, margin);
 
-  const [rows, columns] = [volume.shape[down], volume.shape[across]];
-  const [rowStride, columnStride] = down < across ? [columns, 1] : [1, rows];
-  const pixelMaxima = work.empty([height, width], "float32");
+  const [rows, columns] = [down, across].map((axis) =>
+    pixelsOver(
+      padTo3D(start, 0)[axis],
+      volume.shape[axis],
+      padTo3D(whole, 1)[axis],
+      axis === down ? view.height : view.width,
+    ),
+  );
+  const [height, width] = [rows, columns].map(({ edges }) => edges.length - 1);
+  const [rowStride, columnStride] = down < across ? [volume.shape[across], 1] : [1, volume.shape[down]];
+  const [pixelMaxima, pixelLabelMaxima] = [0, 1].map(() => work.empty([height, width], "float32"));
   const pixelLabels = work.empty([height, width], "int32");
+  const edges = [work.upload(rows.edges, "int32"), work.upload(columns.edges, "int32")] as const;
   gatherPixels.launch(
     [height, width],
     ...rays,
-    work.upload(pixelEdges(rows, height), "int32"),
-    work.upload(pixelEdges(columns, width), "int32"),
+    ...edges,
     rowStride,
     columnStride,
     pixelMaxima,
     pixelLabels,
+    pixelLabelMaxima,
   );
-  const [maxima, owners] = await Promise.all([pixelMaxima.read(), pixelLabels.read()]);
-  return { height, width, maxima, labels: owners };
+  const [maxima, owners, labelMaxima] = await Promise.all([
+    pixelMaxima.read(),
+    pixelLabels.read(),
+    pixelLabelMaxima.read(),
+  ]);
+  return { top: rows.first, left: columns.first, height, width, maxima, labels: owners, labelMaxima };
+}
+
+/** Objects count as equally bright within this share of a typical object's range of intensities. */
+const TIE_SHARE = 0.35;
+
+/** The `margin` for objects that have these ranges. */
+export function tieMargin(ranges: Float64Array): number {
+  const finite = ranges.filter(Number.isFinite).sort();
+  return TIE_SHARE * (finite[finite.length >> 1] ?? 0);
 }
 
 function castRays(work: Workspace, volume: NDArray, labels: NDArray<"int32">, along: number, margin: number): Rays {
@@ -156,7 +189,19 @@ function castRays(work: Workspace, volume: NDArray, labels: NDArray<"int32">, al
   return rays;
 }
 
-/** The first voxel of each pixel, and the end of the last. */
-function pixelEdges(voxels: number, pixels: number): Int32Array {
-  return Int32Array.from({ length: pixels + 1 }, (_, pixel) => Math.floor((pixel * voxels) / pixels));
+/** The pixels that show some voxels of an axis: the first of them, the first voxel of each, and the end of the last. */
+function pixelsOver(
+  start: number,
+  length: number,
+  voxels: number,
+  pixels: number,
+): { first: number; edges: Int32Array } {
+  const edgeOf = (pixel: number): number => Math.floor((pixel * voxels) / pixels) - start;
+  const shown = [...Array(pixels).keys()].filter(
+    (pixel) => edgeOf(pixel) < length && Math.max(edgeOf(pixel + 1), edgeOf(pixel) + 1) > 0,
+  );
+  const edges = Int32Array.from([...shown, shown[0] + shown.length], (pixel) =>
+    Math.min(Math.max(edgeOf(pixel), 0), length),
+  );
+  return { first: shown[0], edges };
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { project } from "../../dist/viewer/projection.js";
+import { project } from "../../dist/image/projection.js";
 import { onEveryDevice } from "../support/devices.js";
 import { uniformNoise, withScattered } from "../support/generators.js";
 import { coordinatesOf } from "../support/grid.js";
