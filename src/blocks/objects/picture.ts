@@ -1,0 +1,72 @@
+/** A preview's projections, which each block adds its pixels to. */
+import type { NDArray } from "../../array/ndarray.js";
+import { type Projection, project, tieMargin } from "../../image/projection.js";
+import type { Measures } from "../../image/regions/measures.js";
+import type { Box } from "../../io/boxes.js";
+import type { Shape } from "../../shape.js";
+import { viewOf } from "../boxes.js";
+import type { BlockRecord, RecordReader } from "../run/records.js";
+import type { Picture } from "../steps/descriptions.js";
+
+export async function projectBlock(
+  { views, showsSlices }: Picture,
+  [image, labels]: readonly [NDArray, NDArray<"int32">],
+  { extremes, counts }: Measures,
+  core: Box,
+  whole: Shape,
+): Promise<BlockRecord> {
+  const ranges = counts.map((count, row) => (count > 0 ? extremes[2 * row + 1] - extremes[2 * row] : Number.NaN));
+  const margin = showsSlices ? 0 : tieMargin(ranges);
+  const entries: [string, BlockRecord[string]][] = [];
+  for (const [panel, view] of views.entries()) {
+    const along = 3 - view.down - view.across;
+    const [isSlice, middle] = [showsSlices && whole.length === 3, whole[along] >> 1];
+    if (isSlice && (middle < core.start[along] || middle >= core.start[along] + core.shape[along])) continue;
+    const part = isSlice ? { start: core.start.with(along, middle), shape: core.shape.with(along, 1) } : core;
+    using values = viewOf(image, core, part);
+    using owners = viewOf(labels, core, part);
+    const {
+      top,
+      left,
+      width,
+      maxima,
+      labels: shown,
+      labelMaxima,
+    } = await project(values, owners, view, margin, { start: part.start, whole });
+    const lists = { place: Int32Array.of(top, left, width), maxima, labels: shown, labelMaxima };
+    for (const [name, list] of Object.entries(lists)) entries.push([`${name} ${panel}`, list]);
+  }
+  return Object.fromEntries(entries);
+}
+
+export function blankProjections({ views }: Picture): Projection[] {
+  return views.map(({ height, width }) => {
+    const [maxima, labelMaxima] = [0, 1].map(() => new Float32Array(height * width).fill(-Infinity));
+    return { height, width, maxima, labelMaxima, labels: new Int32Array(height * width) };
+  });
+}
+
+/** `ids` are the final labels of the block's own. */
+export async function addBlock(
+  projections: readonly Projection[],
+  record: RecordReader,
+  ids: Int32Array,
+): Promise<void> {
+  for (const [panel, whole] of projections.entries()) {
+    const [[top, left, width], maxima, labels, labelMaxima] = await Promise.all(
+      ["place", "maxima", "labels", "labelMaxima"].map((name) =>
+        record.read<Float32Array | Int32Array>(`${name} ${panel}`),
+      ),
+    );
+    for (let own = 0; own < maxima.length; own++) {
+      const pixel = (top + Math.floor(own / width)) * whole.width + left + (own % width);
+      const [id, brightness] = [ids[labels[own]], labelMaxima[own]];
+      whole.maxima[pixel] = Math.max(whole.maxima[pixel], maxima[own]);
+      const isBrighter =
+        brightness > whole.labelMaxima[pixel] || (brightness === whole.labelMaxima[pixel] && id < whole.labels[pixel]);
+      if (id === 0 || !isBrighter) continue;
+      whole.labels[pixel] = id;
+      whole.labelMaxima[pixel] = brightness;
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { Device } from "../../array/device.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { bytesOf, type DType, itemSize, type TypedArray } from "../../dtype.js";
+import { ArgumentError, describeValue } from "../../errors.js";
+import type { Box } from "../../io/boxes.js";
+import { allocate, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
+import { sizeOf } from "../../shape.js";
+
+/** The device's half of getting a block. It is called once. */
+export type Loader = (scope: Device) => Promise<NDArray>;
+
+export interface Recipe {
+  /** How far beyond a block its files are read. */
+  readonly halo: readonly number[];
+  /** What computing it takes on the device, per voxel read. */
+  readonly bytesPerVoxel: number;
+  /** The host's half, which may run while another block is computed. */
+  fetch(box: Box): Promise<Loader>;
+  /** There if its values need no device. */
+  readonly stored?: StoredImage;
+  close?(): Promise<void>;
+}
+
+/** A 1D, 2D or 3D image of any size. Nothing is read or computed until a function asks for its blocks. */
+export class Volume {
+  readonly shape: number[];
+  readonly dtype: DType;
+  readonly axes: string;
+  readonly spacing: number[] | undefined;
+  readonly unit: string | undefined;
+  readonly #recipe: Recipe;
+
+  /** @internal */
+  constructor({ shape, dtype, axes, spacing, unit }: ImageHeader, recipe: Recipe) {
+    this.shape = shape;
+    this.dtype = dtype;
+    this.axes = axes;
+    this.spacing = spacing;
+    this.unit = unit;
+    this.#recipe = recipe;
+  }
+
+  /** @internal */
+  get halo(): readonly number[] {
+    return this.#recipe.halo;
+  }
+
+  /** @internal */
+  get bytesPerVoxel(): number {
+    return this.#recipe.bytesPerVoxel;
+  }
+
+  /** @internal */
+  get stored(): StoredImage | undefined {
+    return this.#recipe.stored;
+  }
+
+  /** @internal */
+  fetch(box: Box): Promise<Loader> {
+    return this.#recipe.fetch(box);
+  }
+
+  /** Closes its file, or deletes the temporary one of labels. Volumes that were made from it cannot be read after that. */
+  async close(): Promise<void> {
+    await this.#recipe.close?.();
+  }
+}
+
+export function requireVolume(operation: string, argument: string, volume: unknown): Volume {
+  if (volume instanceof Volume) return volume;
+  const problem = { expected: "a volume", received: describeValue(volume), remedy: "Make one with openVolume()." };
+  throw new ArgumentError(operation, { argument, ...problem });
+}
+
+/** Buffers that are left to the garbage collector pile up, and fresh pages are slow. */
+const MOST_SPARE_BUFFERS = 2;
+
+export function storedVolume(stored: StoredImage, close?: () => Promise<void>): Volume {
+  const { dtype } = stored;
+  const spare: TypedArray[] = [];
+  const take = (length: number): TypedArray => {
+    const buffer = spare.pop();
+    if (!buffer || buffer.length < length) return allocate(dtype, length);
+    bytesOf(buffer.subarray(0, length)).fill(0);
+    return buffer;
+  };
+  return new Volume(stored, {
+    halo: stored.shape.map(() => 0),
+    bytesPerVoxel: itemSize(dtype),
+    stored,
+    close,
+    async fetch(box) {
+      const buffer = take(sizeOf(box.shape));
+      const data = buffer.subarray(0, sizeOf(box.shape));
+      await stored.readBox(box, data);
+      return async (scope) => {
+        const array = scope.array({ data, shape: box.shape, dtype });
+        if (spare.length < MOST_SPARE_BUFFERS) spare.push(buffer);
+        return array;
+      };
+    },
+  });
+}
