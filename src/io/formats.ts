@@ -6,6 +6,7 @@ import { FormatError, unsupported } from "./format-error.js";
 import type { ImageFile, OpenOptions } from "./image-file.js";
 import { openGzippedNifti, openNifti } from "./nifti/read.js";
 import { openNpy } from "./npy/read.js";
+import { loadZarrReader } from "./platform.js";
 import { openSlices } from "./slices/read.js";
 import { openTiff } from "./tiff/read.js";
 import { isZarr } from "./zarr/read-documents.js";
@@ -72,6 +73,6 @@ export async function identifyImage(
 }
 
 export async function identifyFolder(folder: Folder, options: OpenOptions): Promise<ImageFile> {
-  if (await isZarr(folder)) return await (await import("./zarr/read.js")).openZarr(folder, options);
+  if (await isZarr(folder)) return await (await loadZarrReader()).openZarr(folder, options);
   return await openSlices(folder, { formatOf, open: (source) => identifyImage(source, options, folder) });
 }

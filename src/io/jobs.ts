@@ -19,7 +19,7 @@ export class Scratch {
 export type Job = (scratch: Scratch) => Promise<void>;
 
 /** As many as Node has threads for files and zlib. */
-const JOBS_IN_FLIGHT = 4;
+export const JOBS_IN_FLIGHT = 4;
 
 /** Starts the jobs in their order. The first failure ends the generator, so that no more are started. */
 export async function runJobs(jobs: Generator<Job>): Promise<void> {

@@ -3,6 +3,7 @@ import { FileError } from "../errors.js";
 import { gunzip, inflate } from "./browser/inflate.js";
 import type { Decoder, Gunzip, Inflater } from "./compression/decoder.js";
 import type { LazPerf } from "./las/laz.js";
+import { decodeLzw } from "./tiff/lzw.js";
 
 async function refusePath(operation: string, path: string | URL): Promise<never> {
   const problem = operation.startsWith("read")
@@ -13,8 +14,17 @@ async function refusePath(operation: string, path: string | URL): Promise<never>
 
 export { refusePath as loadFiles, refusePath as loadAtomicWriting };
 
+/** A Zarr is a folder, so a bundle is spared zarrita and its codecs. */
+export function loadZarrReader(): Promise<never> {
+  return refusePath("readImage", "(a folder)");
+}
+
 export async function loadInflate(): Promise<Inflater> {
   return inflate;
+}
+
+export async function loadLzw(): Promise<Decoder> {
+  return decodeLzw;
 }
 
 export async function loadGunzip(): Promise<Gunzip> {

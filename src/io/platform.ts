@@ -14,8 +14,16 @@ export function loadAtomicWriting(
   return import("./node/write-atomically.js");
 }
 
+export function loadZarrReader(): Promise<typeof import("./zarr/read.js")> {
+  return import("./zarr/read.js");
+}
+
 export async function loadInflate(): Promise<Inflater> {
   return (await import("./node/inflate.js")).inflate;
+}
+
+export async function loadLzw(): Promise<Decoder> {
+  return (await import("./node/lzw-threads.js")).decodeLzwOnThreads;
 }
 
 export async function loadGunzip(): Promise<Gunzip> {

@@ -47,7 +47,8 @@ export class Rig {
     const complaints = [];
     const config = {
       ...plainConfig(root, complaints),
-      build: { outDir: join(this.folder, "site"), emptyOutDir: true },
+      // The zstd decoder is one chunk of 750 kB, which only a file that needs it loads.
+      build: { outDir: join(this.folder, "site"), emptyOutDir: true, chunkSizeWarningLimit: 800 },
     };
     await vite.build(config);
     assert.deepEqual(complaints, []);

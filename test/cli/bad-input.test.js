@@ -51,7 +51,7 @@ test("bad data exits with 1", async (t) => {
     ["empty.tif", /empty\.tif: the file is empty/],
     ["text.tif", /text\.tif: this is not a TIFF/],
     ["truncated.tif", /truncated\.tif: the file is truncated/],
-    [".", /a directory/],
+    [".", /not numbered slices/],
     ["line.npy", /line\.npy: a 2D .* or 3D .* this is 1D/],
     ["four.npy", /this is 4D, of shape \[2, 3, 4, 5\]/],
     ["nothing.npy", /at least one voxel/],

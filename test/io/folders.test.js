@@ -40,6 +40,21 @@ test("a region reads no other chunks, and a damaged chunk is named", async (t) =
   await assertRefused(t, files, /chunk \[1, 0, 1\]: the file is damaged/);
 });
 
+test("damaged blosc blocks do not come out as what was decoded before", async (t) => {
+  const files = filesOf("v2-blosc-blocks");
+  await readImage(folderWith(t, files));
+  const chunk = files["0.0.0"];
+  assert.deepEqual([chunk.readUInt32LE(4), chunk.readUInt32LE(8)], [4.5 * 256, 256]);
+  for (const block of [0, 3, 4]) {
+    const start = chunk.readUInt32LE(16 + 4 * block) + 4;
+    await assertRefused(
+      t,
+      { ...files, "0.0.0": Buffer.from(chunk).fill(0, start, start + 4) },
+      /blosc data is invalid/,
+    );
+  }
+});
+
 test("a fill value may be given by its bits", async (t) => {
   const files = withDocument("v3-transposed", "zarr.json", (array) =>
     Object.assign(array, { fill_value: "0x40490000" }),

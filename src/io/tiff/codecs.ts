@@ -2,8 +2,7 @@ import type { Decoder } from "../compression/decoder.js";
 import { MAX_DEFLATE_EXPANSION } from "../compression/gzip-source.js";
 import { loadZstd } from "../compression/zstd.js";
 import { unsupported } from "../format-error.js";
-import { loadInflate } from "../platform.js";
-import { decodeLzw } from "./lzw.js";
+import { loadInflate, loadLzw } from "../platform.js";
 import { UNCOMPRESSED } from "./tags.js";
 
 export interface Codec {
@@ -13,14 +12,20 @@ export interface Codec {
   load(): Promise<Decoder>;
 }
 
+/** Importing a module again takes longer than decoding a small strip. */
+function once(load: Codec["load"]): Codec["load"] {
+  let loaded: Promise<Decoder> | undefined;
+  return () => (loaded ??= load());
+}
+
 export const RAW: Codec = { name: "uncompressed", maxExpansion: 1, load: async () => copy };
 
-const DEFLATE: Codec = { name: "deflate", maxExpansion: MAX_DEFLATE_EXPANSION, load: loadInflate };
-const ZSTD: Codec = { name: "zstd", maxExpansion: 2 ** 15, load: loadZstd };
+const DEFLATE: Codec = { name: "deflate", maxExpansion: MAX_DEFLATE_EXPANSION, load: once(loadInflate) };
+const ZSTD: Codec = { name: "zstd", maxExpansion: 2 ** 15, load: once(loadZstd) };
 
 const CODECS: Record<number, Codec> = {
   [UNCOMPRESSED]: RAW,
-  5: { name: "LZW", maxExpansion: 2731, load: async () => decodeLzw },
+  5: { name: "LZW", maxExpansion: 2731, load: once(loadLzw) },
   8: DEFLATE,
   32773: { name: "PackBits", maxExpansion: 64, load: async () => decodePackBits },
   32946: DEFLATE,

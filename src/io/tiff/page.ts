@@ -34,7 +34,7 @@ export function segmentsPerPlane({ width, height, segmentWidth, segmentHeight }:
 }
 
 /** Without the padding at the lower edge. */
-export function segmentRows(page: Page, segment: number): number {
+function segmentRows(page: Page, segment: number): number {
   const across = Math.ceil(page.width / page.segmentWidth);
   const top = Math.floor((segment % segmentsPerPlane(page)) / across) * page.segmentHeight;
   return Math.min(page.segmentHeight, page.height - top);
@@ -120,6 +120,23 @@ function checkSegments(page: Page): void {
   }
 }
 
+/** Whether its pixels are uncompressed, and lie in the file in order and without gaps. */
+export function isContiguous(page: Page): boolean {
+  if (page.codec !== RAW || page.segmentWidth !== page.width) return false;
+  const rowBytes = segmentRowBytes(page);
+  return page.offsets.every(
+    (offset, segment, all) => segment === 0 || offset === all[segment - 1] + segmentRows(page, segment - 1) * rowBytes,
+  );
+}
+
+/** A stack may have a million strips, which would cost memory, and a read each. */
+function withStripsJoined(page: Page): Page {
+  if (!isContiguous(page)) return page;
+  const planeBytes = page.height * segmentRowBytes(page);
+  const offsets = Array.from({ length: page.planes }, (_, plane) => page.offsets[0] + plane * planeBytes);
+  return { ...page, segmentHeight: page.height, offsets, byteCounts: offsets.map(() => planeBytes) };
+}
+
 export async function readPage(directory: Directory): Promise<Page> {
   const codec = codecFor(await directory.integer("Compression", 1));
   await refuseExoticStorage(directory);
@@ -159,5 +176,5 @@ export async function readPage(directory: Directory): Promise<Page> {
   }
   checkPredictor(page);
   checkSegments(page);
-  return page;
+  return withStripsJoined(page);
 }

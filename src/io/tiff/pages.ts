@@ -2,9 +2,8 @@
 import { describeShape } from "../../shape.js";
 import { checkRange } from "../byte-source.js";
 import { damaged, truncated, unsupported } from "../format-error.js";
-import { RAW } from "./codecs.js";
 import type { Directory } from "./directory.js";
-import { type Page, pageAxes, readPage, segmentRowBytes, segmentRows } from "./page.js";
+import { isContiguous, type Page, pageAxes, readPage, segmentRowBytes } from "./page.js";
 
 /** At least one. They need not all exist at once. */
 export type Pages = Pick<Page[], "length" | "at">;
@@ -50,14 +49,8 @@ export function checkPageCount(declared: number, found: number, declaredBy: stri
 
 /** The pages of a stack that has only one directory, and the pixels of the others right after those of the first. */
 export function followingPages(first: Page, count: number, declaredBy: string): Pages {
-  let end = first.offsets[0];
-  let contiguous = first.codec === RAW && first.segmentWidth === first.width;
-  for (const [segment, offset] of first.offsets.entries()) {
-    contiguous &&= offset === end;
-    end += segmentRows(first, segment) * segmentRowBytes(first);
-  }
-  if (!contiguous) checkPageCount(count, 1, declaredBy);
-  const pageBytes = end - first.offsets[0];
+  if (!isContiguous(first)) checkPageCount(count, 1, declaredBy);
+  const pageBytes = first.planes * first.height * segmentRowBytes(first);
   checkRange(
     first.directory.source,
     first.offsets[0],

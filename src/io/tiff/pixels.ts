@@ -70,22 +70,6 @@ function* segmentsUnder(page: Page, plane: number, window: Box): Generator<Segme
   }
 }
 
-/** Uncompressed strips that follow each other in the file are as good as one. */
-function* joined(segments: Iterable<Segment>, rowBytes: number): Generator<Segment> {
-  let last: Segment | undefined;
-  for (const next of segments) {
-    const [[top, left], [rows, ...rest]] = [last?.box.start ?? [], last?.box.shape ?? []];
-    const follows = next.box.start[1] === left && next.box.start[0] === top + rows;
-    if (last && follows && next.offset === last.offset + rows * rowBytes) {
-      last.box = { start: last.box.start, shape: [rows + next.box.shape[0], ...rest] };
-    } else {
-      if (last) yield last;
-      last = next;
-    }
-  }
-  if (last) yield last;
-}
-
 /** Of an uncompressed segment, only the wanted rows need be read. */
 function wantedRowsOf({ offset, box }: Segment, window: Box, rowBytes: number): Segment {
   const wanted = intersection(box, window);
@@ -102,7 +86,7 @@ function* planeJobs(page: Page, plane: number, window: Box, target: TypedArray):
   const rowBytes = segmentRowBytes(page);
   const segments = segmentsUnder(page, plane, window);
   if (codec === RAW && page.bits === 8 * itemSize(dtype) && !page.reversedBits) {
-    for (const { offset, box } of joined(segments, rowBytes)) {
+    for (const { offset, box } of segments) {
       yield* contiguousJobs({ source: directory.source, offset, dtype, littleEndian }, box, window, target);
     }
     return;

@@ -2,6 +2,18 @@
 
 type Integers = Uint8Array | Uint16Array | Uint32Array;
 
+/** Two 16-bit values at a time, as most images have them. */
+function accumulatePairs(pairs: Int32Array, rowLength: number): void {
+  for (let row = 0; row < pairs.length; row += rowLength) {
+    for (let i = row, sum = 0; i < row + rowLength; i++) {
+      const pair = pairs[i];
+      const first = (sum + pair) & 0xffff;
+      sum = (first + (pair >>> 16)) & 0xffff;
+      pairs[i] = first | (sum << 16);
+    }
+  }
+}
+
 function accumulate(values: Integers, rowLength: number, stride: number): void {
   for (let row = 0; row < values.length; row += rowLength) {
     for (let first = row; first < row + stride; first++) {
@@ -16,6 +28,8 @@ export function undoHorizontal(bytes: Uint8Array, sampleBytes: number, rowLength
   const { buffer, byteOffset } = bytes;
   const length = bytes.length / sampleBytes;
   if (sampleBytes === 1) accumulate(bytes, rowLength, stride);
+  else if (sampleBytes === 2 && stride === 1 && rowLength % 2 === 0)
+    accumulatePairs(new Int32Array(buffer, byteOffset, length / 2), rowLength / 2);
   else if (sampleBytes === 2) accumulate(new Uint16Array(buffer, byteOffset, length), rowLength, stride);
   else if (sampleBytes === 4) accumulate(new Uint32Array(buffer, byteOffset, length), rowLength, stride);
   else {

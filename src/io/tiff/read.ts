@@ -43,11 +43,10 @@ async function readSeries(directories: Directory[], options: OpenOptions, folder
   };
 }
 
-function describeStorage({ codec, bits, littleEndian, directory, segmentHeight, segmentWidth }: Page) {
-  const isTiled = directory.count("TileWidth") > 0;
+function describeStorage({ codec, bits, littleEndian, directory }: Page) {
   return {
     compression: codec.name === "uncompressed" ? "none" : codec.name,
-    storage: isTiled ? `tiles of ${segmentHeight} x ${segmentWidth}` : `strips of ${segmentHeight} rows`,
+    storage: directory.count("TileWidth") > 0 ? "tiles" : "strips",
     bits,
     byteOrder: describeByteOrder(littleEndian),
     container: directory.isBig ? "BigTIFF" : "classic TIFF",

@@ -4,6 +4,7 @@
  */
 import { registry } from "zarrita";
 import { viewOf } from "../byte-source.js";
+import { decodeBlosc } from "../compression/blosc.js";
 import { type Decoder, deliver, invalidData } from "../compression/decoder.js";
 import { loadZstd } from "../compression/zstd.js";
 import { damaged } from "../format-error.js";
@@ -18,7 +19,6 @@ export interface GuardConfiguration {
   limit: number;
 }
 
-const BLOSC_HEADER_BYTES = 16;
 const CHECKSUM_BYTES = 4;
 
 const CRC32C_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
@@ -35,24 +35,21 @@ function withoutChecksum(input: Uint8Array): Uint8Array {
   return input.subarray(0, length);
 }
 
-/** For codecs whose data states its decoded size, which is all that they will allocate. */
-async function decodeSized(name: "blosc" | "lz4", input: Uint8Array, output: Uint8Array): Promise<number> {
-  const view = viewOf(input);
-  const isCut =
-    name === "lz4" ? input.length < 4 : input.length < BLOSC_HEADER_BYTES || view.getUint32(12, true) > input.length;
-  if (isCut) throw damaged(`its ${name} data is cut short`);
-  if (view.getUint32(name === "lz4" ? 0 : 4, true) > output.length) return Infinity;
-  const { default: Codec } = await (name === "lz4" ? import("numcodecs/lz4") : import("numcodecs/blosc"));
+/** numcodecs puts the decoded size first, and allocates no more than that. */
+async function decodeLz4(input: Uint8Array, output: Uint8Array): Promise<number> {
+  if (input.length < 4) throw damaged("its lz4 data is cut short");
+  if (viewOf(input).getUint32(0, true) > output.length) return Infinity;
+  const { default: Lz4 } = await import("numcodecs/lz4");
   try {
-    return deliver(await Codec.fromConfig({ id: name }).decode(input), output);
+    return deliver(await Lz4.fromConfig({ id: "lz4" }).decode(input), output);
   } catch {
-    throw invalidData(name, undefined);
+    throw invalidData("lz4", undefined);
   }
 }
 
 const DECOMPRESSORS = new Map<string, Decoder>([
-  ["blosc", (input, output) => decodeSized("blosc", input, output)],
-  ["lz4", (input, output) => decodeSized("lz4", input, output)],
+  ["blosc", decodeBlosc],
+  ["lz4", decodeLz4],
   ["gzip", async (input, output) => (await loadInflate())(input, output, "gzip")],
   ["zlib", async (input, output) => (await loadInflate())(input, output)],
   ["zstd", async (input, output) => (await loadZstd())(input, output)],

@@ -29,7 +29,7 @@ test("an app that has the package installed reads every format", { skip: without
   for (const [name, text] of Object.entries(APP)) writeFileSync(join(root, name), text);
   const install = (from, to) => cpSync(join(ROOT, from), join(root, "node_modules", to), { recursive: true });
   for (const name of ["package.json", "dist"]) install(name, join("voxkiln", name));
-  for (const name of ["laz-perf", "tslib"]) install(join("node_modules", name), name);
+  for (const name of ["laz-perf", "numcodecs", "tslib"]) install(join("node_modules", name), name);
 
   async function assertReads(t, url) {
     const requests = [];
