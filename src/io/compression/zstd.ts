@@ -89,7 +89,10 @@ export async function loadZstd(): Promise<Decoder> {
       const room = output.subarray(length);
       if ((frame.statedSize ?? 0) > room.length) return Infinity;
       if (frame.greatestSize === 0) continue;
-      length += await (decodeNatively ? decodeNatively(frame.bytes, room) : decodePortably(frame, room));
+      const decoded = await (decodeNatively ? decodeNatively(frame.bytes, room) : decodePortably(frame, room));
+      // Frames that claim data and give none could go on for as long as the file.
+      if (decoded === 0) throw invalidData("zstd", undefined);
+      length += decoded;
       if (length > output.length) break;
     }
     return length;

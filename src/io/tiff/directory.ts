@@ -32,6 +32,8 @@ const WHOLE_TYPES: number[] = [
   FieldType.Ifd8,
 ];
 export const MAX_TEXT_BYTES = 2 ** 28;
+/** One read then fetches a directory and most of its values. */
+const READ_AHEAD_BYTES = 2 ** 10;
 
 class Container {
   readonly source: ByteSource;
@@ -40,6 +42,7 @@ class Container {
   readonly littleEndian: boolean;
   readonly variant;
   #unspentBytes: number;
+  #ahead: { offset: number; bytes: Uint8Array } = { offset: 0, bytes: new Uint8Array(0) };
 
   constructor(source: ByteSource, signature: Uint8Array, fileName: string | undefined) {
     this.source = source;
@@ -50,25 +53,33 @@ class Container {
     this.#unspentBytes = 4 * source.size;
   }
 
-  read(offset: number, length: number, what: string): Promise<Uint8Array> {
+  async read(offset: number, length: number, what: string): Promise<Uint8Array> {
     checkRange(this.source, offset, length, what);
     this.#unspentBytes -= length;
     if (this.#unspentBytes < 0) throw damaged("its directories claim more data than the file holds");
-    return readBytes(this.source, offset, length, what);
+    if (length > READ_AHEAD_BYTES) return await readBytes(this.source, offset, length, what);
+    let ahead = this.#ahead;
+    if (offset < ahead.offset || offset + length > ahead.offset + ahead.bytes.length) {
+      const available = Math.min(READ_AHEAD_BYTES, this.source.size - offset);
+      ahead = this.#ahead = { offset, bytes: await readBytes(this.source, offset, available, what) };
+    }
+    return ahead.bytes.slice(offset - ahead.offset, offset - ahead.offset + length);
   }
 
   /** The entries of the directory at `offset`, followed by the offset of the next. */
   async readTable(offset: number, what: string): Promise<Uint8Array> {
     const { entryCount, entry, offset: offsetBytes } = this.variant;
-    const count = this.unsigned(viewOf(await this.read(offset, entryCount, what)), 0, entryCount);
+    const count = this.unsigned(await this.read(offset, entryCount, what), 0, entryCount);
     if (count === 0 || count > 0xffff) throw damaged(`${what} claims ${count} tags`);
     return await this.read(offset + entryCount, count * entry + offsetBytes, what);
   }
 
-  unsigned(view: DataView, at: number, width: number): number {
-    if (width === 1) return view.getUint8(at);
-    if (width === 2) return view.getUint16(at, this.littleEndian);
-    return width === 4 ? view.getUint32(at, this.littleEndian) : Number(view.getBigUint64(at, this.littleEndian));
+  /** Without a DataView, which would move each small table into a buffer of its own. */
+  unsigned(bytes: Uint8Array, at: number, width: number): number {
+    let value = 0;
+    for (let step = 0; step < width; step++)
+      value = 256 * value + bytes[at + (this.littleEndian ? width - 1 - step : step)];
+    return value;
   }
 }
 
@@ -86,13 +97,12 @@ export class Directory {
     this.#table = table;
     this.pageNumber = pageNumber;
     const { entry, offset } = container.variant;
-    const view = viewOf(table);
     for (let at = 0; at + entry <= table.length; at += entry) {
-      const tag = container.unsigned(view, at, 2);
+      const tag = container.unsigned(table, at, 2);
       // Of two descriptions, the first is the one with the structure.
       if (!KNOWN_TAGS.has(tag) || this.#entries.has(tag)) continue;
-      const type = container.unsigned(view, at + 2, 2);
-      this.#entries.set(tag, { type, count: container.unsigned(view, at + 4, offset), at: at + 4 + offset });
+      const type = container.unsigned(table, at + 2, 2);
+      this.#entries.set(tag, { type, count: container.unsigned(table, at + 4, offset), at: at + 4 + offset });
     }
   }
 
@@ -141,9 +151,9 @@ export class Directory {
       throw damaged(`${this.#describe(name)} does not hold whole numbers`);
     }
     const width = NUMBER_BYTES[entry.type];
-    const view = viewOf(await this.#bytes(name, entry, entry.count * width));
+    const bytes = await this.#bytes(name, entry, entry.count * width);
     const values: number[] = [];
-    for (let at = 0; at < view.byteLength; at += width) values.push(this.#container.unsigned(view, at, width));
+    for (let at = 0; at < bytes.length; at += width) values.push(this.#container.unsigned(bytes, at, width));
     return values;
   }
 
@@ -159,12 +169,13 @@ export class Directory {
     const entry = this.#entries.get(Tag[name]);
     const width = entry?.count === 1 && NUMBER_BYTES[entry.type];
     if (!entry || !width) return undefined;
-    const view = viewOf(await this.#bytes(name, entry, width));
+    const bytes = await this.#bytes(name, entry, width);
+    const view = viewOf(bytes);
     const { littleEndian } = this;
     if (entry.type === FieldType.Rational) return [view.getUint32(0, littleEndian), view.getUint32(4, littleEndian)];
     if (entry.type === FieldType.Float) return [view.getFloat32(0, littleEndian), 1];
     if (entry.type === FieldType.Double) return [view.getFloat64(0, littleEndian), 1];
-    return [this.#container.unsigned(view, 0, width), 1];
+    return [this.#container.unsigned(bytes, 0, width), 1];
   }
 
   /** It is read only once, as it may be most of the file. */
@@ -189,7 +200,7 @@ export class Directory {
     const width = this.#container.variant.offset;
     if (length <= width) return this.#table.subarray(at, at + length);
     return this.#container.read(
-      this.#container.unsigned(viewOf(this.#table), at, width),
+      this.#container.unsigned(this.#table, at, width),
       Math.min(length, limit),
       this.#describe(name),
     );
@@ -204,21 +215,23 @@ export class Directory {
 export async function readDirectories(source: ByteSource, fileName?: string): Promise<Directory[]> {
   const container = new Container(source, await readBytes(source, 0, 4, "the TIFF header"), fileName);
   const { variant, directories } = container;
-  const lastOffsetOf = (bytes: Uint8Array) =>
-    container.unsigned(viewOf(bytes), bytes.length - variant.offset, variant.offset);
+  const lastOffsetOf = (bytes: Uint8Array) => container.unsigned(bytes, bytes.length - variant.offset, variant.offset);
 
-  const visited = new Set<number>();
+  // Tables are small, so a loop or a missing end is found before much memory is spent.
+  const tables = new Map<number, Uint8Array>();
   let offset = lastOffsetOf(await container.read(0, variant.header, "the TIFF header"));
   while (offset !== 0) {
-    if (visited.has(offset)) throw damaged("its directories form a loop");
-    visited.add(offset);
-    const pageNumber = directories.length + 1;
-    const what = `the directory of page ${pageNumber}`;
-    const table = await container.readTable(offset, what);
-    const directory = new Directory(container, table, pageNumber);
-    if (directory.count("ImageWidth") === 0) throw damaged(`${what} describes no image`);
-    directories.push(directory);
+    if (tables.has(offset)) throw damaged("its directories form a loop");
+    const table = await container.readTable(offset, `the directory of page ${tables.size + 1}`);
+    tables.set(offset, table);
     offset = lastOffsetOf(table);
+  }
+  for (const table of tables.values()) {
+    const directory = new Directory(container, table, directories.length + 1);
+    if (directory.count("ImageWidth") === 0 || directory.count("ImageLength") === 0) {
+      throw damaged(`the directory of page ${directory.pageNumber} describes no image`);
+    }
+    directories.push(directory);
   }
   if (directories.length === 0) throw damaged("it has no pages");
   return directories;
