@@ -14,6 +14,8 @@ async function refusePath(operation: string, path: string | URL): Promise<never>
 
 export { refusePath as loadFiles, refusePath as loadAtomicWriting };
 
+export async function prepareForFilling(_data: ArrayBufferView): Promise<void> {}
+
 /** A Zarr is a folder, so a bundle is spared zarrita and its codecs. */
 export function loadZarrReader(): Promise<never> {
   return refusePath("readImage", "(a folder)");

@@ -3,6 +3,9 @@
 import type { Decoder, Gunzip, Inflater } from "./compression/decoder.js";
 import type { LazPerf } from "./las/laz.js";
 
+/** Below this size, the hint saves less time than loading koffi takes. */
+const LEAST_ADVISED_BYTES = 2 ** 25;
+
 export function loadFiles(_operation: string, _path: string | URL): Promise<typeof import("./node/files.js")> {
   return import("./node/files.js");
 }
@@ -12,6 +15,12 @@ export function loadAtomicWriting(
   _path: string | URL,
 ): Promise<typeof import("./node/write-atomically.js")> {
   return import("./node/write-atomically.js");
+}
+
+/** Faulting in the small pages of a new array takes longer than reading it. This is only a hint, and never fails. */
+export async function prepareForFilling(data: ArrayBufferView): Promise<void> {
+  if (process.platform !== "linux" || data.byteLength < LEAST_ADVISED_BYTES) return;
+  await import("./node/huge-pages.js").then(({ adviseHugePages }) => adviseHugePages(data)).catch(() => {});
 }
 
 export function loadZarrReader(): Promise<typeof import("./zarr/read.js")> {

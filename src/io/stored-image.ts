@@ -28,8 +28,13 @@ export function headerOf({ shape, dtype, axes, spacing, unit, scaling }: ImageHe
   return { shape, dtype, axes, spacing, unit, ...(scaling && { scaling }) };
 }
 
-export async function readWhole(stored: StoredImage): Promise<HostImage> {
+/** `prepare` sees the array before it is filled. */
+export async function readWhole(
+  stored: StoredImage,
+  prepare?: (data: TypedArray) => Promise<void>,
+): Promise<HostImage> {
   const data = allocate(stored.dtype, sizeOf(stored.shape));
+  await prepare?.(data);
   if (data.length > 0) await stored.readBox(wholeBox(stored.shape), data);
   return { data, ...headerOf(stored) };
 }
