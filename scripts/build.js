@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const stamp = join(root, "dist", ".source-hash");
+const RECIPES = ["tsconfig.json", "tsconfig.build.json", join("scripts", "bundle-viewer.js")];
 
 function run(command, args, options) {
   // Standard output belongs to the command that follows the build.
@@ -23,9 +24,9 @@ function install(packages) {
 }
 
 function sourceHash() {
-  const sources = readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  const sources = readdirSync(join(root, "src"), { recursive: true }).filter((name) => /\.(ts|css|txt)$/.test(name));
   const hash = createHash("sha256");
-  for (const name of ["tsconfig.json", ...sources.sort().map((source) => join("src", source))]) {
+  for (const name of [...RECIPES, ...sources.sort().map((source) => join("src", source))]) {
     hash.update(name).update(readFileSync(join(root, name)));
   }
   return hash.digest("hex");
@@ -33,10 +34,11 @@ function sourceHash() {
 
 const hash = sourceHash();
 const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
-const compilers = stale ? ["typescript", "@types/node", "acorn"] : [];
+const compilers = stale ? ["typescript", "@types/node", "acorn", "esbuild", "@niivue/niivue"] : [];
 install([...Object.keys(manifest.dependencies), "fast-check", ...compilers, ...process.argv.slice(2)]);
 if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });
-  run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc")]);
+  run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc"), "--project", "tsconfig.build.json"]);
+  run(process.execPath, [join(root, "scripts", "bundle-viewer.js")]);
   writeFileSync(stamp, hash);
 }

@@ -220,6 +220,7 @@ const EXPORTS = {
     "richardsonLucy",
   ],
   "voxkiln/io": ["readImage", "readPoints", "writeImage", "writeMesh", "writePoints"],
+  "voxkiln/viewer": ["view"],
   "voxkiln/workflows": ["demo", "denoise", "particles", "spots"],
 };
 

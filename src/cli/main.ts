@@ -7,6 +7,7 @@ import { addDoctorCommand } from "./commands/doctor.js";
 import { addInfoCommand } from "./commands/info.js";
 import { addParticlesCommand } from "./commands/particles.js";
 import { addSpotsCommand } from "./commands/spots.js";
+import { addViewCommand } from "./commands/view.js";
 import { EXIT, reportFailure, UsageError } from "./failures.js";
 import { tolerateClosedPipes } from "./output.js";
 import { VERSION } from "./version.js";
@@ -33,6 +34,7 @@ addParticlesCommand(program);
 addDenoiseCommand(program);
 addInfoCommand(program);
 addConvertCommand(program);
+addViewCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
 

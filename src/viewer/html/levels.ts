@@ -1,0 +1,52 @@
+/** An image's range of values, its first contrast, and the rounding that makes it compress. */
+import { type DType, dtypeOf, integerRange, isFloat } from "../../dtype.js";
+import type { NumberArray } from "../../io/columns.js";
+import type { Range } from "./scene.js";
+
+const SAMPLES = 200_000;
+const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;
+
+/** Of the finite values. It is never empty, since a slider spans it. */
+export function rangeOf(values: NumberArray): Range {
+  let [low, high] = [Infinity, -Infinity];
+  for (let place = 0; place < values.length; place++) {
+    const value = values[place];
+    if (value < low && value > -Infinity) low = value;
+    if (value > high && value < Infinity) high = value;
+  }
+  if (low < high) return [low, high];
+  return low > high || low === 0 ? [0, 1] : [Math.min(low, 0), Math.max(low, 0)];
+}
+
+/** White is at least `headroom` times as far above the median as the darkest values are below it. */
+export function chooseLimits(values: NumberArray, range: Range, headroom = 4): Range {
+  // Irrational steps cannot fall in line with the rows.
+  const sample = (
+    values.length <= SAMPLES
+      ? Float64Array.from(values)
+      : new Float64Array(SAMPLES).map((_, at) => values[Math.floor(((at * GOLDEN_FRACTION) % 1) * values.length)])
+  )
+    .filter(Number.isFinite)
+    .sort();
+  const [low, middle, high] = [0.01, 0.5, 0.999].map((share) => sample[Math.round(share * (sample.length - 1))]);
+  // A few small spots are too rare to reach a percentile, which would then stretch the noise from black to white.
+  const aboveNoise = Math.min(middle + headroom * (middle - low), range[1]);
+  const white = Math.max(high, aboveNoise);
+  return low < white ? [low, white] : range;
+}
+
+/** The greatest power of two that leaves `levels` steps within the limits. */
+export function quantumFor([low, high]: Range, levels: number): number {
+  return 2 ** Math.floor(Math.log2((high - low) / levels));
+}
+
+/** A power of two leaves zeros in the low bits, of floats too. */
+export function roundTo(quantum: number, values: NumberArray): NumberArray {
+  const dtype = dtypeOf(values) as DType;
+  const most = isFloat(dtype) ? Infinity : Number(integerRange(dtype)[1]) + 1 - quantum;
+  const rounded = values.slice();
+  for (let place = 0; place < values.length; place++) {
+    rounded[place] = Math.min(Math.round(values[place] / quantum) * quantum, most);
+  }
+  return rounded;
+}
