@@ -78,6 +78,7 @@ function atOneTime(content: Content, stored: StoredImage, name: string, time = 0
     select("view", { ...stored, shape: [length], axes: "T" }, name, { time: index });
     const noun = stored.axes[place] === "T" ? "time point" : `along its axis ${stored.axes[place]}, index`;
     if (length > 1) content.notes.add(`${name}: ${noun} ${index} of 0 to ${length - 1} is shown.`);
+    if (place === stepped) content.shownTimes.add(time);
     image = atIndex(image, place, index);
   }
   return image;
@@ -94,7 +95,7 @@ function splitAlong(letter: "C" | "S", whole: Channel): Channel[] {
   const isColour = letter === "S" && (count === 3 || count === 4);
   return Array.from({ length: count }, (_, index) => ({
     stored: atIndex(whole.stored, axis, index),
-    name: count === 1 ? whole.name : `${whole.name}, ${isColour ? (RGB[index] ?? "alpha") : `channel ${index}`}`,
+    name: count === 1 ? whole.name : `${isColour ? (RGB[index] ?? "alpha") : `channel ${index}`} of ${whole.name}`,
     colormap: isColour ? RGB[index] : undefined,
     isAlpha: isColour && index === 3,
   }));

@@ -9,7 +9,7 @@ import { inMemory } from "../../io/stored-image.js";
 import { addVolumes } from "./channels.js";
 import type { Content } from "./content.js";
 import { kindOfFile } from "./file-kind.js";
-import { fromCloud, fromRows } from "./point-sets.js";
+import { fromCloud, fromRows, isCloud } from "./point-sets.js";
 import { addResultFolder, isResultFolder, refuseBatch } from "./result-folder.js";
 import { checkSource, toHost, type ViewLayer, type ViewSource } from "./sources.js";
 import { checkTable, isObjectTable, readTable } from "./tables.js";
@@ -25,9 +25,7 @@ const LABELS_NAME = /(^|[^a-z])(labels|masks?|segmentation)([^a-z]|$)/i;
 /** Gives the names of the sources. */
 export async function collect(content: Content, given: readonly ViewSource[], reading: Reading): Promise<string[]> {
   const sources = given.map(checkSource);
-  const paths = sources
-    .map((source) => [source, ...Object.values(dataOf(source))].find(isPath))
-    .map((path) => path && toPath("view", path));
+  const paths = sources.map(pathOf);
   const names = paths.map((path) => path && shortName(path, paths));
   const results = paths.filter((path) => path && isResultFolder(path));
   for (const [place, source] of sources.entries()) {
@@ -39,10 +37,10 @@ export async function collect(content: Content, given: readonly ViewSource[], re
   return names.filter((name) => name !== undefined);
 }
 
-function dataOf(source: string | URL | ViewLayer): object {
-  if (isPath(source)) return {};
+function pathOf(source: string | URL | ViewLayer): string | undefined {
   const { image, labels, points, table } = source as Record<string, unknown>;
-  return { image, labels, points, table };
+  const path = [source, image, labels, points, table].find(isPath);
+  return path && toPath("view", path);
 }
 
 /** With its folder, if another path ends in the same name. */
@@ -77,10 +75,7 @@ async function addLayer(
   } else if ("points" in layer) {
     const { points, ...look } = layer;
     const source = isPath(points) ? await readPoints(path) : points;
-    const set =
-      Object.hasOwn(Object(source), "positions") && "positions" in source
-        ? fromCloud(source)
-        : await fromRows(source as never);
+    const set = isCloud(source) ? fromCloud(source) : await fromRows(source);
     content.points.push({ ...look, ...set, name: nameOr("points") });
   } else {
     const [kind, source] = "image" in layer ? (["image", layer.image] as const) : (["labels", layer.labels] as const);

@@ -1,4 +1,5 @@
 /** All that the sources of one page hold. Images are open, but not yet read. */
+import { basename } from "node:path";
 import type { Columns } from "../../io/csv.js";
 import type { OpenOptions } from "../../io/image-file.js";
 import { type OpenImage, openImage } from "../../io/open-image.js";
@@ -29,6 +30,8 @@ export class Content implements AsyncDisposable {
   readonly points: PointSet[] = [];
   readonly tables: ObjectTable[] = [];
   readonly notes = new Set<string>();
+  /** The time points that were taken from time series. */
+  readonly shownTimes = new Set<number>();
   /** Every path that was read. */
   readonly inputs: string[] = [];
   /** Identifies the images that result folders have brought, since several results may be of one image. */
@@ -39,6 +42,7 @@ export class Content implements AsyncDisposable {
     const image = await openImage("view", path, options);
     this.#open.push(image);
     this.inputs.push(path);
+    for (const note of image.notes) this.notes.add(`${basename(path)}: ${note}`);
     return image;
   }
 

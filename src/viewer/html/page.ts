@@ -42,9 +42,7 @@ export async function makePage(sources: readonly ViewSource[], settings: Reading
   await using content = new Content();
   const names = await collect(content, sources, settings);
   const { volumes, notes, inputs } = content;
-  if (time > 0 && ![...notes].some((note) => note.includes(` ${time} of 0 to `))) {
-    notes.add(`Time point ${time} was asked for, but there is no time series to choose it from.`);
-  }
+  check(time === 0 || content.shownTimes.has(time), "time", "0 unless a time series is named", time);
 
   const blocks = new Blocks();
   const tables: Table[] = [];

@@ -19,6 +19,10 @@ export interface PointSet extends LayerOptions {
 
 type Points = Omit<PointSet, "name">;
 
+export function isCloud(source: unknown): source is WritablePoints {
+  return typeof source === "object" && source !== null && "positions" in source;
+}
+
 export function fromCloud(cloud: WritablePoints): Points {
   checkCloud(new GeometryChecker("view", {}), cloud);
   const { positions, attributes, header } = cloud;

@@ -8,6 +8,7 @@ import { layerCard } from "./layer-card.js";
 import type { Points } from "./layers.js";
 import { clamp } from "./numbers.js";
 import { Panel } from "./panel.js";
+import { typicalSpacing } from "./point-spacing.js";
 import { PointSprites } from "./point-sprites.js";
 import type { Stage, View } from "./stage.js";
 import { dot, plus } from "./vectors.js";
@@ -28,15 +29,13 @@ export class CloudView implements View {
   readonly #camera: Camera;
   readonly #lighting: EyeDome;
   readonly #contents = new Map<Panel, PointSprites[]>();
-  /** The distance between points, if the first cloud were one even sheet. */
   readonly #spacing: number;
 
   constructor(stage: Stage, clouds: Clouds, layers: readonly Points[]) {
     this.#clouds = clouds;
     this.#camera = new Camera(new Focus(clouds.middle), clouds.right, clouds.down);
     this.#lighting = new EyeDome(stage.gl);
-    const [, width, length] = clouds.extents.toSorted((a, b) => a - b);
-    this.#spacing = Math.sqrt((width * length) / (layers[0].data.length / 3)) || 0;
+    this.#spacing = typicalSpacing(layers[0].data);
 
     const sprites = layers.map((layer) => new PointSprites(stage.gl, layer));
     const hasChoice = layers.length > 1 && layers.length <= MOST_SIDE_BY_SIDE;
@@ -63,7 +62,7 @@ export class CloudView implements View {
   }
 
   draw(panel: Panel): void {
-    const size = this.#spacing > 0 ? clamp(1.6 * this.#spacing * this.#camera.scale, 2, 10) : 8;
+    const size = this.#spacing > 0 ? clamp(1.4 * this.#spacing * this.#camera.scale, 2.5, 12) : 8;
     const depth = DEPTH * (Math.max(...this.#clouds.extents) || 1);
     const shown = this.#shownIn(panel);
     this.#lighting.light(panel, size * (shown[0]?.layer.size ?? 1), depth, () => {

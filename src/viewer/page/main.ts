@@ -70,7 +70,7 @@ async function start(): Promise<void> {
   document.body.append(
     element("nav", {}, title, names.length > 1 && switcher(names, show), tools),
     element("aside", {}, notes, controls, element("footer", {}, hint, licences)),
-    element("main", {}, names.length > 0 && stage.element, stage.readout, drawer),
+    element("main", {}, box("workspace", names.length > 0 && stage.element, drawer), stage.readout),
   );
   show(names[0]);
   message.hidden = true;

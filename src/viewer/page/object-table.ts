@@ -11,7 +11,7 @@ type Cells = TypedArray | string[];
 const ROW_PIXELS = 24;
 /** Browsers refuse taller elements, so a longer table scrolls faster instead. */
 const MOST_PIXELS = 8e6;
-const [CHARACTER_PIXELS, PADDING_PIXELS] = [7.4, 30];
+const [CHARACTER_PIXELS, PADDING_PIXELS] = [7.2, 16];
 
 /** Only the rows in sight exist as elements, so that their number does not matter. */
 export class ObjectTable {
@@ -130,5 +130,6 @@ function widthOf(name: string, cells: Cells): number {
   const lengthAt = (_: unknown, place: number): number =>
     textAt(cells, cells.length - 1 - Math.floor((place * cells.length) / samples)).length;
   const longest = Math.max(name.length, ...Array.from({ length: samples }, lengthAt).map((length) => length + 1));
-  return Math.min(longest, 40) * CHARACTER_PIXELS + PADDING_PIXELS;
+  // Labels need room for their colour too.
+  return Math.min(longest, 40) * CHARACTER_PIXELS + PADDING_PIXELS * (name === "label" ? 2 : 1);
 }

@@ -10,6 +10,8 @@ export interface View {
   /** A card for each layer. */
   readonly controls: readonly HTMLElement[];
   readonly hint: string;
+  /** Runs when it comes onto the stage. */
+  enter?(): void;
   /** Runs once for each frame, when the panels have been measured. */
   prepare(): void;
   draw(panel: Panel): void;
@@ -46,6 +48,7 @@ export class Stage {
     this.#view = view;
     this.element.replaceChildren(this.canvas, view.element);
     this.report([]);
+    view.enter?.();
     this.redraw();
   }
 
@@ -70,7 +73,7 @@ export class Stage {
   }
 
   /** Confines drawing to a panel, with plain blending, whatever NiiVue has left behind. */
-  enter({ area: [left, top, width, height] }: Panel): void {
+  confineTo({ area: [left, top, width, height] }: Panel): void {
     const { gl } = this;
     gl.viewport(left, this.canvas.height - top - height, width, height);
     gl.scissor(left, this.canvas.height - top - height, width, height);
@@ -90,7 +93,7 @@ export class Stage {
     gl.clearColor(...BACKGROUND);
     for (const panel of view.panels.filter(({ width, height }) => width > 0 && height > 0)) {
       if (isResized || this.#stale.has(panel)) {
-        this.enter(panel);
+        this.confineTo(panel);
         gl.clear(gl.COLOR_BUFFER_BIT);
         view.draw(panel);
       }

@@ -1,4 +1,4 @@
-/** The tables below the stage, and their ties to the labels. */
+/** The tables beside the stage, and their ties to the labels. */
 import { box, element, menu } from "./dom.js";
 import type { Labels, LoadedLayer } from "./layers.js";
 import type { ObjectTable } from "./object-table.js";
@@ -15,7 +15,16 @@ export function tableDrawer(tables: readonly ObjectTable[]): HTMLElement {
   const names = tables.map(({ table }) => table.name);
   const title =
     names.length > 1 ? menu("Table", names, names[0], (_, place) => show(tables[place])) : element("b", {}, names[0]);
-  return element("details", { open: true }, element("summary", {}, title, count), holder);
+  const grip = box("grip");
+  const drawer = box("drawer", grip, element("header", {}, title, count), holder);
+  grip.onpointerdown = (event) => {
+    event.preventDefault();
+    grip.setPointerCapture(event.pointerId);
+  };
+  grip.onpointermove = ({ pointerId, clientX }) => {
+    if (grip.hasPointerCapture(pointerId)) drawer.style.width = `${innerWidth - clientX}px`;
+  };
+  return drawer;
 }
 
 /** A click on a row jumps to its object, and one on an object finds its row. */

@@ -55,6 +55,7 @@ export class VolumeView implements View {
   readonly #slices: Slice[];
   readonly #focus: Focus;
   #cursor: Triple;
+  #hasPicked = false;
 
   constructor(stage: Stage, space: Space, slicer: Slicer, layers: readonly LoadedLayer[], unit: string | undefined) {
     this.#stage = stage;
@@ -86,8 +87,7 @@ export class VolumeView implements View {
     this.#moveCursor(point);
     const isOutside = ({ panel: { camera, width, height } }: Slice): boolean =>
       width > 0 && camera.pixelOf(point).some((place, side) => Math.abs(place) > 0.4 * [width, height][side]);
-    if (this.#focus.zoom > 1 && this.#slices.some(isOutside)) this.#focus.centre = this.#cursor;
-    else if (this.#slices.some(isOutside)) this.#focus.centre = this.#space.middle;
+    if (this.#slices.some(isOutside)) this.#focus.centre = this.#focus.zoom > 1 ? this.#cursor : this.#space.middle;
     this.#report(this.#cursor);
   }
 
@@ -95,6 +95,10 @@ export class VolumeView implements View {
     if (layer.selected === label) return;
     layer.selected = label;
     this.#stage.redraw();
+  }
+
+  enter(): void {
+    this.#report(this.#cursor);
   }
 
   prepare(): void {
@@ -122,7 +126,7 @@ export class VolumeView implements View {
         labels,
       );
 
-    this.#stage.enter(panel);
+    this.#stage.confineTo(panel);
     const { grid, isFlat } = this.#space;
     const slab =
       axis === undefined || isFlat
@@ -136,7 +140,10 @@ export class VolumeView implements View {
 
   annotate(panel: Panel): void {
     const slice = this.#sliceOf(panel);
-    if (this.#space.isFlat) return;
+    if (this.#space.isFlat) {
+      if (this.#hasPicked) drawCursor(panel, this.#cursor);
+      return;
+    }
     drawCursor(panel, this.#cursor, slice && this.#space);
     if (slice) {
       const axis = slice.axes[2];
@@ -200,7 +207,7 @@ export class VolumeView implements View {
   /** The slices' panels share the room as the volume's sides do, but leave the 3D view enough. */
   #showOnly(title: string): void {
     const [x, y, z] = this.#space.extents;
-    const tracks = (side: number): string => (title === "All" ? `${clamp(side / z, 1, 1.4)}fr 1fr` : "1fr");
+    const tracks = (side: number): string => (title === "All" ? `${clamp(side / z, 1, 1.25)}fr 1fr` : "1fr");
     Object.assign(this.element.style, { gridTemplateColumns: tracks(x), gridTemplateRows: tracks(y) });
     for (const { element } of this.panels) element.hidden = title !== "All" && element.ariaLabel !== title;
     this.#stage.redraw(this.panels);
@@ -220,6 +227,7 @@ export class VolumeView implements View {
   }
 
   #moveCursor(point: Triple): void {
+    this.#hasPicked = true;
     this.#cursor = this.#space.snap(point);
     this.#redrawSlices();
   }
