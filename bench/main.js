@@ -24,6 +24,7 @@ import { pointRows } from "./rows/points.js";
 import { rankRows } from "./rows/rank.js";
 import { regionRows } from "./rows/regions.js";
 import { spotsRows } from "./rows/spots.js";
+import { viewerRows } from "./rows/viewer.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
 
@@ -51,6 +52,7 @@ const ROW_LISTS = [
   linalgRows,
   spotsRows,
   commandRows,
+  viewerRows,
   hardWatershedRows,
 ];
 

@@ -4,10 +4,8 @@ import { cellsUnder, intersection, wholeBox } from "../../io/boxes.js";
 import type { NumberArray } from "../../io/columns.js";
 import { allocate, type StoredImage } from "../../io/stored-image.js";
 import { sizeOf } from "../../shape.js";
-import { cellsOf, type Grid, type Triple } from "./scene.js";
+import { cellsOf, type Grid, LONGEST_SIDE, type Triple } from "./scene.js";
 
-/** The longest side of a 3D texture on most graphics cards. */
-export const LONGEST_SIDE = 2048;
 const BOX_VOXELS = 2 ** 22;
 /** A larger chunk is read in parts, even if that means decoding it several times. */
 const MOST_BOX_VOXELS = 2 ** 26;

@@ -1,10 +1,11 @@
 /** An image's range of values, its first contrast, and the rounding that makes it compress. */
+
 import { type DType, dtypeOf, integerRange, isFloat } from "../../dtype.js";
 import type { NumberArray } from "../../io/columns.js";
+import { scatter } from "./scatter.js";
 import type { Range } from "./scene.js";
 
 const SAMPLES = 200_000;
-const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;
 
 /** Of the finite values. It is never empty, since a slider spans it. */
 export function rangeOf(values: NumberArray): Range {
@@ -20,11 +21,10 @@ export function rangeOf(values: NumberArray): Range {
 
 /** White is at least `headroom` times as far above the median as the darkest values are below it. */
 export function chooseLimits(values: NumberArray, range: Range, headroom = 4): Range {
-  // Irrational steps cannot fall in line with the rows.
   const sample = (
     values.length <= SAMPLES
       ? Float64Array.from(values)
-      : new Float64Array(SAMPLES).map((_, at) => values[Math.floor(((at * GOLDEN_FRACTION) % 1) * values.length)])
+      : new Float64Array(SAMPLES).map((_, at) => values[Math.floor(scatter(at) * values.length)])
   )
     .filter(Number.isFinite)
     .sort();

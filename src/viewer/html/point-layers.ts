@@ -1,4 +1,5 @@
 /** Points as layers: in the volumes' space, or as clouds in a view of their own. */
+
 import { COLOURS } from "../../io/column-names.js";
 import { bulkOf } from "../../points/bulk.js";
 import { isPresentAt } from "../../points/cloud.js";
@@ -7,13 +8,13 @@ import type { Blocks } from "./blocks.js";
 import type { Content } from "./content.js";
 import { rangeOf } from "./levels.js";
 import type { PointSet } from "./point-sets.js";
+import { scatter } from "./scatter.js";
 import type { Clouds, Grid, PointLayer } from "./scene.js";
 
 /** For all layers together. */
 const MOST_POINTS = 2_000_000;
 /** Offsets stay float64 if float32 would move a point by more: a tenth of a millimetre, in metres. */
 const TOLERANCE = 1e-4;
-const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;
 
 type Frame = Pick<Grid, "size" | "spacing">;
 
@@ -70,8 +71,7 @@ function chooseRows({ positions }: PointSet, most: number): { rows: Uint32Array;
   for (let row = 0; row < rows.length; row++) if (isPresentAt(positions, 3 * row)) rows[present++] = row;
   if (present <= most) return { rows: rows.subarray(0, present), present };
   const startOf = (run: number): number => Math.floor((run * present) / most);
-  const pick = (run: number): number =>
-    startOf(run) + Math.floor(((run * GOLDEN_FRACTION) % 1) * (startOf(run + 1) - startOf(run)));
+  const pick = (run: number): number => startOf(run) + Math.floor(scatter(run) * (startOf(run + 1) - startOf(run)));
   return { rows: new Uint32Array(most).map((_, run) => rows[pick(run)]), present };
 }
 
@@ -79,9 +79,10 @@ async function packPoints(set: PointSet, rows: Uint32Array, blocks: Blocks): Pro
   const { name, visible = true, opacity = 1, positions, attributes = {} } = set;
   const count = positions.length / 3;
   const origin = bulkOf(positions).middle;
-  const exact = new Float64Array(3 * rows.length).map(
-    (_, place) => positions[3 * rows[Math.floor(place / 3)] + (place % 3)] - origin[place % 3],
-  );
+  const exact = new Float64Array(3 * rows.length);
+  for (let place = 0; place < rows.length; place++) {
+    for (let axis = 0; axis < 3; axis++) exact[3 * place + axis] = positions[3 * rows[place] + axis] - origin[axis];
+  }
   const isWide =
     positions instanceof Float64Array && exact.some((offset) => Math.abs(Math.fround(offset) - offset) > TOLERANCE);
 
@@ -102,7 +103,7 @@ async function packPoints(set: PointSet, rows: Uint32Array, blocks: Blocks): Pro
     opacity,
     count,
     origin,
-    offsets: await blocks.pack(isWide ? exact : Float32Array.from(exact)),
+    offsets: await blocks.pack(isWide ? exact : new Float32Array(exact)),
     colours: colours && (await blocks.pack(toBytes(colours))),
     intensities: intensities && (await blocks.pack(intensities)),
   };
@@ -112,7 +113,7 @@ async function packPoints(set: PointSet, rows: Uint32Array, blocks: Blocks): Pro
 function toBytes(colours: Float32Array): Uint8Array {
   const [, brightest] = rangeOf(colours);
   const white = [1, 255, 65535].find((level) => brightest <= level) ?? brightest;
-  return new Uint8Array(Uint8ClampedArray.from(colours, (value) => (255 * value) / white).buffer);
+  return new Uint8Array(new Uint8ClampedArray(colours.map((value) => (255 * value) / white)).buffer);
 }
 
 function firstView(sets: readonly PointSet[]): Omit<Clouds, "layers"> {

@@ -4,6 +4,9 @@ import type { RealType } from "../../dtype.js";
 export type Triple = readonly number[];
 export type Range = readonly [low: number, high: number];
 
+/** The longest side of a 3D texture on most graphics cards. */
+export const LONGEST_SIDE = 2048;
+
 export const COLORMAPS = [
   "gray",
   "green",

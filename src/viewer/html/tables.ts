@@ -75,5 +75,5 @@ function compact(cells: ArrayLike<Cell>): TypedArray | string[] {
   if (values.every((value) => !Number.isFinite(value) || Number.isInteger(value))) return values;
   const [low, high] = rangeOf(values);
   const isBlurred = values.some((value) => Math.abs(Math.fround(value) - value) > TOLERANCE * (high - low));
-  return isBlurred ? values : Float32Array.from(values);
+  return isBlurred ? values : new Float32Array(values);
 }

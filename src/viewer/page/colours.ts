@@ -1,9 +1,11 @@
 /** Colours are red, green and blue from 0 to 255. */
+
 import { cmapper } from "@niivue/niivue";
+import { scatter } from "../html/scatter.js";
 import { COLORMAPS, type Colormap, type Triple } from "../html/scene.js";
 
 export const POINT_COLOURS: Record<string, Triple> = {
-  white: [240, 240, 240],
+  white: [255, 255, 255],
   orange: [255, 190, 125],
   blue: [135, 200, 255],
   green: [140, 235, 150],
@@ -24,7 +26,6 @@ const RAMPS: Partial<Record<Colormap, Triple>> = {
 
 /** A prime, so that ids which differ only in their high bits still differ in colour. */
 const LABEL_COLOURS = 251;
-const GOLDEN_FRACTION = (Math.sqrt(5) - 1) / 2;
 
 export function isRamp(name: Colormap): boolean {
   return name in RAMPS;
@@ -53,7 +54,7 @@ export function colourIndexOf(label: number | bigint): number {
 
 /** Consecutive indices lie far apart on the colour wheel. */
 export function labelColour(index: number): Triple {
-  const hue = 6 * ((index * GOLDEN_FRACTION) % 1);
+  const hue = 6 * scatter(index);
   const [saturation, brightness] = [[0.85, 0.65, 0.5][index % 3], [255, 235, 255, 215][index % 4]];
   return [5, 3, 1].map((phase) => {
     const sector = (phase + hue) % 6;

@@ -11,12 +11,15 @@ type Cells = TypedArray | string[];
 const ROW_PIXELS = 24;
 /** Browsers refuse taller elements, so a longer table scrolls faster instead. */
 const MOST_PIXELS = 8e6;
+const LEADING_COLUMNS = 3;
 const [CHARACTER_PIXELS, PADDING_PIXELS] = [7.2, 16];
 
 /** Only the rows in sight exist as elements, so that their number does not matter. */
 export class ObjectTable {
   readonly table: Table;
   readonly element: HTMLElement;
+  /** That of its first few columns, in pixels. */
+  readonly leadingWidth: number;
   onChoose: (row: number) => void = () => {};
   readonly #columns: ReadonlyMap<string, Cells>;
   readonly #headers: HTMLElement[];
@@ -39,7 +42,9 @@ export class ObjectTable {
     );
     const sheet = box("sheet", box("window", element("div", { role: "row" }, ...this.#headers), this.#body));
     sheet.style.height = `${Math.min((table.count + 1) * ROW_PIXELS, MOST_PIXELS)}px`;
-    sheet.style.setProperty("--columns", [...columns].map(([name, cells]) => `${widthOf(name, cells)}px`).join(" "));
+    const widths = [...columns].map(([name, cells]) => widthOf(name, cells));
+    sheet.style.setProperty("--columns", widths.map((width) => `${width}px`).join(" "));
+    this.leadingWidth = widths.slice(0, LEADING_COLUMNS).reduce((sum, width) => sum + width);
     this.element = element("div", { role: "grid", ariaLabel: table.name, tabIndex: 0 }, sheet);
     this.element.onscroll = () => this.#fill();
     this.element.onkeydown = (event) => {

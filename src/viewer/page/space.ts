@@ -1,6 +1,6 @@
 /** Where the volumes lie, in physical units. */
 import { sizeOf } from "../../shape.js";
-import { cellsOf, type Grid, type Triple } from "../html/scene.js";
+import { cellsOf, type Grid, LONGEST_SIDE, type Triple } from "../html/scene.js";
 import { clamp } from "./numbers.js";
 import { AXES, over, plus, times } from "./vectors.js";
 
@@ -9,12 +9,23 @@ export interface Box {
   readonly extents: Triple;
 }
 
-const LONGEST_SIDE = 2048;
 const MOST_CELLS = 2 ** 25;
 
 function ownBox(grid: Grid): Box {
   const extents = cellsOf(grid).map((cells, axis) => cells * grid.step[axis] * grid.spacing[axis]);
   return { low: times(grid.spacing, -0.5), extents };
+}
+
+/** The finest grid, continued until it covers the others, so that its own values need no resampling. */
+function spanAlong(axis: number, grids: readonly Grid[]): { low: number; cell: number; cells: number } {
+  const cellOf = ({ step, spacing }: Grid): number => step[axis] * spacing[axis];
+  const finest = grids.reduce((best, grid) => (cellOf(grid) < cellOf(best) ? grid : best));
+  const [cell, start] = [cellOf(finest), ownBox(finest).low[axis]];
+  const boxes = grids.map(ownBox);
+  const cellsFor = (length: number): number => Math.ceil(length / cell - 1e-3);
+  const before = cellsFor(start - Math.min(...boxes.map(({ low }) => low[axis])));
+  const after = cellsFor(Math.max(...boxes.map(({ low, extents }) => low[axis] + extents[axis])) - start);
+  return { low: start - before * cell, cell, cells: before + after };
 }
 
 /** The box around all grids. Positions are told in voxels of the first one that has depth. */
@@ -31,15 +42,10 @@ export class Space implements Box {
     this.grid = deep[0] ?? grids[0];
     this.isFlat = deep.length === 0;
     const gridsAlong = (axis: number): readonly Grid[] => (axis < 2 ? grids : this.isFlat ? [this.grid] : deep);
-    this.low = AXES.map((axis) => Math.min(...gridsAlong(axis).map((grid) => ownBox(grid).low[axis])));
-    this.extents = AXES.map((axis) => {
-      const ends = gridsAlong(axis).map((grid) => ownBox(grid).low[axis] + ownBox(grid).extents[axis]);
-      return Math.max(...ends) - this.low[axis];
-    });
-    const finest = AXES.map((axis) =>
-      Math.min(...gridsAlong(axis).map(({ step, spacing }) => step[axis] * spacing[axis])),
-    );
-    const wanted = over(this.extents, finest).map((cells) => Math.min(Math.round(cells), LONGEST_SIDE));
+    const spans = AXES.map((axis) => spanAlong(axis, gridsAlong(axis)));
+    this.low = spans.map(({ low }) => low);
+    this.extents = spans.map(({ cell, cells }) => cell * cells);
+    const wanted = spans.map(({ cells }) => Math.min(cells, LONGEST_SIDE));
     const shrink = Math.min(Math.cbrt(MOST_CELLS / sizeOf(wanted)), 1);
     this.cells = wanted.map((cells) => Math.ceil(cells * shrink));
   }

@@ -1,9 +1,12 @@
 /** The tables beside the stage, and their ties to the labels. */
 import { box, element, menu } from "./dom.js";
 import type { Labels, LoadedLayer } from "./layers.js";
+import { clamp } from "./numbers.js";
 import type { ObjectTable } from "./object-table.js";
 import { findObject } from "./probing.js";
 import type { VolumeView } from "./volume-view.js";
+
+const SCROLL_BAR_PIXELS = 12;
 
 export function tableDrawer(tables: readonly ObjectTable[]): HTMLElement {
   const [count, holder] = [element("i"), box("table")];
@@ -17,6 +20,7 @@ export function tableDrawer(tables: readonly ObjectTable[]): HTMLElement {
     names.length > 1 ? menu("Table", names, names[0], (_, place) => show(tables[place])) : element("b", {}, names[0]);
   const grip = box("grip");
   const drawer = box("drawer", grip, element("header", {}, title, count), holder);
+  drawer.style.width = `${clamp(tables[0].leadingWidth + SCROLL_BAR_PIXELS, 200, 360)}px`;
   grip.onpointerdown = (event) => {
     event.preventDefault();
     grip.setPointerCapture(event.pointerId);
