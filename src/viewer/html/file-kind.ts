@@ -6,8 +6,8 @@ import { readFile } from "../../io/read-file.js";
 const START_BYTES = 256;
 /** LAS, a byte order mark of UTF-16, or text, with which PLY and PCD begin too. A character stands for a byte. */
 const CLOUD = /^(LASF|\xff\xfe|\xfe\xff|([\s!-~\x80-\xff]{32}|[\s!-~\x80-\xff]+$))/;
-/** Records with named fields, or rows of three values, or many rows of a few more. */
-const NPY_CLOUD = /^\x93NUMPY[\s\S]*('descr': *\[|'shape': *\((\d+, *3|\d{3,}, *([4-9]|1[012])),? *\))/;
+/** Records with named fields, or rows of three floats, or many rows of 3 to 12 values. */
+const NPY_CLOUD = /^\x93NUMPY[\s\S]*('descr': *\[|f\d'.*'shape': *\(\d+, *3\)|'shape': *\(\d{3,}, *([3-9]|1[012])\))/;
 
 /** By its content. Whatever is neither gets its error from the reader of images. */
 export async function kindOfFile(path: string, options: OpenOptions = {}): Promise<"image" | "cloud"> {
