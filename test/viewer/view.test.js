@@ -8,6 +8,7 @@ import { view } from "voxkiln/viewer";
 import { spots } from "voxkiln/workflows";
 import { openerFor } from "../../dist/viewer/html/open-in-browser.js";
 import { sandbox, twoSpots } from "../cli/support.js";
+import { spotsInNoise } from "../support/generators.js";
 import { fromIndices, fromPoints } from "../support/host-arrays.js";
 import { readPage } from "../support/viewer-page.js";
 
@@ -57,6 +58,15 @@ test("each channel of one time point is a layer, in whatever order the axes lie"
     );
   }
   assert.deepEqual([page.layers.length, page.notes], [2, ["cells: time point 2 of 0 to 2 is shown."]]);
+});
+
+test("the first contrast keeps noise dark around a few spots, and spans a smooth image", async (t) => {
+  const spots = [{ centre: [100, 100], radius: 2, height: 5000 }];
+  const sparse = spotsInNoise([200, 200], { seed: 1, spots, background: 1000, noise: 10 });
+  const ramp = fromIndices([200, 200], "uint16", (index) => (index === 7 ? 65535 : index / 4));
+  const [[low, high], smooth] = (await pageOf(t, [sparse, ramp])).layers.map(({ contrast }) => contrast);
+  assert.ok((1000 - low) / (high - low) < 0.25, `the limits are ${low} and ${high}`);
+  assert.ok(smooth[0] <= 100 && smooth[1] > 9900 && smooth[1] < 10_000, `the limits are ${smooth}`);
 });
 
 test("layers in different units share the first one", async (t) => {

@@ -19,19 +19,19 @@ export function rangeOf(values: NumberArray): Range {
   return low > high || low === 0 ? [0, 1] : [Math.min(low, 0), Math.max(low, 0)];
 }
 
-/** White is at least `headroom` times as far above the median as the darkest values are below it. */
-export function chooseLimits(values: NumberArray, range: Range, headroom = 4): Range {
-  const sample = (
-    values.length <= SAMPLES
-      ? Float64Array.from(values)
-      : new Float64Array(SAMPLES).map((_, at) => values[Math.floor(scatter(at) * values.length)])
-  )
-    .filter(Number.isFinite)
-    .sort();
-  const [low, middle, high] = [0.01, 0.5, 0.999].map((share) => sample[Math.round(share * (sample.length - 1))]);
+/** White lies above the median by at least `headroom` times the usual difference between neighbours. */
+export function chooseLimits(values: NumberArray, range: Range, headroom = 10): Range {
+  const places = new Uint32Array(Math.min(values.length, SAMPLES)).map((_, at) =>
+    values.length > SAMPLES ? scatter(at) * values.length : at,
+  );
+  const quantiles = (valueAt: (place: number) => number, shares: number[]): number[] => {
+    const sample = Float64Array.from(places, valueAt).filter(Number.isFinite).sort();
+    return shares.map((share) => sample[Math.round(share * (sample.length - 1))]);
+  };
+  const [low, middle, high] = quantiles((place) => values[place], [0.01, 0.5, 0.999]);
+  const [noise = 0] = quantiles((place) => Math.abs(values[place] - values[place + 1]), [0.5]);
   // A few small spots are too rare to reach a percentile, which would then stretch the noise from black to white.
-  const aboveNoise = Math.min(middle + headroom * (middle - low), range[1]);
-  const white = Math.max(high, aboveNoise);
+  const white = Math.max(high, Math.min(middle + headroom * noise, range[1]));
   return low < white ? [low, white] : range;
 }
 

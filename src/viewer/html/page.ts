@@ -33,7 +33,7 @@ export interface Page {
 const MOST_BYTES = 27e6;
 const LEAST_VOLUME_BYTES = 8e6;
 /** More centroids than this hide the image. */
-const MOST_VISIBLE_CENTROIDS = 2000;
+const MOST_VISIBLE_CENTROIDS = 500;
 
 export async function makePage(sources: readonly ViewSource[], settings: Reading & { title?: string }): Promise<Page> {
   const { time = 0 } = settings;

@@ -127,14 +127,17 @@ export class VolumeView implements View {
       );
 
     this.#stage.confineTo(panel);
-    const { grid, isFlat } = this.#space;
+    const { grid, isFlat, extents } = this.#space;
     const slab =
       axis === undefined || isFlat
         ? undefined
         : { axis, position: this.#cursor[axis], reach: REACH_IN_CELLS * grid.step[axis] * grid.spacing[axis] };
     for (const points of this.#points.filter(({ layer }) => layer.visible)) {
-      const size = clamp(24 / Math.log10(points.layer.count + 10), 3, 8) * (axis === undefined ? 0.7 : 1);
-      points.draw(panel, { size, slab, hasRim: true });
+      // Points shrink where they would crowd the picture. A slice shows few of them, and the 3D view all.
+      const inSight = slab ? (points.layer.count * 2 * slab.reach) / extents[slab.axis] : points.layer.count;
+      const distance = (panel.camera.scale * Math.max(...extents)) / Math.sqrt(inSight);
+      const size = clamp(distance / 7, 2, 8);
+      points.draw(panel, { size, slab, hasRim: size >= 4 });
     }
   }
 
