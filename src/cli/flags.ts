@@ -1,5 +1,6 @@
 /** The flags that commands share, and parsers for their values. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseBytes } from "../blocks/plan/bytes.js";
 import { UsageError } from "./failures.js";
 
 export interface CommonFlags {
@@ -46,6 +47,24 @@ export function addAnalysisOptions(command: Command, leastSizeNote: string): Com
     .option("--time <index>", "one point of a time series, counted from 0 (default: all)", parseIndex)
     .option("--spacing <z,y,x>", "the size of a voxel (default: the file's)", parseLengths)
     .option("--unit <name>", "the unit of --spacing, such as µm (default: the file's)", parseUnit)
+    .option(
+      "--memory <size>",
+      "the most memory to use, such as 512M or 2G; a larger image is done in blocks (default: most of the device's)",
+      parseMemory,
+    )
+    .addOption(
+      new Option("--format <name>", "labels.tif, or labels.ome.zarr with a pyramid (default: tiff)").choices([
+        "tiff",
+        "zarr",
+      ]),
+    )
+    .addOption(
+      new Option("--compression <name>", "of the labels (default: none for tiff, zstd for zarr)").choices([
+        "none",
+        "deflate",
+        "zstd",
+      ]),
+    )
     .addOption(outputOption("the folder for the results").makeOptionMandatory())
     .addOption(deviceOption())
     .addOption(forceOption())
@@ -115,6 +134,11 @@ export function parseLengths(text: string): number | number[] {
 
 export function parseUnit(text: string): string {
   return /\p{Cc}/u.test(text) ? refuse("be printable text") : parseName(text);
+}
+
+export function parseMemory(text: string): number {
+  const bytes = /[kmgt]/i.test(text) ? parseBytes(text) : Number.NaN;
+  return bytes >= 1 ? bytes : refuse("be a size with its unit, such as 512M or 2G");
 }
 
 export function parseRadii(text: string): number | number[] {

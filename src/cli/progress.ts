@@ -6,9 +6,16 @@ export interface ProgressStream {
   write(text: string): unknown;
 }
 
+export interface Tally {
+  readonly step: string;
+  readonly done: number;
+  readonly count: number;
+}
+
 const BAR_CELLS = 16;
 /** Logs hear only of work that takes longer than this. */
 const QUIET_MILLISECONDS = 1000;
+const LOG_MILLISECONDS = 10_000;
 const ERASE_LINE = "\r\x1b[K";
 
 /** The steps of one job: a bar that is redrawn on a terminal, and plain lines elsewhere. */
@@ -19,6 +26,8 @@ export class Progress<Step extends string> implements Disposable {
   readonly #isTerminal: boolean;
   readonly #timer: NodeJS.Timeout | undefined;
   #isLong = false;
+  #tally: (Tally & { unit: string }) | undefined;
+  #nextLog = 0;
   #current: Step;
 
   /** The first step begins at once. */
@@ -39,12 +48,25 @@ export class Progress<Step extends string> implements Disposable {
 
   begin(step: Step): void {
     this.#current = step;
+    this.#tally = undefined;
     this.#show();
   }
 
-  /** A line of its own, which the bar makes way for. */
+  /** Shows how far a long step is. A log hears of its start and end, and now and then in between. */
+  count(tally: Tally, unit = " blocks"): void {
+    const isNews = tally.step !== this.#tally?.step || tally.done === tally.count || performance.now() > this.#nextLog;
+    this.#tally = { ...tally, unit };
+    if (isNews) this.#nextLog = performance.now() + LOG_MILLISECONDS;
+    if (isNews || this.#isTerminal) this.#show();
+  }
+
   warn(message: string): void {
-    this.#stream.write(`${this.#isTerminal ? ERASE_LINE : ""}voxkiln: warning: ${printable(message)}\n`);
+    this.note(`warning: ${message}`);
+  }
+
+  /** A line of its own, which the bar makes way for. */
+  note(message: string): void {
+    this.#stream.write(`${this.#isTerminal ? ERASE_LINE : ""}voxkiln: ${printable(message)}\n`);
     if (this.#isTerminal) this.#show();
   }
 
@@ -54,14 +76,20 @@ export class Progress<Step extends string> implements Disposable {
   }
 
   #show(): void {
-    const done = this.#steps.indexOf(this.#current);
+    const tally = this.#tally;
+    const { step, done, count } = tally ?? {
+      step: this.#current,
+      done: this.#steps.indexOf(this.#current),
+      count: this.#steps.length,
+    };
+    const amount = tally ? `${done} of ${count}${tally.unit}` : `step ${done + 1} of ${count}`;
     if (this.#isTerminal) {
-      const bar = "#".repeat(Math.round((BAR_CELLS * done) / this.#steps.length)).padEnd(BAR_CELLS, "-");
-      const line = `[${bar}] ${this.#current.padEnd(9)} ${this.#title}`;
+      const bar = "#".repeat(Math.round((BAR_CELLS * done) / count)).padEnd(BAR_CELLS, "-");
+      const line = `[${bar}] ${step.padEnd(9)} ${tally ? `${amount}, ` : ""}${this.#title}`;
       // A line that wraps could not be erased.
       this.#stream.write(ERASE_LINE + line.slice(0, (this.#stream.columns || 80) - 1));
     } else if (this.#isLong) {
-      this.#stream.write(`${this.#title}: ${this.#current} (step ${done + 1} of ${this.#steps.length})\n`);
+      this.#stream.write(`${this.#title}: ${step} (${amount})\n`);
     }
   }
 }

@@ -1,11 +1,23 @@
 /** A folder into which a set of files comes whole or not at all. */
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import { FileError } from "../errors.js";
 import { explainSystemError } from "../io/node/system-errors.js";
 import { CommandError } from "./failures.js";
 import { InputFiles } from "./input-files.js";
 import { withTidying } from "./interrupts.js";
+
+const STAGING_PREFIX = ".voxkiln-";
 
 export interface Replacing {
   /** Whether an earlier result may be replaced. */
@@ -62,6 +74,21 @@ export class ResultFolder {
     });
   }
 
+  /** For work that makes the folder and keeps files in it. If it leaves none, a folder that is new is removed again. */
+  async holding<T>(work: () => Promise<T>): Promise<T> {
+    const newFolders = missingFolders(this.path);
+    try {
+      return await work();
+    } finally {
+      for (const folder of newFolders) removeIfEmpty(folder);
+    }
+  }
+
+  /** What a process that was killed while it wrote has left. */
+  removeLeftovers(): void {
+    for (const name of readdirSync(this.path)) if (name.startsWith(STAGING_PREFIX)) removeTree(join(this.path, name));
+  }
+
   #refuseObstacles(): void {
     const taken = this.#names.map((name) => join(this.path, name)).filter(isTaken);
     for (const target of taken) {
@@ -99,7 +126,7 @@ export class ResultFolder {
     let staging: string | undefined;
     const stage = (): T | Promise<T> => {
       mkdirSync(this.path, { recursive: true });
-      staging = mkdtempSync(join(this.path, ".voxkiln-"));
+      staging = mkdtempSync(join(this.path, STAGING_PREFIX));
       return work(staging);
     };
     const tidy = (): void => {

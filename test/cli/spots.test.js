@@ -152,9 +152,9 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
   await box.save("a.tif", twoSpots());
   const job = { path: box.path("a.tif"), title: "a", folder: new ResultFolder(box.path("out"), RESULT_FILES) };
   const device = await openDevice();
-  const [analysis, opener] = [spotsAnalysis({}), new InputOpener({})];
-  t.after(() => opener.close());
-  const runJob = () => processImage(() => device, job, startReading(job, analysis, opener), analysis, "");
+  const session = { analysis: spotsAnalysis({}), flags: {}, opener: new InputOpener({}), devicesFor: () => [device] };
+  t.after(() => session.opener.close());
+  const runJob = () => processImage(job, startReading(job, session), session);
   assert.equal((await runJob()).record.count, 2);
   assert.equal(device.memory().liveBytes, 0);
   await assert.rejects(runJob, /already exists/);

@@ -74,5 +74,5 @@ export function sandbox(t) {
 
 /** A busy machine makes any command long enough to report its steps. */
 export function withoutProgress(stderr) {
-  return stderr.split("\n").filter((line) => line !== "" && !/\(step \d+ of \d+\)$/.test(line));
+  return stderr.split("\n").filter((line) => line !== "" && !/\((step )?\d+ of \d+( blocks| percent)?\)$/.test(line));
 }

@@ -46,10 +46,8 @@ onEveryDevice("project", (test) => {
       const { liveBytes } = device.memory();
       for (const axes of AXES) {
         const expected = modelProjection(image, labels, axes);
-        assert.deepEqual(
-          await project(...arrays, { ...axes, height: expected.height, width: expected.width }),
-          expected,
-        );
+        const { height, width, maxima, labels: owners } = await project(...arrays, { ...axes, ...expected });
+        assert.deepEqual({ height, width, maxima, labels: owners }, expected);
       }
       assert.equal(device.memory().liveBytes, liveBytes);
     });

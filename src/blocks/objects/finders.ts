@@ -89,8 +89,8 @@ const flagUnsureDistances = libraryKernel(function flagUnsureDistances(
   const distance = distances.get(z, y, x);
   const reachesCut = k.index.some(
     (at, axis) =>
-      (lowCuts[axis] !== 0 && distance > at * steps[axis]) ||
-      (highCuts[axis] !== 0 && distance > (distances.shape[axis] - 1 - at) * steps[axis]),
+      (lowCuts[axis] !== 0 && distance > k.float32(at) * steps[axis]) ||
+      (highCuts[axis] !== 0 && distance > k.float32(distances.shape[axis] - 1 - at) * steps[axis]),
   );
   flags.set(z, y, x, k.int32(reachesCut));
 });

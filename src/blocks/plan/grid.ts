@@ -3,6 +3,9 @@ import { OutOfMemoryError } from "../../errors.js";
 import { type Box, intersection, placeIn, wholeBox } from "../../io/boxes.js";
 import { ceilDivide, coordinatesOf, describeShape, roundUp, type Shape, sizeOf } from "../../shape.js";
 
+/** The memory is too small by plan, rather than having run out. */
+export class NoBlockFits extends OutOfMemoryError {}
+
 /** A volume cut into blocks, which are numbered in C order. */
 export class Grid {
   readonly shape: Shape;
@@ -59,9 +62,9 @@ export function chooseBlockShape(operation: string, device: DeviceInfo, shape: S
   const needed = voxelsWithHalo(shape, least, halo);
   if (needed > mostVoxels) {
     const problem = `Even the smallest block has ${needed} voxels with its halo of ${describeShape(halo)}`;
-    throw new OutOfMemoryError(
+    throw new NoBlockFits(
       operation,
-      `${problem}, and the memory holds ${mostVoxels}. Allow more, or use smaller filters.`,
+      `${problem}, and the memory holds ${mostVoxels}. Allow more memory, or use smaller filters.`,
     );
   }
   const ample = AMPLE_VOXELS[device.kind === "cpu" ? "cpu" : "gpu"];

@@ -10,7 +10,7 @@ import { InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
 import { type ImageJob, planJobs } from "./jobs.js";
-import { type DeviceChooser, type Outcome, processImage, startReading } from "./process-image.js";
+import { type Outcome, processImage, type Session, startReading } from "./process-image.js";
 import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
 
 export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {
@@ -19,12 +19,13 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
     throw new UsageError("--min-size must not be above --max-size.");
   if (flags.unit !== undefined && flags.spacing === undefined) throw new UsageError("--unit needs --spacing.");
   checkSigmaSize(flags.sigma);
+  checkCompression(flags);
   const opener = new InputOpener(openOptionsOf(flags));
   try {
     const { jobs, overview } = await planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles], opener);
     await overview?.check();
     for (const { folder } of jobs) await folder.check();
-    const finished = await runJobs(jobs, flags, analysis, opener);
+    const finished = await runJobs(jobs, { analysis, flags, opener, devicesFor: await openDevices(flags.device) });
     if (overview && finished.length > 0) {
       await overview.write((staging) => writeCombinedTable(staging, finished));
       if (!flags.json) printLine(`All objects -> ${join(overview.path, TABLE_FILE)}`);
@@ -36,28 +37,27 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
   }
 }
 
-async function runJobs(
-  jobs: readonly ImageJob[],
-  flags: AnalysisFlags,
-  analysis: Analysis,
-  opener: InputOpener,
-): Promise<FinishedJob[]> {
-  const device = await openDevice(flags.device);
-  // Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused.
-  const deviceFor: DeviceChooser = (dtype) =>
-    itemSize(dtype) < 8 ? device : openDevice(flags.device, { needs: ["float64"] });
+/** Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused. */
+async function openDevices(names: string | undefined): Promise<Session["devicesFor"]> {
+  const each = names?.split(",") ?? [undefined];
+  const devices = await Promise.all(each.map((name) => openDevice(name)));
+  return async (dtype) =>
+    itemSize(dtype) < 8 ? devices : await Promise.all(each.map((name) => openDevice(name, { needs: ["float64"] })));
+}
 
+async function runJobs(jobs: readonly ImageJob[], session: Session): Promise<FinishedJob[]> {
+  const { flags } = session;
   const finished: FinishedJob[] = [];
-  let next = startReading(jobs[0], analysis, opener);
+  let next = startReading(jobs[0], session);
   for (const [place, job] of jobs.entries()) {
     const reading = next;
     // The next image is read while this one is computed.
-    const readNext = (): ReturnType<typeof startReading> => startReading(jobs[place + 1], analysis, opener);
+    const readNext = (): ReturnType<typeof startReading> => startReading(jobs[place + 1], session);
     if (place + 1 < jobs.length) next = reading.then(readNext, readNext);
     next.catch(() => {});
     try {
       const counter = jobs.length > 1 ? `[${place + 1}/${jobs.length}] ` : "";
-      const outcome = await processImage(deviceFor, job, reading, analysis, counter);
+      const outcome = await processImage(job, reading, session, counter);
       finished.push({ ...job, columns: outcome.columns, unit: outcome.record.input.unit ?? undefined });
       if (flags.json) printJson({ ...outcome.record, output: job.folder.path });
       else summarise(job, outcome);
@@ -68,6 +68,12 @@ async function runJobs(
     }
   }
   return finished;
+}
+
+function checkCompression({ format = "tiff", compression = "none" }: AnalysisFlags): void {
+  const own = format === "zarr" ? "zstd" : "deflate";
+  if (compression !== "none" && compression !== own)
+    throw new UsageError(`--format ${format} takes --compression none or ${own}.`);
 }
 
 /** The library knows the limit, but would state it only after an image has been read. */

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { axisLength } from "../../io/host-image.js";
 import type { OpenOptions } from "../../io/image-file.js";
+import { isStoreOrEmpty } from "../../io/node/write-folder.js";
 import { openOptionsOf } from "../image-flags.js";
 import { InputFiles } from "../input-files.js";
 import type { InputChoice, InputOpener } from "../read-input.js";
@@ -9,6 +10,7 @@ import { chooseInput } from "../read-input.js";
 import { ResultFolder } from "../result-folder.js";
 import { subfolderNames } from "../subfolders.js";
 import type { AnalysisFlags } from "./analysis.js";
+import { RUN_FOLDER } from "./result-files.js";
 
 export interface ImageJob extends InputChoice {
   readonly path: string;
@@ -25,6 +27,8 @@ export interface Plan {
 }
 
 const LEAST_TIME_DIGITS = 3;
+
+const isReplaceableFolder = (path: string): boolean => path.endsWith(".zarr") && isStoreOrEmpty(path);
 
 /** A file that is of no use counts as one image, whose job then says why. */
 async function countTimes(opener: InputOpener, path: string, choice: InputChoice): Promise<number> {
@@ -44,9 +48,9 @@ export async function planJobs(
   opener: InputOpener,
 ): Promise<Plan> {
   const { output, force, channel, time, spacing, unit } = flags;
-  const replacing = { force, inputs: new InputFiles(paths) };
+  const replacing = { force, inputs: new InputFiles(paths), isReplaceableFolder };
   const folderAt = (...parts: string[]): ResultFolder => new ResultFolder(join(output, ...parts), files, replacing);
-  const names = paths.length > 1 ? subfolderNames(paths, files) : [""];
+  const names = paths.length > 1 ? subfolderNames(paths, [...files, RUN_FOLDER]) : [""];
   const jobs: ImageJob[] = [];
   for (const [place, path] of paths.entries()) {
     const job = { path, open: openOptionsOf(flags), channel, time, spacing, unit };

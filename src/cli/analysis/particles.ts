@@ -1,16 +1,14 @@
 import { greater } from "../../array/elementwise/comparison.js";
-import type { NDArray } from "../../array/ndarray.js";
 import { isFloat } from "../../dtype.js";
-import { labelMeshes } from "../../image/marching-cubes/label-meshes.js";
-import { surfacePoints } from "../../image/surface-points.js";
-import type { HostImage } from "../../io/host-image.js";
+import type { ImageHeader } from "../../io/stored-image.js";
 import { writeMesh } from "../../io/write-mesh.js";
 import { writePoints } from "../../io/write-points.js";
 import { PARTICLES_DEFAULTS, PARTICLES_STAGES, type ParticlesOptions } from "../../workflows/particles/options.js";
-import { particles } from "../../workflows/particles/particles.js";
+import { type ParticlesResult, particles } from "../../workflows/particles/particles.js";
+import { type HostMeshes, type HostSurface, readMeshes, readSurface } from "../../workflows/particles/surfaces.js";
 import { CommandError } from "../failures.js";
 import { checkAxisCount } from "../flags.js";
-import type { Analysis, AnalysisFlags, Finding } from "./analysis.js";
+import type { Analysis, AnalysisFlags, Finding, Report } from "./analysis.js";
 
 export interface ParticlesFlags extends AnalysisFlags, Omit<ParticlesOptions, "spacing" | "onProgress"> {
   surfacePoints?: boolean;
@@ -28,7 +26,21 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
     maxSize,
   };
   const parameters = labels ? { labels, ...filters } : { labels, sigma, threshold, fill, split, neck, ...filters };
+  const reportOf = (
+    { objects, threshold, filled, dropped }: Pick<ParticlesResult, "objects" | "threshold" | "filled" | "dropped">,
+    header: ImageHeader,
+    surfaces: Surfaces,
+  ): Report => ({
+    command: "particles",
+    objects,
+    record: { parameters, threshold: Number.isNaN(threshold) ? null : threshold, filled, dropped },
+    extras: {
+      ...(flags.surfacePoints && { [POINTS_FILE]: (path: string) => savePoints(path, surfaces, header) }),
+      ...(mesh && { [`meshes.${mesh}`]: (path: string) => saveMeshes(path, surfaces) }),
+    },
+  });
   return {
+    bytesPerVoxel: { usual: 24, most: 32 },
     stages: labels ? PARTICLES_STAGES.slice(-2) : PARTICLES_STAGES,
     extraFiles: [POINTS_FILE, "meshes.ply", "meshes.stl"],
     check(path, { axes, dtype }) {
@@ -40,45 +52,42 @@ export function particlesAnalysis(flags: ParticlesFlags): Analysis {
       if (mesh && axes.length < 3)
         throw new CommandError(`${path}: --mesh needs a 3D image. For outlines, use --surface-points.`);
     },
-    async run(image, stack, onProgress): Promise<Finding> {
-      const result = await particles(image, { ...parameters, spacing: stack.spacing, onProgress });
+    async run(image, header, onProgress): Promise<Finding> {
+      const { spacing } = header;
+      const result = await particles(image, { ...parameters, spacing, onProgress });
+      const surfaces = { points: () => readSurface(result.labels), meshes: () => readMeshes(result.labels, spacing) };
+      // Ids are no brightness.
       return {
         ...result,
-        command: "particles",
-        record: {
-          parameters,
-          threshold: Number.isNaN(result.threshold) ? null : result.threshold,
-          filled: result.filled,
-          dropped: result.dropped,
-        },
-        // Ids are no brightness.
+        ...reportOf(result, header, surfaces),
         backdrop: labels ? greater(image, 0) : image,
         showsSlices: true,
-        extras: {
-          ...(flags.surfacePoints && { [POINTS_FILE]: (path: string) => savePoints(path, result.labels, stack) }),
-          ...(mesh && { [`meshes.${mesh}`]: (path: string) => saveMeshes(path, result.labels, stack) }),
-        },
       };
+    },
+    async runInBlocks(setting, views) {
+      const [{ particlesInBlocks }, { meshesInBlocks, surfaceInBlocks }] = await Promise.all([
+        import("../../blocks/jobs/particles.js"),
+        import("../../blocks/jobs/surfaces.js"),
+      ]);
+      const { spacing } = setting.input;
+      const outcome = await particlesInBlocks(setting, { ...parameters, spacing }, { views, showsSlices: true });
+      const surfaces = { points: () => surfaceInBlocks(outcome), meshes: () => meshesInBlocks(outcome, spacing) };
+      return { outcome, report: reportOf(outcome, setting.input, surfaces) };
     },
   };
 }
 
-async function savePoints(path: string, labels: NDArray<"int32">, { spacing }: HostImage): Promise<void> {
-  const groups = await surfacePoints(labels, { returnGroups: true });
-  const [positions, ids, offsets] = await Promise.all([
-    groups.points.read(),
-    groups.labels.read(),
-    groups.offsets.read(),
-  ]);
-  const label = new Int32Array(groups.points.shape[0]);
-  for (const [group, id] of ids.entries()) label.fill(id, offsets[group], offsets[group + 1]);
-  await writePoints(path, { positions, attributes: { label } }, { axes: labels.ndim === 3 ? "zyx" : "yx", spacing });
+interface Surfaces {
+  points(): Promise<HostSurface>;
+  meshes(): Promise<HostMeshes>;
 }
 
-async function saveMeshes(path: string, labels: NDArray<"int32">, { spacing }: HostImage): Promise<void> {
-  const meshes = await labelMeshes(labels, { spacing });
-  const [vertices, faces, normals, label] = await Promise.all(
-    [meshes.vertices, meshes.faces, meshes.normals, meshes.vertexLabels].map((array) => array.read()),
-  );
-  await writeMesh(path, { vertices, faces, normals, attributes: { label } }, { axes: "zyx" });
+async function savePoints(path: string, { points }: Surfaces, { shape, spacing }: ImageHeader): Promise<void> {
+  const { positions, label } = await points();
+  await writePoints(path, { positions, attributes: { label } }, { axes: shape.length === 3 ? "zyx" : "yx", spacing });
+}
+
+async function saveMeshes(path: string, { meshes }: Surfaces): Promise<void> {
+  const { label, ...mesh } = await meshes();
+  await writeMesh(path, { ...mesh, attributes: { label } }, { axes: "zyx" });
 }

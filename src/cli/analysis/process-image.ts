@@ -1,24 +1,38 @@
 /** One image to one result folder. */
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Device } from "../../array/device.js";
-import type { DType } from "../../dtype.js";
+import { mostVoxels } from "../../blocks/plan/memory.js";
+import { type DType, itemSize } from "../../dtype.js";
+import { OutOfMemoryError } from "../../errors.js";
 import type { HostImage } from "../../io/host-image.js";
 import { namingFile } from "../../io/read-file.js";
-import { readWhole } from "../../io/stored-image.js";
+import { headerOf, type ImageHeader, readWhole } from "../../io/stored-image.js";
+import { sizeOf } from "../../shape.js";
 import { inCommandTerms } from "../failures.js";
 import { Progress } from "../progress.js";
 import { chooseInput, type InputOpener } from "../read-input.js";
-import type { Analysis } from "./analysis.js";
+import type { Analysis, AnalysisFlags } from "./analysis.js";
+import { analyseInMemory } from "./in-memory.js";
 import type { ImageJob } from "./jobs.js";
-import { inColumnOrder, writeResultFiles } from "./result-files.js";
+import { inColumnOrder, type Result, RUN_FOLDER, writeResultFiles } from "./result-files.js";
 import type { RunRecord } from "./run-record.js";
 
-export type DeviceChooser = (dtype: DType) => Device | Promise<Device>;
+/** What all images of a command share. */
+export interface Session {
+  readonly analysis: Analysis;
+  readonly flags: AnalysisFlags;
+  readonly opener: InputOpener;
+  /** The first takes the images that fit on it. */
+  devicesFor(dtype: DType): Promise<readonly Device[]>;
+}
 
 interface Reading {
-  readonly stack: HostImage;
+  readonly header: ImageHeader;
   readonly notes: readonly string[];
-  readonly milliseconds: number;
+  readonly devices: readonly Device[];
+  /** Missing if the image is left to be read in blocks. */
+  readonly whole?: { readonly stack: HostImage; readonly milliseconds: number };
 }
 
 export interface Outcome {
@@ -28,46 +42,61 @@ export interface Outcome {
   readonly remark?: string;
 }
 
-export async function startReading(job: ImageJob, analysis: Analysis, opener: InputOpener): Promise<Reading> {
+/** A limit that was stated must hold. Otherwise trying costs little, since blocks follow if the memory runs out. */
+function fitsWhole({ shape, dtype }: ImageHeader, device: Device, { analysis, flags: { memory } }: Session): boolean {
+  const own = analysis.bytesPerVoxel[memory === undefined ? "usual" : "most"];
+  // The host holds this image, the next, and the labels.
+  const cost = { device: itemSize(dtype) + own, host: 2 * itemSize(dtype) + 4 };
+  return sizeOf(shape) <= mostVoxels(device, memory, cost);
+}
+
+export async function startReading(job: ImageJob, session: Session): Promise<Reading> {
   const start = performance.now();
-  const file = await opener.open(job.path);
+  const file = await session.opener.open(job.path);
   const image = chooseInput(file, job.path, job);
-  analysis.check(job.path, image);
+  session.analysis.check(job.path, image);
+  const devices = await session.devicesFor(image.dtype);
+  const reading = { header: headerOf(image), notes: job.time ? [] : file.notes, devices };
+  if (existsSync(join(job.folder.path, RUN_FOLDER)) || !fitsWhole(image, devices[0], session)) return reading;
   const stack = await namingFile("readImage", job.path, () => readWhole(image));
-  return { stack, notes: job.time ? [] : file.notes, milliseconds: performance.now() - start };
+  return { ...reading, whole: { stack, milliseconds: performance.now() - start } };
 }
 
 /** Leaves nothing on the device. Its errors name the file or the flag. */
 export async function processImage(
-  deviceFor: DeviceChooser,
   job: ImageJob,
   reading: Promise<Reading>,
-  analysis: Analysis,
-  counter: string,
+  { analysis, flags }: Session,
+  counter = "",
 ): Promise<Outcome> {
   const { path, title, folder } = job;
   using progress = new Progress(counter + title, ["read", ...analysis.stages, "write"]);
   let device: Device | undefined;
   try {
-    const { stack, notes, milliseconds: read } = await reading;
+    const { header, notes, devices, whole } = await reading;
+    [device] = devices;
     for (const note of notes) progress.warn(`${path}: ${note}`);
-    if (hasNaN(stack))
-      progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
+    const publish = async (result: Result): Promise<Outcome> => {
+      progress.begin("write");
+      const source = { name: path, path: resolve(path), open: job.open, channel: job.channel, time: job.time };
+      const record = await folder.write((staging) => writeResultFiles(staging, { source, header, result }, flags));
+      return { record, columns: inColumnOrder(Object.keys(result.objects)), remark: result.remark };
+    };
 
-    device = await deviceFor(stack.dtype);
-    using scope = device.scope();
-    const uploadStart = performance.now();
-    const image = scope.array(stack);
-    await scope.synchronize();
-    const timings = { read, upload: performance.now() - uploadStart };
-
-    const finding = await analysis.run(image, stack, (stage) => progress.begin(stage));
-    progress.begin("write");
-    const source = { name: path, path: resolve(path), open: job.open, channel: job.channel, time: job.time };
-    const record = await folder.write((staging) => writeResultFiles(staging, { source, stack, finding, timings }));
-    return { record, columns: inColumnOrder(Object.keys(finding.objects)), remark: finding.remark };
+    if (whole) {
+      if (hasNaN(whole.stack))
+        progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
+      try {
+        using scope = device.scope();
+        return await publish(await analyseInMemory(scope, whole, analysis, flags, progress));
+      } catch (error) {
+        if (!(error instanceof OutOfMemoryError)) throw error;
+      }
+    }
+    const { analyseInBlocks } = await import("./in-blocks.js");
+    return await analyseInBlocks(devices, job, { analysis, flags, progress }, publish);
   } catch (error) {
-    throw inCommandTerms(error, title, device, "Crop the image");
+    throw inCommandTerms(error, title, device, "Give a smaller --memory");
   }
 }
 

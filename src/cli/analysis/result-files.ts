@@ -1,16 +1,24 @@
 /** The files that an analysis leaves in its folder. */
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { DeviceInfo } from "../../backends/contract.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { type Columns, encodeCsv } from "../../io/csv.js";
-import type { HostImage } from "../../io/host-image.js";
-import { writeImage } from "../../io/write-image.js";
-import { renderPreview } from "../../viewer/preview.js";
-import type { Finding } from "./analysis.js";
+import type { LabelFlags, Report, Timings } from "./analysis.js";
 import { describeRun, type Run, type RunRecord } from "./run-record.js";
 
 export const TABLE_FILE = "objects.csv";
-export const RESULT_FILES = ["labels.tif", TABLE_FILE, "preview.png", "run.json"] as const;
+const LABEL_FILES = { tiff: "labels.tif", zarr: "labels.ome.zarr" };
+export const RESULT_FILES = [...Object.values(LABEL_FILES), TABLE_FILE, "preview.png", "run.json"];
+/** Where a run in blocks keeps them until its result is written. */
+export const RUN_FOLDER = "unfinished.voxkiln";
+
+export interface Result extends Report {
+  readonly device: DeviceInfo;
+  readonly timings: Timings;
+  drawPreview(): Promise<Uint8Array>;
+  writeLabels(path: string, dtype: "uint16" | "int32"): Promise<void>;
+}
 
 const MOST_UINT16_LABELS = 65535;
 const perAxis = (name: string): string[] => ["z", "y", "x"].map((axis) => `${name}_${axis}`);
@@ -30,25 +38,30 @@ const LEADING_COLUMNS = [
 ];
 
 /** Gives what was written to run.json. */
-export async function writeResultFiles(folder: string, run: Run): Promise<RunRecord> {
-  const { stack, finding } = run;
+export async function writeResultFiles(
+  folder: string,
+  run: Run,
+  { format = "tiff" }: LabelFlags = {},
+): Promise<RunRecord> {
+  const { result } = run;
+  const { objects } = result;
   const previewStart = performance.now();
-  const preview = await renderPreview(finding.backdrop, finding, stack);
+  await writeFile(join(folder, "preview.png"), await result.drawPreview());
 
   const writeStart = performance.now();
-  await writeLabels(join(folder, "labels.tif"), finding, stack);
-  await writeFile(join(folder, TABLE_FILE), encodeObjects(finding.objects));
-  await writeFile(join(folder, "preview.png"), preview);
-  for (const [name, write] of Object.entries(finding.extras ?? {})) await write(join(folder, name));
+  // The table keeps this thread busy, while the labels mostly wait for the disk.
+  const outcomes = await Promise.allSettled([
+    result.writeLabels(
+      join(folder, LABEL_FILES[format]),
+      (objects.label.at(-1) ?? 0) <= MOST_UINT16_LABELS ? "uint16" : "int32",
+    ),
+    writeFile(join(folder, TABLE_FILE), encodeObjects(objects)),
+  ]);
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  for (const [name, write] of Object.entries(result.extras ?? {})) await write(join(folder, name));
   const record = describeRun(run, { preview: writeStart - previewStart, write: performance.now() - writeStart });
   await writeFile(join(folder, "run.json"), `${JSON.stringify(record, undefined, 2)}\n`);
   return record;
-}
-
-async function writeLabels(path: string, { labels, objects }: Finding, stack: HostImage): Promise<void> {
-  using narrowed = (objects.label.at(-1) ?? 0) <= MOST_UINT16_LABELS ? labels.astype("uint16") : undefined;
-  const { shape, axes, spacing, unit } = stack;
-  await writeImage(path, { data: await (narrowed ?? labels).read(), shape, axes, spacing, unit });
 }
 
 export function inColumnOrder(names: readonly string[]): string[] {

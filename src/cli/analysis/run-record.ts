@@ -1,10 +1,11 @@
 /** What run.json says. Programs read it, so a field may be added, but changing one needs a new format version. */
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { DType } from "../../dtype.js";
-import type { HostImage } from "../../io/host-image.js";
 import type { OpenOptions } from "../../io/image-file.js";
+import type { ImageHeader } from "../../io/stored-image.js";
 import { VERSION } from "../version.js";
-import type { Finding, Timings } from "./analysis.js";
+import type { Timings } from "./analysis.js";
+import type { Result } from "./result-files.js";
 
 /** Enough to open the image again. */
 export interface Source {
@@ -18,10 +19,8 @@ export interface Source {
 
 export interface Run {
   readonly source: Source;
-  readonly stack: HostImage;
-  readonly finding: Finding;
-  /** The steps that came before those of the finding. */
-  readonly timings: Timings;
+  readonly header: ImageHeader;
+  readonly result: Result;
 }
 
 /** The fields that all commands have. */
@@ -45,20 +44,20 @@ export interface RunRecord {
   readonly timings: Timings;
 }
 
-export function describeRun({ source, stack, finding, timings }: Run, laterTimings: Timings): RunRecord {
+export function describeRun({ source, header, result }: Run, laterTimings: Timings): RunRecord {
   const { channel = null, time = null, ...file } = source;
-  const { shape, axes, dtype, spacing = null, unit = null } = stack;
-  const steps = Object.entries({ ...timings, ...finding.timings, ...laterTimings });
+  const { shape, axes, dtype, spacing = null, unit = null } = header;
+  const steps = Object.entries({ ...result.timings, ...laterTimings });
   steps.push(["total", steps.reduce((total, [, milliseconds]) => total + milliseconds, 0)]);
   return {
     formatVersion: 1,
     voxkilnVersion: VERSION,
-    command: finding.command,
+    command: result.command,
     input: { ...file, shape, axes, dtype, spacing, unit },
-    ...finding.record,
-    parameters: { ...finding.record.parameters, channel, time },
-    count: finding.objects.label.length,
-    device: describeDevice(finding.labels.device),
+    ...result.record,
+    parameters: { ...result.record.parameters, channel, time },
+    count: result.objects.label.length,
+    device: describeDevice(result.device),
     timings: Object.fromEntries(steps.map(([step, milliseconds]) => [step, Number(milliseconds.toFixed(2))])),
   };
 }

@@ -4,33 +4,45 @@ import { parametersIn, SPOTS_STAGES, type SpotsParameters } from "../../workflow
 import type { SpotsRecipe } from "../../workflows/spots/recipe.js";
 import { type SpotsResult, spots } from "../../workflows/spots/spots.js";
 import { checkAxisCount } from "../flags.js";
-import type { Analysis, Finding } from "./analysis.js";
+import type { Analysis, Finding, Report } from "./analysis.js";
 
 export function spotsAnalysis(flags: SpotsParameters): Analysis {
   const given = parametersIn(flags);
   return {
     stages: SPOTS_STAGES,
     extraFiles: [],
+    bytesPerVoxel: { usual: 16, most: 28 },
     check(path, { axes }) {
       checkAxisCount("--diameter", given.diameter, path, axes);
       checkAxisCount("--sigma", given.sigma, path, axes);
       checkAxisCount("--min-distance", given.minDistance, path, axes);
       checkAxisCount("--background", given.background || undefined, path, axes);
     },
-    async run(image, stack, onProgress) {
-      const result = await spots(image, { ...given, spacing: stack.spacing, onProgress });
-      return { ...spotsFinding(image, result), remark: describeChoice(given, result.parameters, stack) };
+    async run(image, header, onProgress) {
+      const result = await spots(image, { ...given, spacing: header.spacing, onProgress });
+      return { ...spotsFinding(image, result), remark: describeChoice(given, result.parameters, header) };
+    },
+    async runInBlocks(setting, views) {
+      const { spotsInBlocks } = await import("../../blocks/jobs/spots.js");
+      const { input } = setting;
+      const outcome = await spotsInBlocks(setting, { ...given, spacing: input.spacing }, { views, showsSlices: false });
+      return { outcome, report: { ...reportOf(outcome), remark: describeChoice(given, outcome.parameters, input) } };
     },
   };
 }
 
+function reportOf({
+  objects,
+  parameters,
+  threshold,
+  noiseFloor,
+}: Omit<SpotsResult, "labels" | "count" | "timings">): Report {
+  const record = { parameters, threshold: Number.isNaN(threshold) ? null : threshold, noiseFloor: noiseFloor ?? null };
+  return { command: "spots", objects, record };
+}
+
 export function spotsFinding(image: NDArray, result: SpotsResult): Finding {
-  const record = {
-    parameters: result.parameters,
-    threshold: Number.isNaN(result.threshold) ? null : result.threshold,
-    noiseFloor: result.noiseFloor ?? null,
-  };
-  return { ...result, command: "spots", record, backdrop: image };
+  return { ...result, ...reportOf(result), backdrop: image };
 }
 
 function describeChoice(

@@ -76,18 +76,18 @@ async function runAndSave(device: Device, folder: ResultFolder | undefined): Pro
   const outcome = await demo(device);
   await folder?.write(async (staging) => {
     progress.begin("write");
-    const [{ writeImage }, { writeResultFiles }, { spotsFinding }] = await Promise.all([
+    const [{ writeImage }, { writeResultFiles }, { spotsFinding }, { resultOf }] = await Promise.all([
       import("../../io/write-image.js"),
       import("../analysis/result-files.js"),
       import("../analysis/spots.js"),
+      import("../analysis/in-memory.js"),
     ]);
     const { stack, spots: result } = outcome;
     await writeImage(join(staging, STACK_FILE), stack);
     await writeResultFiles(staging, {
       source: { name: STACK_FILE },
-      stack,
-      finding: spotsFinding(device.array(stack), result),
-      timings: {},
+      header: stack,
+      result: resultOf(spotsFinding(device.array(stack), result), stack),
     });
     await saveCloudCase(staging, outcome);
   });

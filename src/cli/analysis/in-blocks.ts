@@ -1,0 +1,132 @@
+/** An analysis of an image that is cut into blocks, in a run that can be resumed. */
+import { readdir, rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Device } from "../../array/device.js";
+import type { Outcome } from "../../blocks/jobs/outcome.js";
+import { NoBlockFits } from "../../blocks/plan/grid.js";
+import { type Keeping, RunMismatch } from "../../blocks/run/run.js";
+import { storedVolume } from "../../blocks/volume/volume.js";
+import { withImage } from "../../io/open-image.js";
+import type { ImageHeader } from "../../io/stored-image.js";
+import { writeStoredImage } from "../../io/write-stored-image.js";
+import { layOut } from "../../viewer/layout.js";
+import { drawPreview } from "../../viewer/preview.js";
+import { CommandError, explainFailure } from "../failures.js";
+import { describeCount } from "../output.js";
+import type { Progress } from "../progress.js";
+import { chooseInput } from "../read-input.js";
+import type { Analysis, AnalysisFlags, Report } from "./analysis.js";
+import type { ImageJob } from "./jobs.js";
+import { type Result, RUN_FOLDER } from "./result-files.js";
+
+const MOST_LISTED_LABELS = 10;
+/** The share of a stated memory in which the labels are streamed. */
+const WRITING_SHARE = 1 / 8;
+
+function keepingFor(job: ImageJob, { force }: AnalysisFlags, progress: Progress<string>): Keeping {
+  const { path, open, channel, time, folder } = job;
+  return {
+    path: resolve(folder.path, RUN_FOLDER),
+    source: { path: resolve(path), options: { ...open, channel: channel ?? 0, time: time ?? 0 } },
+    force,
+    onResume() {
+      progress.note(`resuming the run in ${join(folder.path, RUN_FOLDER)}`);
+      folder.removeLeftovers();
+    },
+  };
+}
+
+function describeUncertainty({ uncertain: { labels, boxes } }: Outcome): string | undefined {
+  if (labels.length === 0 && boxes.length === 0) return undefined;
+  const listed = labels.slice(0, MOST_LISTED_LABELS).join(", ") + (labels.length > MOST_LISTED_LABELS ? ", ..." : "");
+  const cause = "objects are larger than a block with the widest halo that fits, or devices rounded differently";
+  return `${cause}. ${describeCount(labels.length, "label")} may be cut or counted twice: ${listed || "none"}. run.json has them, and the places. Allow more --memory.`;
+}
+
+function resultOf(
+  report: Report,
+  outcome: Outcome,
+  header: ImageHeader,
+  flags: AnalysisFlags,
+  progress: Progress<string>,
+): Result {
+  const { labels, projections, objects, uncertain } = outcome;
+  const { device, context, timings } = labels.run;
+  const { format, compression, memory } = flags;
+  const blocks = { shape: context.grid.blockShape, count: context.grid.blocks.length, uncertain };
+  return {
+    ...report,
+    record: { ...report.record, blocks },
+    device,
+    timings: { ...timings },
+    drawPreview: async () => drawPreview(header.shape, projections, objects, header),
+    async writeLabels(path, dtype) {
+      if (format === "zarr")
+        return await rename(await labels.storeAsZarr(dtype, header, compression === "none" ? "none" : "zstd"), path);
+      const onProgress = (share: number): void =>
+        progress.count({ step: "labels", done: Math.floor(100 * share), count: 100 }, " percent");
+      await writeStoredImage(report.command, path, labels.stored(dtype), {
+        compression,
+        onProgress,
+        memoryBytes: memory && WRITING_SHARE * memory,
+      });
+    },
+  };
+}
+
+/** A run that fails before any block is done leaves nothing. */
+async function removeIfIdle(path: string): Promise<void> {
+  const names = await readdir(path, { recursive: true }).catch(() => []);
+  if (!names.some((name) => name.endsWith(".bin"))) await rm(path, { recursive: true, force: true });
+}
+
+/** Once `publish` has written the result, the run's folder is removed. */
+export async function analyseInBlocks<Published>(
+  devices: readonly Device[],
+  job: ImageJob,
+  { analysis, flags, progress }: { analysis: Analysis; flags: AnalysisFlags; progress: Progress<string> },
+  publish: (result: Result) => Promise<Published>,
+): Promise<Published> {
+  const keeping = keepingFor(job, flags, progress);
+  const work = async (file: Parameters<typeof chooseInput>[0]): Promise<Published> => {
+    const image = chooseInput(file, job.path, job);
+    const views = layOut(image.shape, image.spacing).panels.map(({ down, across, height, width }) => ({
+      down,
+      across,
+      height,
+      width,
+    }));
+    const onBlock = progress.count.bind(progress);
+    const setting = {
+      operation: "blocks",
+      input: storedVolume(image),
+      devices,
+      memory: flags.memory,
+      onBlock,
+      keeping,
+    };
+    const start = performance.now();
+    const { report, outcome } = await analysis.runInBlocks(setting, views);
+    const { timings } = outcome.labels.run;
+    timings.merge = Object.values(timings).reduce((rest, step) => rest - step, performance.now() - start);
+    const warning = describeUncertainty(outcome);
+    if (warning) progress.warn(`${job.title}: ${warning}`);
+    const published = await publish(resultOf(report, outcome, image, flags, progress));
+    await outcome.labels.run.remove();
+    return published;
+  };
+  return await job.folder.holding(async () => {
+    try {
+      return await withImage("readImage", job.path, work, job.open);
+    } catch (cause) {
+      if (cause instanceof RunMismatch)
+        throw new CommandError(`${explainFailure(cause)} Give its own command again, or start anew with --force.`, {
+          cause,
+        });
+      await removeIfIdle(keeping.path);
+      throw cause instanceof NoBlockFits
+        ? new CommandError(`${job.title}: ${explainFailure(cause)}`, { cause })
+        : cause;
+    }
+  });
+}
