@@ -16,6 +16,7 @@ const EXAMPLES = `
 Examples:
   voxkiln demo
   voxkiln spots embryo.tif -o results
+  voxkiln view results
   voxkiln particles sand.tif -o results
   voxkiln denoise scan.ply -o clean.ply
   voxkiln spots --help`;

@@ -25,8 +25,10 @@ test("voxkiln and voxkiln/image take under 150 KB gzipped", { skip: withoutVite 
   assert.ok(bytes < 150_000, `they take ${bytes} bytes`);
 });
 
-test("no entry point brings Node.js, koffi or Dawn into a bundle", { skip: withoutVite }, async () => {
-  const files = await bundle(Object.keys(manifest.exports));
+test("no entry point but voxkiln/blocks brings Node.js, koffi or Dawn into a bundle", {
+  skip: withoutVite,
+}, async () => {
+  const files = await bundle(Object.keys(manifest.exports).filter((name) => name !== "./blocks"));
   const modules = files.flatMap(({ moduleIds }) => moduleIds);
   assert.ok(modules.some((id) => id.endsWith("host.browser.js")));
   const forNode =

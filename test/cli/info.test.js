@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { writeImage, writePoints } from "voxkiln/io";
-import { identifyFile } from "../../dist/cli/file-kind.js";
+import { identifyFile } from "../../dist/io/node/file-kind.js";
 import { noiseImage } from "../io/support.js";
 import { sandbox } from "./support.js";
 
@@ -78,15 +78,15 @@ test("a plain .npy array is a cloud if it is a narrow table, unless --as says ot
     ["uint8", [100, 3, 3], "image"],
   ]) {
     await box.save("a.npy", noiseImage(dtype, shape));
-    assert.equal((await identifyFile(box.path("a.npy"))).kind, kind, `${dtype} ${shape}`);
+    assert.equal((await identifyFile("info", box.path("a.npy"))).kind, kind, `${dtype} ${shape}`);
   }
   assert.match(box.succeeds("info a.npy --as cloud"), /points +300\n/);
   await writePoints(box.path("a.npy"), { positions: mesh.positions });
   assert.match(box.succeeds("info a.npy"), /points +4.*--as image/s);
   await writePoints(box.path("a.npy"), { ...mesh, faces: undefined });
-  assert.equal((await identifyFile(box.path("a.npy"), "image")).kind, "cloud");
+  assert.equal((await identifyFile("info", box.path("a.npy"), "image")).kind, "cloud");
   for (const content of ["\ufeffx;y;z\r\n1;2;3\r\n", Buffer.from("\ufeff1\t2\t3", "utf16le")]) {
     writeFileSync(box.path("a.npy"), content);
-    assert.deepEqual(await identifyFile(box.path("a.npy")), { kind: "cloud", cloudFormat: "text" });
+    assert.deepEqual(await identifyFile("info", box.path("a.npy")), { kind: "cloud", cloudFormat: "text" });
   }
 });

@@ -1,9 +1,9 @@
 /** What the conversions of images and of clouds have in common. */
 import { ArgumentError } from "../../errors.js";
 import type { WriteImageOptions } from "../../io/image-format.js";
+import type { FileKind } from "../../io/node/file-kind.js";
 import type { PointEncoding } from "../../io/write-points.js";
 import { CommandError, explainFailure, UsageError } from "../failures.js";
-import type { FileKind } from "../file-kind.js";
 import type { CommonFlags } from "../flags.js";
 import type { ImageFlags } from "../image-flags.js";
 

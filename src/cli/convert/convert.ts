@@ -1,8 +1,9 @@
 /** One file to another format. */
+
+import { type FileKind, identifyFile } from "../../io/node/file-kind.js";
 import { isPointsPath } from "../../io/write-points.js";
 import { imageFormatOf } from "../../io/write-stored-image.js";
 import { UsageError } from "../failures.js";
-import { type FileKind, identifyFile } from "../file-kind.js";
 import { openOptionsOf } from "../image-flags.js";
 import { describeDuration, printJson, printLine } from "../output.js";
 import { convertCloud } from "./cloud.js";
@@ -33,7 +34,7 @@ async function chooseKind(input: string, output: string, flags: ConvertFlags): P
   const [isForImage, isForCloud] = [imageFormatOf(output) !== undefined, isPointsPath(output)];
   const byOutput = isForImage === isForCloud ? undefined : isForImage ? "image" : "cloud";
   const preferred = flags.as ?? byOutput ?? (["image", "cloud"] as const).find(givenFor);
-  const kind = openOptionsOf(flags).raw ? "image" : (await identifyFile(input, preferred)).kind;
+  const kind = openOptionsOf(flags).raw ? "image" : (await identifyFile("convert", input, preferred)).kind;
   const other = kind === "image" ? "cloud" : "image";
   const stray = givenFor(other);
   if (stray) throw new UsageError(`${flagFor(stray)} is for ${NOUNS[other]}, but ${input} is ${NOUNS[kind]}.`);

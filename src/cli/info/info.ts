@@ -2,10 +2,10 @@
 import { stat } from "node:fs/promises";
 import { describeBytes } from "../../errors.js";
 import type { OpenOptions } from "../../io/image-file.js";
+import { type FileKind, type Identity, identifyFile } from "../../io/node/file-kind.js";
 import { withImage } from "../../io/open-image.js";
 import { readPoints } from "../../io/read-points.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
-import { type FileKind, type Identity, identifyFile } from "../file-kind.js";
 import type { CommonFlags } from "../flags.js";
 import { type ImageFlags, openOptionsOf } from "../image-flags.js";
 import { printJson, printLine } from "../output.js";
@@ -23,7 +23,7 @@ async function describeFile(path: string, identity: Identity, options: OpenOptio
 }
 
 async function printOne(path: string, flags: InfoFlags, options: OpenOptions): Promise<void> {
-  const identity: Identity = options.raw ? { kind: "image" } : await identifyFile(path, flags.as);
+  const identity: Identity = options.raw ? { kind: "image" } : await identifyFile("info", path, flags.as);
   const { kind } = identity;
   const { format, facts, rows, notes } = await describeFile(path, identity, options);
   if (identity.isEither && kind === "cloud" && !flags.as) {

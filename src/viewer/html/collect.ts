@@ -3,12 +3,12 @@ import { basename, dirname, resolve } from "node:path";
 import { isInexact } from "../../dtype.js";
 import { isPath } from "../../io/arguments.js";
 import type { OpenOptions } from "../../io/image-file.js";
+import { identifyFile } from "../../io/node/file-kind.js";
 import { toPath } from "../../io/node/files.js";
 import { readPoints } from "../../io/read-points.js";
 import { inMemory } from "../../io/stored-image.js";
 import { addVolumes } from "./channels.js";
 import type { Content } from "./content.js";
-import { kindOfFile } from "./file-kind.js";
 import { fromCloud, fromRows, isCloud } from "./point-sets.js";
 import { addResultFolder, isResultFolder, refuseBatch } from "./result-folder.js";
 import { checkSource, toHost, type ViewLayer, type ViewSource } from "./sources.js";
@@ -52,7 +52,7 @@ function shortName(path: string, all: readonly (string | undefined)[]): string {
 
 async function addFile(content: Content, path: string, name: string, reading: Reading): Promise<void> {
   refuseBatch(path);
-  if ((await kindOfFile(path, reading.open)) === "cloud") {
+  if (!reading.open?.raw && (await identifyFile("view", path)).kind === "cloud") {
     return addLayer(content, (await isObjectTable(path)) ? { table: path } : { points: path }, path, name, reading);
   }
   const image = await content.open(path, reading.open);

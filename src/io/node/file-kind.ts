@@ -1,10 +1,10 @@
 /** Whether a file is an image or a point cloud, by its content. */
 import { stat } from "node:fs/promises";
-import { type ByteSource, readBytes } from "../io/byte-source.js";
-import { formatOf } from "../io/formats.js";
-import { type NpyHeader, readNpyHeader } from "../io/npy/header.js";
-import { readFile } from "../io/read-file.js";
-import { pointFormatOf } from "../io/read-points.js";
+import { type ByteSource, readBytes } from "../byte-source.js";
+import { formatOf } from "../formats.js";
+import { type NpyHeader, readNpyHeader } from "../npy/header.js";
+import { readFile } from "../read-file.js";
+import { pointFormatOf } from "../read-points.js";
 
 export type FileKind = "image" | "cloud";
 
@@ -38,9 +38,9 @@ async function isText(source: ByteSource): Promise<boolean> {
  * `preferred` settles a file that can be either. What no reader knows is a cloud if it is text and else an image, so that
  * the likelier reader says what is wrong with it.
  */
-export async function identifyFile(path: string, preferred?: FileKind): Promise<Identity> {
+export async function identifyFile(operation: string, path: string, preferred?: FileKind): Promise<Identity> {
   if ((await stat(path).catch(() => undefined))?.isDirectory()) return { kind: "image" };
-  return await readFile("identifyFile", path, async (source): Promise<Identity> => {
+  return await readFile(operation, path, async (source): Promise<Identity> => {
     const imageFormat = (await formatOf(source))?.name;
     if (imageFormat === ".npy") {
       const header = await readNpyHeader(source);
