@@ -7,6 +7,7 @@ import { Peer } from "./peer/peer.js";
 import { planFor } from "./plan.js";
 import { describeMachine, formatHeader, formatRow, formatTable } from "./report.js";
 import { arrayRows } from "./rows/arrays.js";
+import { blockRows } from "./rows/blocks.js";
 import { commandRows } from "./rows/command.js";
 import { copyRows } from "./rows/copies.js";
 import { distanceRows } from "./rows/distance.js";
@@ -15,6 +16,7 @@ import { gaussianRows } from "./rows/gaussian.js";
 import { imageFileRows } from "./rows/image-files.js";
 import { kernelRows } from "./rows/kernels.js";
 import { labelRows } from "./rows/label.js";
+import { largeVolumeRows } from "./rows/large-volume.js";
 import { linalgRows } from "./rows/linalg.js";
 import { linearRows } from "./rows/linear.js";
 import { meshRows } from "./rows/meshes.js";
@@ -53,7 +55,9 @@ const ROW_LISTS = [
   spotsRows,
   commandRows,
   viewerRows,
+  blockRows,
   hardWatershedRows,
+  largeVolumeRows,
 ];
 
 function selectRows(plan, parts) {

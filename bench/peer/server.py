@@ -20,9 +20,10 @@ def load_tasks(gpu):
 
     if Version(skimage.__version__) < Version(LEAST_SCIKIT_IMAGE):
         raise ImportError(f"scikit-image is {skimage.__version__}, older than {LEAST_SCIKIT_IMAGE}")
+    import block_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
     import cpu_tasks
     import fft_tasks
-    import image_file_tasks  # noqa: F401 (adds to cpu_tasks.TASKS)
+    import image_file_tasks  # noqa: F401 (likewise)
     import linalg_tasks
     import point_file_tasks  # noqa: F401 (likewise)
     import point_tasks  # noqa: F401 (likewise)

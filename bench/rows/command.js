@@ -9,7 +9,7 @@ import { EMBRYO_PATH, WHY_NO_EMBRYO } from "../inputs/stacks.js";
 import { scratchFolder } from "../scratch.js";
 import { SPOTS_OPTIONS } from "./spots.js";
 
-const PROGRAM = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const PROGRAM = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const NUCLEI = 16;
 const REPEATS = 3;
 

@@ -25,6 +25,11 @@ function atPreview(strike) {
   wrap(fs.promises, "writeFile", (proceed, path) => (path.endsWith("preview.png") ? strike() : proceed()));
 }
 
+/** The fourth block of objects is computed, and all but kept. */
+function atFourthBlock(strike) {
+  wrap(fs.promises, "rename", (proceed, _, to) => (/objects-\w+.3\.bin$/.test(to) ? strike() : proceed()));
+}
+
 /** A module hook, which looks for the package under a name that is not installed. */
 function resolve(specifier, context, next) {
   return next(specifier === "webgpu" ? "webgpu-not-installed" : specifier, context);
@@ -35,6 +40,10 @@ const FAULTS = {
   interruptWriting: () => atPreview(() => interrupt("SIGINT")),
   terminateWriting: () => atPreview(() => interrupt("SIGTERM")),
   fullDisk: () => atPreview(() => failWith("ENOSPC")),
+  killWriting: () => atPreview(() => interrupt("SIGKILL")),
+  killAtBlock: () => atFourthBlock(() => interrupt("SIGKILL")),
+  interruptAtBlock: () => atFourthBlock(() => interrupt("SIGINT")),
+  fullDiskAtBlock: () => atFourthBlock(() => failWith("ENOSPC")),
   fullDiskAtChunk: () =>
     wrap(fs.promises, "writeFile", (proceed, path) => (/0.c.0.0/.test(path) ? failWith("ENOSPC") : proceed())),
   interruptAtChunk: () =>
