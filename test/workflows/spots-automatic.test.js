@@ -66,6 +66,33 @@ onEveryDevice("spots without options", (test) => {
     }
   });
 
+  test("takes neither a vignette nor the high end of a ramp for objects", { once: true }, async (device) => {
+    const given = [0, 1, 2, 3, 4].map((turn) => ({
+      centre: [20 + 40 * turn, 170 - 35 * turn],
+      radius: 3.5,
+      height: 120,
+    }));
+    const even = spotsInNoise([200, 200], { seed: 2, spots: given, background: 100, noise: 5 });
+    const vignette = (y, x) => 150 * Math.exp(-((y - 100) ** 2 + (x - 100) ** 2) / 8000);
+    for (const lightAt of [vignette, (_, x) => 4 * x, (y, x) => 3 * (200 - y) + 3 * x]) {
+      const image = mapped(even, "float32", (value, at) => value + lightAt(Math.floor(at / 200), at % 200));
+      const { objects } = await spots(device.array(image));
+      assert.deepEqual(
+        Array.from(objects.peak_y.toSorted(), (y) => 10 * Math.round(y / 10)),
+        given.map(({ centre: [y] }) => y),
+      );
+    }
+  });
+
+  test("does not take a padded image for one object", { once: true }, async (device) => {
+    const bright = mapped(noisy(flat.image, 10), "float32", (value) => value + 1000);
+    for (const padding of [0, NaN]) {
+      const image = device.full([200, 210], padding, { dtype: "float32" });
+      image.slice("30:150", "50:180").assign(device.array(bright));
+      assertDiameter(await spots(image), [16, 16]);
+    }
+  });
+
   test("finds objects that lie far from the centre of a large image", { large: true }, async (device) => {
     const image = device.full([2500, 4200], 100).astype("float32");
     image.slice("2200:2320", "3900:4030").assign(device.array(flat.image));

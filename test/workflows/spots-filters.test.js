@@ -12,7 +12,7 @@ const SPOTS = [
   { centre: [8, 10, 68], radius: 5.5, height: 700 },
 ];
 const EVEN = spotsInNoise([16, 32, 80], { seed: 1, spots: SPOTS, background: 100, noise: 5 });
-const SLOPED = mapped(EVEN, "uint16", (value, index) => value + 25 * Math.min(index % 80, 55));
+const SLOPED = mapped(EVEN, "uint16", (value, index) => value + 25 * (index % 80));
 
 onEveryDevice("spots' filters", (test) => {
   test("subtracting the background finds spots on a slope that is higher than they are", {

@@ -1,7 +1,7 @@
 import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { DEFAULT_TRUNCATE, filterSeparably, weightsFor } from "../../image/gaussian/gaussian.js";
-import { whiteTophat } from "../../image/morphology.js";
+import { subtractBackground } from "./background.js";
 import type { SpotsRecipe } from "./recipe.js";
 
 export type Smoothing = Pick<SpotsRecipe, "sigma" | "background">;
@@ -25,7 +25,6 @@ export function smoothen(raw: NDArray, recipe: Smoothing): NDArray<"float32"> {
   const { device, shape, ndim } = raw;
   const smooth = device.allocate("spots", shape, "float32");
   filterSeparably("spots", raw, smooth, blurWeights(recipe, ndim), { mode: "nearest", cval: 0 });
-  // Beyond twice the axis, a longer box sees nothing new.
-  const size = backgroundRadii(recipe, ndim).map((radius, axis) => 2 * Math.min(radius, shape[axis]) + 1);
-  return recipe.background === false ? smooth : (whiteTophat(smooth, { size, out: smooth }) as NDArray<"float32">);
+  if (recipe.background !== false) subtractBackground(smooth, backgroundRadii(recipe, ndim));
+  return smooth;
 }

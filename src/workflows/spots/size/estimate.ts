@@ -8,7 +8,9 @@ import { gaussian } from "../../../image/gaussian/gaussian.js";
 import { asVolume } from "../../../image/volume.js";
 import type { Box } from "../../../io/boxes.js";
 import { padTo3D, type Shape } from "../../../shape.js";
-import { type Band, bestScale, measureBands, type Scale, STEP, thinned } from "./scales.js";
+import { bestScale, type Scale } from "./best-scale.js";
+import { withoutPadding } from "./padding.js";
+import { type Band, measureBands, STEP, thinned } from "./scales.js";
 import { windowsOf } from "./windows.js";
 
 /** Diameters over the best sigmas, as found on generated balls and Gaussian spots, whose diameter is 3.5 of their sigmas. */
@@ -49,7 +51,8 @@ interface Sample {
 
 async function takeSample(window: NDArray, stretch: readonly number[]): Promise<Sample | undefined> {
   using floats = window.astype("float32");
-  using image = asVolume(floats);
+  using padded = asVolume(floats);
+  using image = await withoutPadding(padded);
   const range = await extrema(image, { finiteOnly: true });
   const span = range ? range.greatest - range.least : 0;
   if (!range || span === 0) return undefined;
@@ -78,8 +81,16 @@ async function scaleInDepth(volume: NDArray<"float32">, sigmas: readonly number[
   return bestScale(await measureBands(band, [1, 0, 0], [FIRST_SIGMA.deep, last]));
 }
 
-const pooled = (a: readonly Band[], b: readonly Band[]): Band[] =>
-  a.map(({ sigma, bright, dark }, place) => ({ sigma, bright: bright + b[place].bright, dark: dark + b[place].dark }));
+/** A window that has lost its padding has fewer bands. */
+function pooled(a: readonly Band[], b: readonly Band[]): Band[] {
+  if (a.length < b.length) return pooled(b, a);
+  return a.map(({ sigma, bright, dark }, place) => ({
+    sigma,
+    bright: bright + (b[place]?.bright ?? 0),
+    dark: dark + (b[place]?.dark ?? 0),
+  }));
+}
+
 const strengthOf = ({ bands }: Sample): number => Math.max(...bands.map(({ sigma, bright }) => bright / sigma));
 
 /**
@@ -101,7 +112,7 @@ export async function estimateDiameters(
     using window = await readWindow(box);
     const sample = await takeSample(window, stretch);
     if (!sample) continue;
-    bands = strongest ? pooled(bands, sample.bands) : sample.bands;
+    bands = pooled(bands, sample.bands);
     const isStronger = !strongest || strengthOf(sample) > strengthOf(strongest);
     (isStronger ? strongest : sample)?.volume.dispose();
     if (isStronger) strongest = sample;
