@@ -2,6 +2,7 @@
 import { itemSize, type TypedArray } from "../../dtype.js";
 import { type Shape, sizeOf } from "../../shape.js";
 import { type Box, cellsUnder, copyBox, indicesIn, intersection, placeIn, wholeBox } from "../boxes.js";
+import { byteWindow } from "../byte-source.js";
 import { contiguousJobs } from "../contiguous.js";
 import { damaged } from "../format-error.js";
 import { type Job, runJobs, type Scratch } from "../jobs.js";
@@ -94,20 +95,38 @@ function* planeJobs(page: Page, plane: number, window: Box, target: TypedArray):
   for (const whole of segments) {
     const segment = codec === RAW ? wantedRowsOf(whole, window, rowBytes) : whole;
     yield async (scratch) => {
-      const bytes = await directory.namingFile(() => decodeSegment(page, segment, scratch));
-      copyBox(toHostSamples(page, bytes, segment.box.shape[0]), segment.box, target, window);
+      const home = homeOf(page, segment.box, window, target);
+      const bytes = await directory.namingFile(() => decodeSegment(page, segment, scratch, home));
+      const samples = toHostSamples(page, bytes, segment.box.shape[0]);
+      if (!home) copyBox(samples, segment.box, target, window);
     };
   }
 }
 
-async function decodeSegment(page: Page, { offset, byteCount, box }: Segment, scratch: Scratch): Promise<Uint8Array> {
+/** The bytes of `target` in which a compressed segment can be decoded, if it lies there whole and as it is stored. */
+function homeOf(page: Page, box: Box, window: Box, target: TypedArray): Uint8Array | undefined {
+  const size = itemSize(page.dtype);
+  const wanted = intersection(box, window).shape;
+  const hasWholeRows = [1, 2].every((axis) => wanted[axis] === box.shape[axis] && wanted[axis] === window.shape[axis]);
+  if (page.codec === RAW || page.bits !== 8 * size || !hasWholeRows || wanted[0] !== page.segmentHeight)
+    return undefined;
+  return byteWindow(target, size * placeIn(window, box.start), size * sizeOf(box.shape));
+}
+
+async function decodeSegment(
+  page: Page,
+  { offset, byteCount, box }: Segment,
+  scratch: Scratch,
+  home: Uint8Array | undefined,
+): Promise<Uint8Array> {
   const { codec, number } = page;
   const rowBytes = segmentRowBytes(page);
   const needed = box.shape[0] * rowBytes;
   // Segments at the lower edge may or may not be padded to the full height.
   const capacity = codec === RAW ? 0 : Math.min(page.segmentHeight * rowBytes, byteCount * codec.maxExpansion);
-  const bytes = scratch.take(capacity + byteCount);
-  const [decoded, stored] = [bytes.subarray(0, capacity), bytes.subarray(capacity)];
+  const room = home ? 0 : capacity;
+  const bytes = scratch.take(room + byteCount);
+  const [decoded, stored] = [home ?? bytes.subarray(0, room), bytes.subarray(room)];
   await page.directory.source.readInto(stored, offset);
   if (page.reversedBits) reverseBits(stored);
   if (codec === RAW) return stored;

@@ -28,7 +28,7 @@ export function undoHorizontal(bytes: Uint8Array, sampleBytes: number, rowLength
   const { buffer, byteOffset } = bytes;
   const length = bytes.length / sampleBytes;
   if (sampleBytes === 1) accumulate(bytes, rowLength, stride);
-  else if (sampleBytes === 2 && stride === 1 && rowLength % 2 === 0)
+  else if (sampleBytes === 2 && stride === 1 && rowLength % 2 === 0 && byteOffset % 4 === 0)
     accumulatePairs(new Int32Array(buffer, byteOffset, length / 2), rowLength / 2);
   else if (sampleBytes === 2) accumulate(new Uint16Array(buffer, byteOffset, length), rowLength, stride);
   else if (sampleBytes === 4) accumulate(new Uint32Array(buffer, byteOffset, length), rowLength, stride);
