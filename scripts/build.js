@@ -34,7 +34,7 @@ function sourceHash() {
 
 const hash = sourceHash();
 const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
-const compilers = stale ? ["typescript", "@types/node", "acorn", "esbuild", "@niivue/niivue"] : [];
+const compilers = stale ? ["typescript", "@types/node", "acorn", "esbuild", "@niivue/niivue", "bullmq", "ioredis"] : [];
 install([...Object.keys(manifest.dependencies), "fast-check", ...compilers, ...process.argv.slice(2)]);
 if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });

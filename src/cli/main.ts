@@ -8,8 +8,10 @@ import { addInfoCommand } from "./commands/info.js";
 import { addParticlesCommand } from "./commands/particles.js";
 import { addSpotsCommand } from "./commands/spots.js";
 import { addViewCommand } from "./commands/view.js";
+import { addWorkerCommand } from "./commands/worker.js";
 import { EXIT, reportFailure, UsageError } from "./failures.js";
 import { tolerateClosedPipes } from "./output.js";
+import { refuseStrayAddress, withoutCredentials } from "./queue-flags.js";
 import { VERSION } from "./version.js";
 
 const EXAMPLES = `
@@ -26,8 +28,9 @@ const program = new Command("voxkiln")
   .version(VERSION)
   .option("--verbose", "show the stack trace of an error")
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "voxkiln:")) })
+  .configureOutput({ outputError: (text, write) => write(withoutCredentials(text).replace(/^error:/, "voxkiln:")) })
   .addHelpText("after", EXAMPLES)
+  .hook("preAction", (_, command) => refuseStrayAddress(command))
   .exitOverride();
 // Each command imports the library only when it runs, so that --help is quick.
 addSpotsCommand(program);
@@ -38,6 +41,7 @@ addConvertCommand(program);
 addViewCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
+addWorkerCommand(program);
 
 tolerateClosedPipes();
 try {

@@ -1,6 +1,9 @@
 import type { ByteSource } from "./byte-source.js";
 import { FormatError } from "./format-error.js";
 
+/** Is asked before a path is read or written, and rejects to forbid that. */
+export type PathGuard = (path: string) => Promise<void>;
+
 /** A folder on disk. Paths are relative to it, with slashes, and cannot lead above it. */
 export interface Folder {
   /** The names of its files and folders, in no order. */

@@ -1,4 +1,5 @@
 import { isPath } from "./arguments.js";
+import type { PathGuard } from "./folder.js";
 import { identifyFolder, identifyImage } from "./formats.js";
 import { checkChoice, type ImageFile, type OpenOptions } from "./image-file.js";
 import { checkOpenOptions } from "./open-options.js";
@@ -22,25 +23,36 @@ interface ImageInput {
   close?(): Promise<void>;
 }
 
-async function findFolderOf(operation: string, source: ImageSource) {
+async function findFolderOf(operation: string, source: ImageSource, guard?: PathGuard) {
   if (!isPath(source)) return undefined;
   const { findFolder, toPath } = await loadFiles(operation, source);
   const name = toPath(operation, source);
-  return { name, ...(await namingFile(operation, name, () => findFolder(name))) };
+  return { name, ...(await namingFile(operation, name, () => findFolder(name, guard))) };
 }
 
-async function openImageInput(operation: string, source: ImageSource, options: OpenOptions): Promise<ImageInput> {
+async function openImageInput(
+  operation: string,
+  source: ImageSource,
+  options: OpenOptions,
+  guard?: PathGuard,
+): Promise<ImageInput> {
   const { raw } = options;
-  const place = raw ? undefined : await findFolderOf(operation, source);
+  const place = raw ? undefined : await findFolderOf(operation, source, guard);
   if (place?.isFolder) return { name: place.name, identify: () => identifyFolder(place.folder, options) };
   const { name, bytes } = await openInput(operation, source);
   const identify = async () => (raw ? openRaw(bytes, raw) : await identifyImage(bytes, options, place?.folder));
   return { name, identify, close: () => bytes.close() };
 }
 
-export async function openImage(operation: string, source: ImageSource, options: OpenOptions = {}): Promise<OpenImage> {
+/** `guard` is asked about each file that `source` leads to: chunks, slices and the other files of an OME-TIFF. */
+export async function openImage(
+  operation: string,
+  source: ImageSource,
+  options: OpenOptions = {},
+  guard?: PathGuard,
+): Promise<OpenImage> {
   checkOpenOptions(operation, options);
-  const input = await openImageInput(operation, source, options);
+  const input = await openImageInput(operation, source, options, guard);
   const { name } = input;
   let file: ImageFile | undefined;
   async function close(): Promise<void> {

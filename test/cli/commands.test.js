@@ -11,7 +11,7 @@ import { MAIN, RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
 test("each command has help with an example, and there is a version", (t) => {
   const box = sandbox(t);
-  for (const command of ["spots", "info", "convert", "demo", "doctor"]) {
+  for (const command of ["spots", "info", "convert", "demo", "doctor", "worker"]) {
     assert.match(box.succeeds(`${command} --help`), new RegExp(`Examples:\n  voxkiln ${command}`));
     assert.match(box.succeeds("--help"), new RegExp(`\n  ${command} `));
   }

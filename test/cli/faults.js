@@ -1,4 +1,5 @@
 // Loaded before a command, with the name of a fault as its URL's query, so that the fault strikes at a known moment.
+import { once } from "node:events";
 import fs from "node:fs";
 import { register, syncBuiltinESMExports } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -25,9 +26,22 @@ function atPreview(strike) {
   wrap(fs.promises, "writeFile", (proceed, path) => (path.endsWith("preview.png") ? strike() : proceed()));
 }
 
-/** A module hook, which looks for the package under a name that is not installed. */
-function resolve(specifier, context, next) {
-  return next(specifier === "webgpu" ? "webgpu-not-installed" : specifier, context);
+/** A module hook looks for the package under a name that is not installed. */
+function hidePackage(name) {
+  const hook = `(specifier, context, next) => next(specifier === "${name}" ? "${name}-not-installed" : specifier, context)`;
+  register(`data:text/javascript,export const resolve = ${encodeURIComponent(hook)}`);
+}
+
+/** The blocks of a kind of step are computed, but get their records only once SIGUSR2 has come. */
+function holdRecords(kind) {
+  let release;
+  wrap(fs.promises, "link", async (proceed, _, path) => {
+    if (!path.includes(`/${kind}-`)) return proceed();
+    release ??= once(process, "SIGUSR2");
+    process.stderr.write(`holding ${path}\n`);
+    await release;
+    return proceed();
+  });
 }
 
 const FAULTS = {
@@ -49,7 +63,11 @@ const FAULTS = {
       source.data?.fill(0);
       return proceed();
     }),
-  noWebGpuPackage: () => register(`data:text/javascript,export ${encodeURIComponent(resolve)}`),
+  noWebGpuPackage: () => hidePackage("webgpu"),
+  noBullMq: () => hidePackage("bullmq"),
+  noIoredis: () => hidePackage("ioredis"),
+  holdObjects: () => holdRecords("objects"),
+  holdZarr: () => holdRecords("zarr"),
   wrongReads: () => wrap(NDArray.prototype, "read", async (proceed) => (await proceed()).fill(-1, 0, 1)),
 };
 

@@ -3,10 +3,12 @@ import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { FileError } from "../../errors.js";
+import type { PathGuard } from "../../io/folder.js";
 import { openFile } from "../../io/node/files.js";
 import { asFileError, writeAtomically } from "../../io/node/write-atomically.js";
 import { overlapped } from "../../io/overlap.js";
 import { namingFile } from "../../io/read-file.js";
+import type { WriteOptions } from "../../io/write-file.js";
 import { type BlockRecord, encodeRecord, openRecord, type RecordReader } from "./records.js";
 
 /** A step is named by its kind and a digest of its description, so records never pass for those of another. */
@@ -24,18 +26,17 @@ export function nameOf(description: { readonly kind: string }): string {
 export class RunFolder {
   readonly operation: string;
   readonly path: string;
-  readonly #guard: (path: string) => Promise<void>;
+  readonly guard: PathGuard | undefined;
 
-  /** `guard` may refuse each path before it is touched. */
-  constructor(operation: string, path: string, guard: (path: string) => Promise<void> = async () => {}) {
+  constructor(operation: string, path: string, guard?: PathGuard) {
     this.operation = operation;
     this.path = path;
-    this.#guard = guard;
+    this.guard = guard;
   }
 
   async pathOf(...parts: string[]): Promise<string> {
     const path = join(this.path, ...parts);
-    await this.#guard(path);
+    await this.guard?.(path);
     return path;
   }
 
@@ -59,8 +60,13 @@ export class RunFolder {
     await writeAtomically(this.operation, path, `${JSON.stringify(value, undefined, 2)}\n`);
   }
 
-  async writeRecord(step: string, block: number, record: BlockRecord): Promise<void> {
-    await writeAtomically(this.operation, await this.pathOf(step, `${block}.bin`), encodeRecord(record));
+  async writeRecord(step: string, block: number, record: BlockRecord, options?: WriteOptions): Promise<void> {
+    await writeAtomically(this.operation, await this.pathOf(step, `${block}.bin`), encodeRecord(record), options);
+  }
+
+  /** Only a whole one counts. */
+  hasRecord(step: string, block: number): Promise<boolean> {
+    return this.withRecord(step, block, async () => true).catch(() => false);
   }
 
   async withRecord<T>(step: string, block: number, use: (record: RecordReader) => Promise<T>): Promise<T> {
@@ -88,7 +94,7 @@ export class RunFolder {
   async missingAmong(step: string, blocks: readonly number[]): Promise<number[]> {
     const names = new Set(await readdir(await this.pathOf(step)));
     const isWhole = async (block: number): Promise<boolean> =>
-      names.has(`${block}.bin`) && (await this.withRecord(step, block, async () => true).catch(() => false));
+      names.has(`${block}.bin`) && (await this.hasRecord(step, block));
     const verdicts: boolean[] = [];
     for await (const verdict of overlapped(blocks, FILES_AT_ONCE, isWhole)) verdicts.push(verdict);
     return blocks.filter((_, place) => !verdicts[place]);

@@ -7,7 +7,8 @@ import type { RunFolder } from "./folder.js";
 
 export const PLAN_FILE = "plan.json";
 
-const index = v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0)));
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const index = v.optional(count);
 
 /** The arguments of `openVolume`. */
 const SOURCE = v.strictObject({
@@ -37,6 +38,8 @@ const PLAN = v.object({
   source: v.optional(SOURCE),
   shape: v.pipe(v.array(v.number()), v.readonly()),
   blockShape: SHAPE,
+  /** From these a worker tells whether it has room for a block. */
+  needs: v.object({ halo: v.pipe(v.array(count), v.readonly()), bytes: v.pipe(v.number(), v.minValue(0)) }),
   /** What the job chose before it cut the blocks. */
   chosen: v.optional(v.unknown()),
 });

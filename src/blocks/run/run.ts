@@ -126,11 +126,13 @@ export class Run {
     if (plan && !objection) keeping?.onResume?.();
     else {
       const chosen = await choose();
+      const needs = needsOf(chosen);
       plan = {
         formatVersion: 1,
         ...identity,
         shape: input.shape,
-        blockShape: blockShapeFor(setting, input, needsOf(chosen)),
+        blockShape: blockShapeFor(setting, input, needs),
+        needs,
         chosen,
       };
       if (keeping) await rm(folder.path, { recursive: true, force: true });

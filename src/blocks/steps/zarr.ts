@@ -24,7 +24,8 @@ export function zarrGrid(context: StepContext, step: StepOf<"zarr">): Grid {
 
 export async function zarrBlock(context: StepContext, step: StepOf<"zarr">, block: number): Promise<BlockWork> {
   const { folder } = context;
-  const writer = await ZarrWriter.open(folder.operation, await folder.pathOf(STORE), layoutOf(context, step));
+  const path = await folder.pathOf(STORE);
+  const writer = await ZarrWriter.open(folder.operation, path, layoutOf(context, step), path, folder.guard);
   const box = zarrGrid(context, step).boxOf(block);
   const values = step.level === 0 ? allocate(step.dtype, sizeOf(box.shape)) : undefined;
   if (values) await paintedImage(context, step.labels, step.dtype).readBox(box, values);

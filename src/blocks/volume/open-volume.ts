@@ -1,5 +1,6 @@
 import { requireOptions } from "../../array/arguments.js";
 import { ArgumentError } from "../../errors.js";
+import type { PathGuard } from "../../io/folder.js";
 import type { OpenOptions } from "../../io/image-file.js";
 import { type ImageSource, openImage } from "../../io/open-image.js";
 import { OPEN_OPTIONS } from "../../io/open-options.js";
@@ -39,7 +40,15 @@ export async function openVolume(
   requireOptions(OPERATION, options, [...OPEN_OPTIONS, ...SELECTION_OPTIONS]);
   if (typeof source === "object" && source !== null && "data" in source)
     return storedVolume(spatialPart(inMemory(completeImage(OPERATION, source)), "the image", options));
-  const file = await openImage(OPERATION, source, options);
+  return await openGuardedVolume(source, options);
+}
+
+export async function openGuardedVolume(
+  source: ImageSource,
+  options: OpenVolumeOptions,
+  guard?: PathGuard,
+): Promise<Volume> {
+  const file = await openImage(OPERATION, source, options, guard);
   try {
     return storedVolume(spatialPart(file, file.name, options), () => file.close());
   } catch (error) {

@@ -8,6 +8,7 @@ import type { ImageCompression } from "../../io/image-format.js";
 import type { ImageHeader } from "../../io/stored-image.js";
 import type { CommonFlags } from "../flags.js";
 import type { ImageFlags } from "../image-flags.js";
+import type { QueueFlags } from "../queue-flags.js";
 import type { InputChoice } from "../read-input.js";
 
 /** Milliseconds by step. */
@@ -19,7 +20,7 @@ export interface LabelFlags {
   compression?: ImageCompression;
 }
 
-export interface AnalysisFlags extends CommonFlags, ImageFlags, InputChoice, LabelFlags {
+export interface AnalysisFlags extends CommonFlags, ImageFlags, InputChoice, LabelFlags, QueueFlags {
   output: string;
   memory?: number;
   sigma?: number | readonly number[];

@@ -6,6 +6,7 @@ import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
 import { openOptionsOf } from "../image-flags.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
+import { queueSettingsOf } from "../queue-flags.js";
 import { InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
@@ -20,12 +21,19 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
   if (flags.unit !== undefined && flags.spacing === undefined) throw new UsageError("--unit needs --spacing.");
   checkSigmaSize(flags.sigma);
   checkCompression(flags);
+  const queue = await reachQueue(flags);
   const opener = new InputOpener(openOptionsOf(flags));
   try {
     const { jobs, overview } = await planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles], opener);
     await overview?.check();
     for (const { folder } of jobs) await folder.check();
-    const finished = await runJobs(jobs, { analysis, flags, opener, devicesFor: await openDevices(flags.device) });
+    const finished = await runJobs(jobs, {
+      analysis,
+      flags,
+      opener,
+      queue,
+      devicesFor: await openDevices(flags.device),
+    });
     if (overview && finished.length > 0) {
       await overview.write((staging) => writeCombinedTable(staging, finished));
       if (!flags.json) printLine(`All objects -> ${join(overview.path, TABLE_FILE)}`);
@@ -35,6 +43,16 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
   } finally {
     await opener.close();
   }
+}
+
+async function reachQueue(flags: AnalysisFlags): Promise<Session["queue"]> {
+  if (flags.queue === undefined) {
+    if (flags.queueTimeout !== undefined) throw new UsageError("--queue-timeout needs --queue.");
+    return undefined;
+  }
+  const settings = queueSettingsOf(flags);
+  const { openQueue } = await import("../../blocks/queue/executor.js");
+  return await openQueue("blocks", settings);
 }
 
 /** Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused. */

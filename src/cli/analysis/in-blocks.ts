@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import type { Device } from "../../array/device.js";
 import type { Outcome } from "../../blocks/jobs/outcome.js";
 import { NoBlockFits } from "../../blocks/plan/grid.js";
+import { QueueError } from "../../blocks/queue/address.js";
+import type { BlockQueue } from "../../blocks/queue/executor.js";
 import { type Keeping, RunMismatch } from "../../blocks/run/run.js";
 import { storedVolume } from "../../blocks/volume/volume.js";
 import { withImage } from "../../io/open-image.js";
@@ -23,12 +25,20 @@ const MOST_LISTED_LABELS = 10;
 /** The share of a stated memory in which the labels are streamed. */
 const WRITING_SHARE = 1 / 8;
 
-function keepingFor(job: ImageJob, { force }: AnalysisFlags, progress: Progress<string>): Keeping {
+interface Circumstances {
+  readonly analysis: Analysis;
+  readonly flags: AnalysisFlags;
+  readonly progress: Progress<string>;
+  readonly queue?: BlockQueue;
+}
+
+function keepingFor(job: ImageJob, { flags: { force }, progress, queue }: Circumstances): Keeping {
   const { path, open, channel, time, folder } = job;
   return {
     path: resolve(folder.path, RUN_FOLDER),
     source: { path: resolve(path), options: { ...open, channel: channel ?? 0, time: time ?? 0 } },
     force,
+    executor: queue?.executor({ onWarning: (message) => progress.warn(message) }),
     onResume() {
       progress.note(`resuming the run in ${join(folder.path, RUN_FOLDER)}`);
       folder.removeLeftovers();
@@ -47,13 +57,12 @@ function resultOf(
   report: Report,
   outcome: Outcome,
   header: ImageHeader,
-  flags: AnalysisFlags,
-  progress: Progress<string>,
+  { flags, progress, queue }: Circumstances,
 ): Result {
   const { labels, projections, objects, uncertain } = outcome;
   const { device, context, timings } = labels.run;
   const { format, compression, memory } = flags;
-  const blocks = { shape: context.grid.blockShape, count: context.grid.blocks.length, uncertain };
+  const blocks = { shape: context.grid.blockShape, count: context.grid.blocks.length, uncertain, queue: queue?.name };
   return {
     ...report,
     record: { ...report.record, blocks },
@@ -74,20 +83,23 @@ function resultOf(
   };
 }
 
-/** A run that fails before any block is done leaves nothing. */
-async function removeIfIdle(path: string): Promise<void> {
+/** A run that fails before any block is done leaves nothing. True if it has done some. */
+async function keepUnlessIdle(path: string): Promise<boolean> {
   const names = await readdir(path, { recursive: true }).catch(() => []);
-  if (!names.some((name) => name.endsWith(".bin"))) await rm(path, { recursive: true, force: true });
+  if (names.some((name) => name.endsWith(".bin"))) return true;
+  await rm(path, { recursive: true, force: true });
+  return false;
 }
 
 /** Once `publish` has written the result, the run's folder is removed. */
 export async function analyseInBlocks<Published>(
   devices: readonly Device[],
   job: ImageJob,
-  { analysis, flags, progress }: { analysis: Analysis; flags: AnalysisFlags; progress: Progress<string> },
+  circumstances: Circumstances,
   publish: (result: Result) => Promise<Published>,
 ): Promise<Published> {
-  const keeping = keepingFor(job, flags, progress);
+  const { analysis, flags, progress } = circumstances;
+  const keeping = keepingFor(job, circumstances);
   const work = async (file: Parameters<typeof chooseInput>[0]): Promise<Published> => {
     const image = chooseInput(file, job.path, job);
     const views = layOut(image.shape, image.spacing).panels.map(({ down, across, height, width }) => ({
@@ -111,7 +123,7 @@ export async function analyseInBlocks<Published>(
     timings.merge = Object.values(timings).reduce((rest, step) => rest - step, performance.now() - start);
     const warning = describeUncertainty(outcome);
     if (warning) progress.warn(`${job.title}: ${warning}`);
-    const published = await publish(resultOf(report, outcome, image, flags, progress));
+    const published = await publish(resultOf(report, outcome, image, circumstances));
     await outcome.labels.run.remove();
     return published;
   };
@@ -123,7 +135,10 @@ export async function analyseInBlocks<Published>(
         throw new CommandError(`${explainFailure(cause)} Give its own command again, or start anew with --force.`, {
           cause,
         });
-      await removeIfIdle(keeping.path);
+      if ((await keepUnlessIdle(keeping.path)) && cause instanceof QueueError) {
+        const remedy = "The finished blocks are kept, and the same command goes on from them.";
+        throw new CommandError(`${job.title}: ${explainFailure(cause)} ${remedy}`, { cause });
+      }
       throw cause instanceof NoBlockFits
         ? new CommandError(`${job.title}: ${explainFailure(cause)}`, { cause })
         : cause;

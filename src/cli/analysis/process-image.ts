@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Device } from "../../array/device.js";
 import { mostVoxels } from "../../blocks/plan/memory.js";
+import type { BlockQueue } from "../../blocks/queue/executor.js";
 import { type DType, itemSize } from "../../dtype.js";
 import { OutOfMemoryError } from "../../errors.js";
 import type { HostImage } from "../../io/host-image.js";
@@ -23,6 +24,8 @@ export interface Session {
   readonly analysis: Analysis;
   readonly flags: AnalysisFlags;
   readonly opener: InputOpener;
+  /** With one, every image is done in blocks, by its workers. */
+  readonly queue?: BlockQueue;
   /** The first takes the images that fit on it. */
   devicesFor(dtype: DType): Promise<readonly Device[]>;
 }
@@ -57,7 +60,8 @@ export async function startReading(job: ImageJob, session: Session): Promise<Rea
   session.analysis.check(job.path, image);
   const devices = await session.devicesFor(image.dtype);
   const reading = { header: headerOf(image), notes: job.time ? [] : file.notes, devices };
-  if (existsSync(join(job.folder.path, RUN_FOLDER)) || !fitsWhole(image, devices[0], session)) return reading;
+  if (session.queue || existsSync(join(job.folder.path, RUN_FOLDER)) || !fitsWhole(image, devices[0], session))
+    return reading;
   const stack = await namingFile("readImage", job.path, () => readWhole(image));
   return { ...reading, whole: { stack, milliseconds: performance.now() - start } };
 }
@@ -66,7 +70,7 @@ export async function startReading(job: ImageJob, session: Session): Promise<Rea
 export async function processImage(
   job: ImageJob,
   reading: Promise<Reading>,
-  { analysis, flags }: Session,
+  { analysis, flags, queue }: Session,
   counter = "",
 ): Promise<Outcome> {
   const { path, title, folder } = job;
@@ -94,7 +98,7 @@ export async function processImage(
       }
     }
     const { analyseInBlocks } = await import("./in-blocks.js");
-    return await analyseInBlocks(devices, job, { analysis, flags, progress }, publish);
+    return await analyseInBlocks(devices, job, { analysis, flags, progress, queue }, publish);
   } catch (error) {
     throw inCommandTerms(error, title, device, "Give a smaller --memory");
   }

@@ -4,6 +4,7 @@ import type { AnalysisFlags } from "../analysis/analysis.js";
 import { UsageError } from "../failures.js";
 import { addAnalysisOptions, parseDistances, parseLengths, parseRadii, parseThreshold } from "../flags.js";
 import { addImageOptions } from "../image-flags.js";
+import { addQueueOptions } from "../queue-flags.js";
 
 const NOTES = `
 Without --sigma, it estimates the objects' size and chooses the rest from that.
@@ -47,7 +48,9 @@ export function addSpotsCommand(program: Command): void {
       parseRadii,
     )
     .option("--no-background", "subtract nothing");
-  addImageOptions(addAnalysisOptions(command, "(default: 0, or a tenth of an object with --split shape)"))
+  addQueueOptions(
+    addImageOptions(addAnalysisOptions(command, "(default: 0, or a tenth of an object with --split shape)")),
+  )
     .addHelpText("after", NOTES)
     .action(async (paths: string[]) => {
       const [{ analyseAll }, { spotsAnalysis }] = await Promise.all([

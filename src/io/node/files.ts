@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { FileError } from "../../errors.js";
 import type { ByteSource } from "../byte-source.js";
-import type { Folder } from "../folder.js";
+import type { Folder, PathGuard } from "../folder.js";
 import { FormatError, quote, truncated } from "../format-error.js";
 import { explainSystemError } from "./system-errors.js";
 
@@ -71,24 +71,28 @@ function unheldFile(path: string, size: number): ByteSource {
   return { size, readInto: (target, offset) => readInto(target, offset).catch(failReading), close: async () => {} };
 }
 
-function folderAt(root: string): Folder {
+function folderAt(root: string, guard?: PathGuard): Folder {
   function locate(path: string): string {
     if (path.split(/[/\\]/).includes("..")) throw new FormatError(`it names ${quote(path)}, outside its folder.`);
     return join(root, path);
   }
   return {
-    list: () => readdir(root).catch(failReading),
+    async list() {
+      await guard?.(root);
+      return await readdir(root).catch(failReading);
+    },
     async file(path) {
       const location = locate(path);
+      await guard?.(location);
       const status = statusOf(location);
       return status?.isFile() ? unheldFile(location, status.size) : undefined;
     },
-    subfolder: (path) => folderAt(locate(path)),
+    subfolder: (path) => folderAt(locate(path), guard),
   };
 }
 
 /** The folder that `path` is, or else the one that it lies in. */
-export async function findFolder(path: string): Promise<{ folder: Folder; isFolder: boolean }> {
+export async function findFolder(path: string, guard?: PathGuard): Promise<{ folder: Folder; isFolder: boolean }> {
   const isFolder = (await stat(path).catch(failReading)).isDirectory();
-  return { folder: folderAt(resolve(isFolder ? path : dirname(path))), isFolder };
+  return { folder: folderAt(resolve(isFolder ? path : dirname(path)), guard), isFolder };
 }

@@ -3,26 +3,32 @@ import { existsSync, lstatSync, readdirSync, renameSync, statSync } from "node:f
 import { mkdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FileError } from "../../errors.js";
+import type { PathGuard } from "../folder.js";
 import type { WriteOptions } from "../write-file.js";
 import { STORE_MARKS } from "../zarr/write-metadata.js";
 import type { OutputFolder } from "../zarr/write-steps.js";
 import { asFileError, temporaryBeside, writeAtomically } from "./write-atomically.js";
 
 /** `name` is what errors call the folder. */
-export function folderAt(operation: string, path: string, name: string): OutputFolder {
+export function folderAt(operation: string, path: string, name: string, guard?: PathGuard): OutputFolder {
   const fail = (error: unknown): never => {
     throw asFileError(operation, name, error instanceof FileError ? error.cause : error);
   };
   const unlessMissing = (error: NodeJS.ErrnoException): undefined =>
     error.code === "ENOENT" ? undefined : fail(error);
+  const locate = async (key: string): Promise<string> => {
+    await guard?.(join(path, key));
+    return join(path, key);
+  };
   return {
     async write(key, content) {
-      await mkdir(dirname(join(path, key)), { recursive: true }).catch(fail);
-      await writeAtomically(operation, join(path, key), content).catch(fail);
+      const file = await locate(key);
+      await mkdir(dirname(file), { recursive: true }).catch(fail);
+      await writeAtomically(operation, file, content).catch(fail);
     },
-    read: (key) => readFile(join(path, key)).catch(unlessMissing),
-    has: (key) => stat(join(path, key)).then(Boolean, (error) => Boolean(unlessMissing(error))),
-    remove: (key) => rm(join(path, key), { force: true }).catch(fail),
+    read: async (key) => readFile(await locate(key)).catch(unlessMissing),
+    has: async (key) => stat(await locate(key)).then(Boolean, (error) => Boolean(unlessMissing(error))),
+    remove: async (key) => rm(await locate(key), { force: true }).catch(fail),
   };
 }
 

@@ -2,6 +2,7 @@ import { bytesOf, dtypeOf, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue, FileError } from "../../errors.js";
 import { describeShape, sizeOf } from "../../shape.js";
 import { type Box, cellsUnder, copyBox, intersection, wholeBox } from "../boxes.js";
+import type { PathGuard } from "../folder.js";
 import { overlapped } from "../overlap.js";
 import { loadCompression, loadFolderWriting } from "../platform.js";
 import { allocate } from "../stored-image.js";
@@ -40,11 +41,17 @@ export class ZarrWriter {
   readonly #codec: Codec;
 
   /** Touches no file. `name` is what errors call the store. */
-  static async open(operation: string, path: string, layout: ZarrLayout, name = path): Promise<ZarrWriter> {
+  static async open(
+    operation: string,
+    path: string,
+    layout: ZarrLayout,
+    name = path,
+    guard?: PathGuard,
+  ): Promise<ZarrWriter> {
     const { folderAt } = await loadFolderWriting(operation, path);
     const { loadZstdCodec } = await loadCompression(operation, path);
     const codec = layout.compression === "zstd" ? await loadZstdCodec(ZSTD_LEVEL) : UNCOMPRESSED;
-    return new ZarrWriter(operation, name, layout, folderAt(operation, path, name), codec);
+    return new ZarrWriter(operation, name, layout, folderAt(operation, path, name, guard), codec);
   }
 
   private constructor(operation: string, name: string, layout: ZarrLayout, folder: OutputFolder, codec: Codec) {
