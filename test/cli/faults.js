@@ -39,7 +39,10 @@ function holdRecords(kind) {
     if (!path.includes(`/${kind}-`)) return proceed();
     release ??= once(process, "SIGUSR2");
     process.stderr.write(`holding ${path}\n`);
+    // Waiting for a signal does not keep a process alive.
+    const timer = setInterval(() => {}, 60_000);
     await release;
+    clearInterval(timer);
     return proceed();
   });
 }

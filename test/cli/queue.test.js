@@ -28,7 +28,15 @@ async function assertAsInMemory(box, command, labels = "labels.tif") {
   assert.equal(box.json("memory/run.json").blocks, undefined);
   assert.ok(box.json("memory/run.json").count > 20);
   assert.ok(box.json("shared/out/run.json").blocks.count >= 4);
-  assert.equal(box.text("shared/out/objects.csv"), box.text("memory/objects.csv"));
+  const [rows, expectedRows] = [box.rows("shared/out/objects.csv"), box.rows("memory/objects.csv")];
+  assert.deepEqual(rows.map(Object.keys), expectedRows.map(Object.keys));
+  // Blocks add up floats in another order.
+  for (const [place, row] of expectedRows.entries())
+    for (const [column, value] of Object.entries(row))
+      assert.ok(
+        Math.abs(rows[place][column] - value) <= 1e-9 * Math.max(Math.abs(value), 1),
+        `${column}, row ${place}`,
+      );
   const [found, expected] = await Promise.all(
     [`shared/out/${labels}`, "memory/labels.tif"].map((name) => readImage(box.path(name))),
   );
@@ -46,7 +54,7 @@ describe("a queue", { concurrency: 3 }, () => {
     await box.save("shared/a.tif", manySpots());
     const doomed = await box.startWorker("", { fault: "holdObjects" });
     const command = `spots shared/a.tif ${SPOTS}`;
-    const run = box.start(`${command} -o shared/out --memory 3M --format zarr --queue ${addressOf(box.port)}`);
+    const run = box.start(`${command} -o shared/out --memory 4M --format zarr --queue ${addressOf(box.port)}`);
     const [, step, block] = await doomed.says(/holding .*\/(objects-\w+)\/(\d+)\.bin/);
     const survivor = await box.startWorker("", { fault: "holdZarr" });
     await doomed.kill();
@@ -83,7 +91,7 @@ describe("a queue", { concurrency: 3 }, () => {
     await box.save("shared/a.tif", manySpots());
     const worker = await box.startWorker("--queue-timeout 3", { fault: "holdObjects" });
     const command = "spots shared/a.tif --sigma 1 --threshold otsu";
-    const onQueue = `${command} -o shared/out --memory 3M --queue`;
+    const onQueue = `${command} -o shared/out --memory 7M --queue`;
     const run = box.start(`${onQueue} --queue-timeout 3 --verbose`);
     await worker.says(/holding/);
     await box.killRedis();
@@ -215,7 +223,7 @@ test("a Redis that cannot be reached, or a missing package, is named", async (t)
   box.fails("worker --root .", 1, missing, { env, fault: "noBullMq" });
   box.fails("worker --root nowhere", 1, /nowhere: there is no such folder/, { env });
   // Neither the variable nor the packages matter without the flag.
-  box.succeeds(`spots a.tif ${SPOTS} -o out --memory 1M`, { env, fault: "noBullMq" });
+  box.succeeds(`spots a.tif ${SPOTS} -o out --memory 800K`, { env, fault: "noBullMq" });
   assert.ok(box.json("out/run.json").blocks.count >= 1);
 });
 
