@@ -1,4 +1,5 @@
 // Loaded before a command, with the name of a fault as its URL's query, so that the fault strikes at a known moment.
+import { once } from "node:events";
 import fs from "node:fs";
 import { register, syncBuiltinESMExports } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -30,9 +31,25 @@ function atFourthBlock(strike) {
   wrap(fs.promises, "rename", (proceed, _, to) => (/objects-\w+.3\.bin$/.test(to) ? strike() : proceed()));
 }
 
-/** A module hook, which looks for the package under a name that is not installed. */
-function resolve(specifier, context, next) {
-  return next(specifier === "webgpu" ? "webgpu-not-installed" : specifier, context);
+/** A module hook looks for the package under a name that is not installed. */
+function hidePackage(name) {
+  const hook = `(specifier, context, next) => next(specifier === "${name}" ? "${name}-not-installed" : specifier, context)`;
+  register(`data:text/javascript,export const resolve = ${encodeURIComponent(hook)}`);
+}
+
+/** The blocks of a kind of step are computed, but get their records only once SIGUSR2 has come. */
+function holdRecords(kind) {
+  let release;
+  wrap(fs.promises, "link", async (proceed, _, path) => {
+    if (!path.includes(`/${kind}-`)) return proceed();
+    release ??= once(process, "SIGUSR2");
+    process.stderr.write(`holding ${path}\n`);
+    // Waiting for a signal does not keep a process alive.
+    const timer = setInterval(() => {}, 60_000);
+    await release;
+    clearInterval(timer);
+    return proceed();
+  });
 }
 
 const FAULTS = {
@@ -58,7 +75,11 @@ const FAULTS = {
       source.data?.fill(0);
       return proceed();
     }),
-  noWebGpuPackage: () => register(`data:text/javascript,export ${encodeURIComponent(resolve)}`),
+  noWebGpuPackage: () => hidePackage("webgpu"),
+  noBullMq: () => hidePackage("bullmq"),
+  noIoredis: () => hidePackage("ioredis"),
+  holdObjects: () => holdRecords("objects"),
+  holdZarr: () => holdRecords("zarr"),
   wrongReads: () => wrap(NDArray.prototype, "read", async (proceed) => (await proceed()).fill(-1, 0, 1)),
 };
 
