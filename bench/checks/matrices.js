@@ -53,14 +53,6 @@ export function isNear(ours, theirs, share = TOLERANCE) {
 
 // Each of these takes the matrix, and gives a check of our factors and of the peer's values.
 
-/** The squares of the singular values add up to those of the entries, which tells whose values are off. */
-function judgeValues(a, ours, theirs) {
-  const [ourDrift, theirDrift] = [ours, theirs].map(({ data }) => Math.abs(lengthOf(data) / lengthOf(a.data) - 1));
-  const { passed, detail } = isNear(ours, theirs, Math.max(TOLERANCE, 4 * theirDrift));
-  const drifts = `the norm of the values is off by ${ourDrift.toExponential(1)}, and the peer's by ${theirDrift.toExponential(1)}`;
-  return { passed: passed && ourDrift <= TOLERANCE, detail: `${detail}; ${drifts}` };
-}
-
 export const isSvdOf =
   (a) =>
   ({ u, s, vh }, theirs) =>
@@ -70,7 +62,7 @@ export const isSvdOf =
         residual: missOf(times(u, stretched(times(vh, signs, { one }), s, one), { one }), times(a, signs, { one })),
         orthogonality: Math.max(skewOf(u, one), skewOf(vh, one)),
       }),
-      judgeValues(a, s, theirs),
+      isNear(s, theirs),
     );
 
 export const isEighOf =

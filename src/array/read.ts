@@ -13,10 +13,14 @@ async function unlessFaulty({ engine, suspicion }: Storage, work: Promise<unknow
   await (suspicion && !suspicion.isCleared ? Promise.all([work, engine.faults.requireClean(suspicion)]) : work);
 }
 
-export async function readView<D extends DType>(operation: string, view: View<D>): Promise<TypedArray<D>> {
-  if (!view.isContiguous) return withCopyOf(operation, view, (copy) => readView(operation, copy as View<D>));
+export async function readView<D extends DType>(
+  operation: string,
+  view: View<D>,
+  target?: TypedArray<D>,
+): Promise<TypedArray<D>> {
+  if (!view.isContiguous) return withCopyOf(operation, view, (copy) => readView(operation, copy as View<D>, target));
   const { storage, offset, dtype } = view;
-  const data = hostRoom(view);
+  const data = target ?? hostRoom(view);
   await unlessFaulty(storage, storage.engine.backend.download(storage.buffer, offset * itemSize(dtype), bytesOf(data)));
   return data;
 }

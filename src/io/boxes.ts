@@ -47,6 +47,15 @@ export function placeIn({ start, shape }: Box, index: readonly number[]): number
   return index.reduce((place, coordinate, axis) => place * shape[axis] + coordinate - start[axis], 0);
 }
 
+/** The view of `part` in the values of `box`, which contains it, if it is one run of them. */
+export function runOf(values: TypedArray, box: Box, part: Box): TypedArray | undefined {
+  const outermost = part.shape.findIndex((length) => length > 1);
+  if (outermost >= 0 && part.shape.some((length, axis) => axis > outermost && length !== box.shape[axis]))
+    return undefined;
+  const first = placeIn(box, part.start);
+  return values.subarray(first, first + sizeOf(part.shape));
+}
+
 /** Calls `visit` for each run of the boxes' overlap that is contiguous in both, with its place in either. */
 export function forEachRun(a: Box, b: Box, visit: (inA: number, inB: number, length: number) => void): void {
   const { start, shape } = intersection(a, b);

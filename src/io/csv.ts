@@ -19,12 +19,15 @@ export function* encodeCsv(table: Columns): Generator<string> {
 
   yield encodeRow(Object.keys(table));
   for (let first = 0; first < rows; first += ROWS_PER_PIECE) {
-    let piece = "";
-    for (let row = first; row < Math.min(first + ROWS_PER_PIECE, rows); row++) {
-      piece += encodeRow(columns.map((column) => column[row]));
-    }
-    yield piece;
+    const length = Math.min(ROWS_PER_PIECE, rows - first);
+    yield encodeRows(Array.from({ length }, (_, row) => columns.map((column) => column[first + row])));
   }
+}
+
+function encodeRows(rows: readonly (readonly Cell[])[]): string {
+  if (!rows.every((cells) => cells.every(Number.isFinite))) return rows.map(encodeRow).join("");
+  // JSON spells finite numbers alike, and makes no string of each.
+  return `${JSON.stringify(rows).slice(2, -2).replaceAll("],[", "\n")}\n`;
 }
 
 function encodeRow(cells: readonly Cell[]): string {

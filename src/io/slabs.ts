@@ -1,7 +1,7 @@
 /** Passes through an image of any size in boxes that suit both its storage and a writer, in bounded memory. */
 import { itemSize, type TypedArray } from "../dtype.js";
 import { ceilDivide, roundUp, type Shape, sizeOf } from "../shape.js";
-import { type Box, cellsUnder, intersection, placeIn, wholeBox } from "./boxes.js";
+import { type Box, cellsUnder, intersection, runOf, wholeBox } from "./boxes.js";
 import type { HostImage } from "./host-image.js";
 import { allocate, inMemory, type StoredImage } from "./stored-image.js";
 
@@ -68,11 +68,6 @@ export function chooseSlabShape({ shape, dtype, chunkShape }: StoredImage, optio
   return slab;
 }
 
-function isOneRun(box: Shape, shape: Shape): boolean {
-  const first = box.findIndex((length) => length > 1);
-  return first < 0 || box.every((length, axis) => axis <= first || length === shape[axis]);
-}
-
 /** All of an image, in the C order of the slabs. The next one is read while the caller works on this one. */
 export async function* slabsOf(image: AnyImage, options: SlabOptions): AsyncGenerator<Slab> {
   if (sizeOf(image.shape) === 0) return;
@@ -86,14 +81,10 @@ export async function* slabsOf(image: AnyImage, options: SlabOptions): AsyncGene
     const cell = cells.next();
     if (cell.done) return undefined;
     const box = intersection(cell.value, whole);
-    if ("data" in image && isOneRun(box.shape, image.shape)) {
-      const first = placeIn(whole, box.start);
-      return { box, values: image.data.subarray(first, first + sizeOf(box.shape)) };
-    }
+    const inPlace = "data" in image && runOf(image.data, whole, box);
+    if (inPlace) return { box, values: inPlace };
     buffers[turn % 2] ??= allocate(image.dtype, sizeOf(slabShape));
     const values = buffers[turn % 2].subarray(0, sizeOf(box.shape));
-    // A source may count on the zeros of a fresh array.
-    if (turn >= 2) new Uint8Array(values.buffer).fill(0);
     await stored.readBox(box, values);
     return { box, values };
   }

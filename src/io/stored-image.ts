@@ -11,7 +11,7 @@ export type ImageHeader = Omit<HostImage, "data" | "notes">;
 export interface StoredImage extends ImageHeader {
   /** The grid of pieces in which it is stored. Reading part of a piece may cost as much as reading all of it. */
   readonly chunkShape: Shape;
-  /** Fills `target` in C order. The caller has checked the box. Several reads may be under way at once. */
+  /** Overwrites all of `target`, in C order. The caller has checked the box. Several reads may be under way at once. */
   readBox(box: Box, target: TypedArray): Promise<void>;
 }
 

@@ -160,6 +160,7 @@ onEveryDevice("voxkiln/blocks", (register) => {
   test("refuses what it cannot do", async (device) => {
     const volume = await openVolume(filled([8, 8], "float32", 1));
     await assertRefuses(() => blocks.gaussian(volume, { mode: "wrap" }), "gaussian", "mode");
+    await assertRefuses(() => mapBlocks(volume, (block) => block, { dtype: "complex64" }), "mapBlocks", "dtype");
     await assertRefuses(() => blocks.label(volume, { device }), "label", "float32");
     await assertRefuses(() => blocks.thresholdOtsu(device.ones([3])), "thresholdOtsu", "openVolume");
     await assertRefuses(() => blocks.thresholdOtsu(volume, { memory: "much" }), "thresholdOtsu", "memory");

@@ -60,7 +60,8 @@ export async function addBlock(
     );
     for (let own = 0; own < maxima.length; own++) {
       const pixel = (top + Math.floor(own / width)) * whole.width + left + (own % width);
-      const [id, brightness] = [ids[labels[own]], labelMaxima[own]];
+      const id = ids[labels[own]];
+      const brightness = labelMaxima[own];
       whole.maxima[pixel] = Math.max(whole.maxima[pixel], maxima[own]);
       const isBrighter =
         brightness > whole.labelMaxima[pixel] || (brightness === whole.labelMaxima[pixel] && id < whole.labels[pixel]);

@@ -47,6 +47,7 @@ function paint(
 ): void {
   let next = 0;
   forEachRun(core, box, (from, to, length) => {
+    target.fill(0, to, to + length);
     let run = next;
     while (run + 1 < starts.length && starts[run + 1] <= from) run++;
     for (let at = from; ; run++) {

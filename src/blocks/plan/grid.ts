@@ -41,8 +41,8 @@ export class Grid {
 
 /** Larger blocks are hardly faster, and leave reading and writing less to overlap with. */
 const AMPLE_VOXELS = { cpu: 2 ** 26, gpu: 2 ** 27 };
-/** Whole rows are read and written in fewer pieces. */
-const ROW_WEIGHT = 0.5;
+/** Whole rows are read and written without being copied, which is worth this much more work on halos. */
+const WHOLE_ROWS_ALLOWANCE = 1.15;
 
 export interface BlockDemands {
   readonly halo: readonly number[];
@@ -69,13 +69,19 @@ export function chooseBlockShape(operation: string, device: DeviceInfo, shape: S
   }
   const ample = AMPLE_VOXELS[device.kind === "cpu" ? "cpu" : "gpu"];
   const room = Math.min(mostVoxels, Math.max(ample, 8 * needed));
-  const [counts, block] = [shape.map(() => 1), shape.map((length) => length || 1)];
-  while (voxelsWithHalo(shape, block, halo) > room) {
-    const urges = block.map((length, axis) =>
-      length > least[axis] ? (length / (halo[axis] + 1)) * (axis === shape.length - 1 ? ROW_WEIGHT : 1) : 0,
-    );
-    const axis = urges.indexOf(Math.max(...urges));
-    block[axis] = Math.max(roundUp(ceilDivide(shape[axis], ++counts[axis]), grain[axis]), least[axis]);
+
+  function cutDownTo(shortest: Shape): number[] {
+    const [counts, block] = [shape.map(() => 1), shape.map((length) => length || 1)];
+    while (voxelsWithHalo(shape, block, halo) > room) {
+      const urges = block.map((length, axis) => (length > shortest[axis] ? length / (halo[axis] + 1) : 0));
+      const axis = urges.indexOf(Math.max(...urges));
+      block[axis] = Math.max(roundUp(ceilDivide(shape[axis], ++counts[axis]), grain[axis]), shortest[axis]);
+    }
+    return block;
   }
-  return block;
+  const workPerVoxel = (block: Shape): number => voxelsWithHalo(shape, block, halo) / sizeOf(block);
+  const [compact, leastRows] = [cutDownTo(least), least.with(-1, shape.at(-1) || 1)];
+  if (voxelsWithHalo(shape, leastRows, halo) > room) return compact;
+  const rows = cutDownTo(leastRows);
+  return workPerVoxel(rows) <= WHOLE_ROWS_ALLOWANCE * workPerVoxel(compact) ? rows : compact;
 }

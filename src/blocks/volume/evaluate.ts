@@ -1,7 +1,8 @@
 /** From a lazy volume to values: in a file, or in memory. */
 import { requireOptions } from "../../array/arguments.js";
+import { readView } from "../../array/read.js";
 import { itemSize } from "../../dtype.js";
-import { type Box, cellsUnder, copyBox, intersection } from "../../io/boxes.js";
+import { type Box, cellsUnder, copyBox, intersection, runOf } from "../../io/boxes.js";
 import type { HostImage } from "../../io/host-image.js";
 import type { WriteImageOptions } from "../../io/image-format.js";
 import { type Selection, select } from "../../io/select.js";
@@ -48,7 +49,9 @@ function computedInBlocks(
         const [block, part] = [grid.blockAt(cell.start), intersection(cell, box)];
         using scope = resources.devices[block % resources.devices.length].scope();
         const values = await (await loaderOf(block, part))(scope);
-        copyBox(await values.read(), part, target, box);
+        const home = runOf(target, box, part);
+        if (home) await readView(resources.operation, values.viewFor(resources.operation), home);
+        else copyBox(await values.read(), part, target, box);
         resources.onBlock?.({ step: "compute", done: block + 1, count });
       }
     },

@@ -8,7 +8,7 @@ import {
   requirePerAxis,
 } from "../../array/arguments.js";
 import { NDArray } from "../../array/ndarray.js";
-import { DTYPES, type DType, itemSize } from "../../dtype.js";
+import { DTYPES, type DType, isComplex, itemSize } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { headerOf } from "../../io/stored-image.js";
 import { describeShape, type Shape, sameShape } from "../../shape.js";
@@ -32,6 +32,8 @@ export interface BlockPlace {
 type Mapped = NDArray | Promise<NDArray>;
 
 const OPERATION = "mapBlocks";
+/** No image file holds complex values. */
+const REAL_TYPES = DTYPES.filter((dtype) => !isComplex(dtype));
 
 function requireResult(result: unknown, shape: Shape, dtype: DType): NDArray {
   if (result instanceof NDArray && result.dtype === dtype && sameShape(result.shape, shape)) return result;
@@ -80,7 +82,7 @@ export function mapBlocks(
   requireFunction(OPERATION, "work", work);
   requireOptions(OPERATION, options, ["halo", "dtype", "bytesPerVoxel"]);
   const halo = requirePerAxis(OPERATION, "halo", options.halo ?? 0, shape.length, COUNT);
-  const dtype = requireChoice(OPERATION, "dtype", options.dtype ?? sources[0].dtype, DTYPES);
+  const dtype = requireChoice(OPERATION, "dtype", options.dtype ?? sources[0].dtype, REAL_TYPES);
   const ownBytes = requireNumber(
     OPERATION,
     "bytesPerVoxel",

@@ -1,6 +1,6 @@
 import type { Device } from "../../array/device.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { bytesOf, type DType, itemSize, type TypedArray } from "../../dtype.js";
+import { type DType, itemSize, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import type { Box } from "../../io/boxes.js";
 import { allocate, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
@@ -80,9 +80,7 @@ export function storedVolume(stored: StoredImage, close?: () => Promise<void>): 
   const spare: TypedArray[] = [];
   const take = (length: number): TypedArray => {
     const buffer = spare.pop();
-    if (!buffer || buffer.length < length) return allocate(dtype, length);
-    bytesOf(buffer.subarray(0, length)).fill(0);
-    return buffer;
+    return buffer && buffer.length >= length ? buffer : allocate(dtype, length);
   };
   return new Volume(stored, {
     halo: stored.shape.map(() => 0),
