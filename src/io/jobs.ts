@@ -20,15 +20,18 @@ export type Job = (scratch: Scratch) => Promise<void>;
 
 /** As many as Node has threads for files and zlib. */
 export const JOBS_IN_FLIGHT = 4;
+/** With more of them waiting, those threads do not idle while this one has no core. Only small jobs can afford it. */
+const SMALL_JOBS = { inFlight: 16, mostBytes: 2 ** 20 };
 
 /** Starts the jobs in their order. The first failure ends the generator, so that no more are started. */
-export async function runJobs(jobs: Generator<Job>): Promise<void> {
+export async function runJobs(jobs: Generator<Job>, jobBytes = Infinity): Promise<void> {
+  const length = jobBytes <= SMALL_JOBS.mostBytes ? SMALL_JOBS.inFlight : JOBS_IN_FLIGHT;
   async function work(): Promise<void> {
     const scratch = new Scratch();
     for (const job of jobs) await job(scratch);
   }
   // Even after a failure, no read may be left running when the file is closed.
-  for (const outcome of await Promise.allSettled(Array.from({ length: JOBS_IN_FLIGHT }, work))) {
+  for (const outcome of await Promise.allSettled(Array.from({ length }, work))) {
     if (outcome.status === "rejected") throw outcome.reason;
   }
 }

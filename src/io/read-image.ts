@@ -3,7 +3,6 @@ import type { HostImage } from "./host-image.js";
 import type { OpenOptions } from "./image-file.js";
 import { type ImageSource, type OpenImage, withImage } from "./open-image.js";
 import { OPEN_OPTIONS } from "./open-options.js";
-import { prepareForFilling } from "./platform.js";
 import { SELECTION_OPTIONS, type Selection, select } from "./select.js";
 import { readWhole } from "./stored-image.js";
 
@@ -20,7 +19,7 @@ export interface ReadImageOptions extends Selection, OpenOptions {}
 export async function readImage(source: ImageSource, options: ReadImageOptions = {}): Promise<HostImage> {
   checkOptionNames("readImage", options, [...SELECTION_OPTIONS, ...OPEN_OPTIONS]);
   async function read(file: OpenImage): Promise<HostImage> {
-    const image = await readWhole(select("readImage", file, file.name, options), prepareForFilling);
+    const image = await readWhole(select("readImage", file, file.name, options));
     return file.notes.length > 0 ? { ...image, notes: [...file.notes] } : image;
   }
   return await withImage("readImage", source, read, options);

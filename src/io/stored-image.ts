@@ -7,6 +7,8 @@ import type { HostImage } from "./host-image.js";
 
 export type ImageHeader = Omit<HostImage, "data" | "notes">;
 
+import { prepareForFilling } from "./platform.js";
+
 /** An image of any size whose values are fetched a box at a time. Readers give one, and writers take one. */
 export interface StoredImage extends ImageHeader {
   /** The grid of pieces in which it is stored. Reading part of a piece may cost as much as reading all of it. */
@@ -24,17 +26,19 @@ export function allocate<D extends DType>(dtype: D, length: number): TypedArray<
   }
 }
 
+/** For an array that is about to be overwritten from end to end. */
+export async function allocateForFilling(dtype: DType, length: number): Promise<TypedArray> {
+  const data = allocate(dtype, length);
+  await prepareForFilling(data);
+  return data;
+}
+
 export function headerOf({ shape, dtype, axes, spacing, unit, scaling }: ImageHeader): ImageHeader {
   return { shape, dtype, axes, spacing, unit, ...(scaling && { scaling }) };
 }
 
-/** `prepare` sees the array before it is filled. */
-export async function readWhole(
-  stored: StoredImage,
-  prepare?: (data: TypedArray) => Promise<void>,
-): Promise<HostImage> {
-  const data = allocate(stored.dtype, sizeOf(stored.shape));
-  await prepare?.(data);
+export async function readWhole(stored: StoredImage): Promise<HostImage> {
+  const data = await allocateForFilling(stored.dtype, sizeOf(stored.shape));
   if (data.length > 0) await stored.readBox(wholeBox(stored.shape), data);
   return { data, ...headerOf(stored) };
 }

@@ -1,12 +1,13 @@
 /** From a lazy volume to values: in a file, or in memory. */
 import { requireOptions } from "../../array/arguments.js";
 import { readView } from "../../array/read.js";
-import { itemSize } from "../../dtype.js";
+import { itemSize, type TypedArray } from "../../dtype.js";
 import { type Box, cellsUnder, copyBox, intersection, runOf } from "../../io/boxes.js";
 import type { HostImage } from "../../io/host-image.js";
 import type { WriteImageOptions } from "../../io/image-format.js";
+import { takingTurns } from "../../io/jobs.js";
 import { type Selection, select } from "../../io/select.js";
-import { headerOf, readWhole, type StoredImage } from "../../io/stored-image.js";
+import { allocateForFilling, headerOf, readWhole, type StoredImage } from "../../io/stored-image.js";
 import { WRITE_IMAGE_OPTIONS } from "../../io/write-image.js";
 import { imageFormatOf, writeStoredImage } from "../../io/write-stored-image.js";
 import { planZarrLayout } from "../../io/zarr/write-layout.js";
@@ -29,6 +30,14 @@ function computedInBlocks(
   const count = grid.blocks.length;
   let ahead: { block: number; loader: Promise<Loader> } | undefined;
   const settle = (): Promise<unknown> => Promise.allSettled([ahead?.loader]);
+  const inTurn = takingTurns();
+  let staging: TypedArray | undefined;
+
+  /** Room for a block that is not one run of its target. Fresh pages for each would take longer than the copy. */
+  async function stage(length: number): Promise<TypedArray> {
+    if (!staging || staging.length < length) staging = await allocateForFilling(volume.dtype, length);
+    return staging.subarray(0, length);
+  }
 
   async function loaderOf(block: number, part: Box): Promise<Loader> {
     const isWhole = sizeOf(part.shape) === sizeOf(grid.boxOf(block).shape);
@@ -44,17 +53,19 @@ function computedInBlocks(
     ...headerOf(volume),
     chunkShape: grid.blockShape,
     settle,
-    async readBox(box, target) {
-      for (const cell of cellsUnder(box, grid.blockShape)) {
-        const [block, part] = [grid.blockAt(cell.start), intersection(cell, box)];
-        using scope = resources.devices[block % resources.devices.length].scope();
-        const values = await (await loaderOf(block, part))(scope);
-        const home = runOf(target, box, part);
-        if (home) await readView(resources.operation, values.viewFor(resources.operation), home);
-        else copyBox(await values.read(), part, target, box);
-        resources.onBlock?.({ step: "compute", done: block + 1, count });
-      }
-    },
+    readBox: (box, target) =>
+      inTurn(async () => {
+        for (const cell of cellsUnder(box, grid.blockShape)) {
+          const [block, part] = [grid.blockAt(cell.start), intersection(cell, box)];
+          using scope = resources.devices[block % resources.devices.length].scope();
+          const values = await (await loaderOf(block, part))(scope);
+          const home = runOf(target, box, part);
+          const { operation } = resources;
+          const read = await readView(operation, values.viewFor(operation), home ?? (await stage(values.size)));
+          if (!home) copyBox(read, part, target, box);
+          resources.onBlock?.({ step: "compute", done: block + 1, count });
+        }
+      }),
   };
 }
 

@@ -3,7 +3,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import { type DType, itemSize, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import type { Box } from "../../io/boxes.js";
-import { allocate, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
+import { allocateForFilling, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
 import { sizeOf } from "../../shape.js";
 
 /** The device's half of getting a block. It is called once. */
@@ -78,9 +78,9 @@ const MOST_SPARE_BUFFERS = 2;
 export function storedVolume(stored: StoredImage, close?: () => Promise<void>): Volume {
   const { dtype } = stored;
   const spare: TypedArray[] = [];
-  const take = (length: number): TypedArray => {
+  const take = async (length: number): Promise<TypedArray> => {
     const buffer = spare.pop();
-    return buffer && buffer.length >= length ? buffer : allocate(dtype, length);
+    return buffer && buffer.length >= length ? buffer : await allocateForFilling(dtype, length);
   };
   return new Volume(stored, {
     halo: stored.shape.map(() => 0),
@@ -88,7 +88,7 @@ export function storedVolume(stored: StoredImage, close?: () => Promise<void>): 
     stored,
     close,
     async fetch(box) {
-      const buffer = take(sizeOf(box.shape));
+      const buffer = await take(sizeOf(box.shape));
       const data = buffer.subarray(0, sizeOf(box.shape));
       await stored.readBox(box, data);
       return async (scope) => {

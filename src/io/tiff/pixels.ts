@@ -39,6 +39,7 @@ export function pixelsOf(pages: Pages, shape: Shape): Pick<StoredImage, "chunkSh
   const { inPlane, outerRank } = findPixelAxes(shape, first);
   const planes = wholeBox(shape.slice(0, outerRank));
   const chunk = [first.codec === RAW ? 1 : first.segmentHeight, first.segmentWidth, first.interleaved];
+  const segmentBytes = first.codec === RAW ? undefined : first.segmentHeight * segmentRowBytes(first);
 
   function* jobsFor(box: Box, target: TypedArray): Generator<Job> {
     const window = {
@@ -56,7 +57,7 @@ export function pixelsOf(pages: Pages, shape: Shape): Pick<StoredImage, "chunkSh
   }
   return {
     chunkShape: shape.map((length, axis) => Math.min(chunk[inPlane.indexOf(axis)] ?? 1, length)),
-    readBox: (box, target) => runJobs(jobsFor(box, target)),
+    readBox: (box, target) => runJobs(jobsFor(box, target), segmentBytes),
   };
 }
 
