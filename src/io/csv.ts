@@ -20,8 +20,12 @@ export function* encodeCsv(table: Columns): Generator<string> {
   yield encodeRow(Object.keys(table));
   for (let first = 0; first < rows; first += ROWS_PER_PIECE) {
     const length = Math.min(ROWS_PER_PIECE, rows - first);
-    yield encodeRows(Array.from({ length }, (_, row) => columns.map((column) => column[first + row])));
+    yield encodeRows(Array.from({ length }, (_, row) => columns.map((column) => plainest(column[first + row]))));
   }
+}
+
+function plainest(cell: Cell): Cell {
+  return typeof cell === "bigint" && Number.isSafeInteger(Number(cell)) ? Number(cell) : cell;
 }
 
 function encodeRows(rows: readonly (readonly Cell[])[]): string {

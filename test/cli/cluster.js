@@ -12,8 +12,13 @@ export const PASSWORD = "hush-hush/p@ss#1";
 export const SECRET = /hush-hush/;
 
 const hasRedis = process.platform !== "win32" && spawnSync("redis-server", ["--version"]).status === 0;
+const hasPackages = await Promise.all([import("bullmq"), import("ioredis")]).catch(() => false);
+export const NEEDS_PACKAGES = { skip: !hasPackages && "this needs the packages bullmq and ioredis" };
 /** The limit only ends a test that hangs. */
-export const NEEDS_REDIS = { skip: !hasRedis && "this needs redis-server, on Unix", timeout: 300_000 };
+export const NEEDS_REDIS = {
+  skip: NEEDS_PACKAGES.skip || (!hasRedis && "this needs redis-server, on Unix"),
+  timeout: 300_000,
+};
 
 export async function freePort() {
   const server = createServer().listen(0, HOST);

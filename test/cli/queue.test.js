@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, test } from "node:test";
-import { Queue, QueueEvents } from "bullmq";
 import { readImage } from "voxkiln/io";
 import { QUEUE } from "../../dist/blocks/queue/job.js";
 import { VERSION } from "../../dist/cli/version.js";
 import { spotsInNoise } from "../support/generators.js";
-import { addressOf, cluster, freePort, HOST, NEEDS_REDIS, PASSWORD, SECRET } from "./cluster.js";
+import { addressOf, cluster, freePort, HOST, NEEDS_PACKAGES, NEEDS_REDIS, PASSWORD, SECRET } from "./cluster.js";
 import { RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
 const SPOTS = "--sigma 1 --threshold 300";
@@ -140,6 +139,7 @@ describe("a queue", { concurrency: 3 }, () => {
   });
 
   test("has its workers refuse what is no valid job, and do a valid one once", NEEDS_REDIS, async (t) => {
+    const { Queue, QueueEvents } = await import("bullmq");
     let [queue, events] = [];
     t.after(() => Promise.all([queue?.close(), events?.close()]));
     const box = await cluster(t);
@@ -210,7 +210,7 @@ describe("a queue", { concurrency: 3 }, () => {
   });
 });
 
-test("a Redis that cannot be reached, or a missing package, is named", async (t) => {
+test("a Redis that cannot be reached, or a missing package, is named", NEEDS_PACKAGES, async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots());
   const port = await freePort();

@@ -16,6 +16,7 @@ import {
   sum,
   vectorize,
 } from "voxkiln";
+import { label, mapBlocks, openVolume, spots, type Volume } from "voxkiln/blocks";
 import { fft, fftConvolve, fftfreq, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
 import { gaussian } from "voxkiln/image";
 import { eigh, matmul, type QrOptions, qr, type SvdOptions, solve, svd } from "voxkiln/linalg";
@@ -138,3 +139,10 @@ typeOf(await guidedFilter(offsets.astype("int32"))).is<NDArray<"float32">>(true)
 typeOf(await guidedFilter(wideOffsets)).is<NDArray<"float64">>(true);
 typeOf((await nearestNeighbors(await buildIndex(offsets), offsets)).distances).is<NDArray<"float32">>(true);
 typeOf((await nearestNeighbors(await buildIndex(wideOffsets), offsets)).distances).is<NDArray<"float64">>(true);
+
+const volume = await openVolume("stack.tif", { channel: 0 });
+const mask = mapBlocks([volume, volume], ([a, b]) => greater(a, b), { dtype: "bool" });
+typeOf((await label(mask, { memory: "2G", device: [device] })).labels).is<Volume>(true);
+typeOf((await spots(volume, { sigma: 2 })).uncertain.labels).is<readonly number[]>(true);
+// @ts-expect-error: an array is not a volume
+label(floats);

@@ -1,5 +1,5 @@
 /** One block of one level of the labels' OME-Zarr store. */
-import { allocate, headerOf } from "../../io/stored-image.js";
+import { allocateForFilling, headerOf } from "../../io/stored-image.js";
 import { planZarrLayout, type ZarrLayout } from "../../io/zarr/write-layout.js";
 import { ZarrWriter } from "../../io/zarr/write-steps.js";
 import { sizeOf } from "../../shape.js";
@@ -27,7 +27,7 @@ export async function zarrBlock(context: StepContext, step: StepOf<"zarr">, bloc
   const path = await folder.pathOf(STORE);
   const writer = await ZarrWriter.open(folder.operation, path, layoutOf(context, step), path, folder.guard);
   const box = zarrGrid(context, step).boxOf(block);
-  const values = step.level === 0 ? allocate(step.dtype, sizeOf(box.shape)) : undefined;
+  const values = step.level === 0 ? await allocateForFilling(step.dtype, sizeOf(box.shape)) : undefined;
   if (values) await paintedImage(context, step.labels, step.dtype).readBox(box, values);
   return async () => {
     await (values ? writer.writeBox(0, box, values) : writer.reduceBox(step.level, box));

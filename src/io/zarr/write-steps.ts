@@ -1,11 +1,11 @@
-import { bytesOf, dtypeOf, type TypedArray } from "../../dtype.js";
+import { dtypeOf, itemSize, type TypedArray, typedArrayClass } from "../../dtype.js";
 import { ArgumentError, describeValue, FileError } from "../../errors.js";
 import { describeShape, sizeOf } from "../../shape.js";
 import { type Box, cellsUnder, copyBox, intersection, wholeBox } from "../boxes.js";
 import type { PathGuard } from "../folder.js";
+import { type Job, runJobs, type Scratch } from "../jobs.js";
 import { overlapped } from "../overlap.js";
 import { loadCompression, loadFolderWriting } from "../platform.js";
-import { allocate } from "../stored-image.js";
 import type { ZarrLayout } from "./write-layout.js";
 import { arrayDocument, chunkKey, GROUP_KEYS, groupDocuments, ZSTD_LEVEL } from "./write-metadata.js";
 import { reduceValues } from "./write-pyramid.js";
@@ -26,7 +26,6 @@ export interface Codec {
 }
 
 const UNCOMPRESSED: Codec = { encode: async (bytes) => bytes, decode: async (bytes) => bytes };
-const CHUNKS_AT_ONCE = 4;
 const LOOKS_AT_ONCE = 32;
 
 /**
@@ -77,7 +76,7 @@ export class ZarrWriter {
       const received = `${values.length} in ${describeValue(values)}`;
       throw new ArgumentError(this.#operation, { argument: "values", expected, received });
     }
-    await forEach(chunks, CHUNKS_AT_ONCE, (chunk) => this.#writeChunk(level, chunk, values, box));
+    await runJobs(jobsFor(chunks, (chunk, scratch) => this.#writeChunk(level, chunk, values, box, scratch)));
   }
 
   /** Makes such a box of a level above 0 from the stored chunks of the level before, a few chunks at a time. */
@@ -86,21 +85,23 @@ export class ZarrWriter {
     const [finer, coarser] = this.#layout.levels.slice(level - 1);
     const steps = coarser.factors.map((factor, axis) => factor / finer.factors[axis]);
     const scaled = (values: readonly number[]): number[] => values.map((value, axis) => value * steps[axis]);
-    await forEach(chunks, CHUNKS_AT_ONCE, async (chunk) => {
+    const reduce = async (chunk: Box, scratch: Scratch): Promise<void> => {
       const under = intersection({ start: scaled(chunk.start), shape: scaled(chunk.shape) }, wholeBox(finer.shape));
-      const values = reduceValues(this.#layout, await this.#readBox(level - 1, under), under.shape, steps);
-      await this.#writeChunk(level, chunk, values, intersection(chunk, box));
+      const values = reduceValues(this.#layout, await this.#readBox(level - 1, under, scratch), under.shape, steps);
+      await this.#writeChunk(level, chunk, values, intersection(chunk, box), scratch);
       onChunk?.(sizeOf(under.shape));
-    });
+    };
+    await runJobs(jobsFor(chunks, reduce));
   }
 
   /** Refuses while a chunk is missing, which readers would take for zeros. That is why empty ones are written too. */
   async finish(): Promise<void> {
     for (const [level, { shape }] of this.#layout.levels.entries()) {
-      await forEach(this.#chunksOf(level, wholeBox(shape)), LOOKS_AT_ONCE, async ({ start }) => {
+      const look = async ({ start }: Box): Promise<void> => {
         const key = chunkKey(this.#layout, level, start);
         if (!(await this.#folder.has(key))) throw this.#badChunk(key, "has not been written");
-      });
+      };
+      for await (const _ of overlapped(this.#chunksOf(level, wholeBox(shape)), LOOKS_AT_ONCE, look));
     }
     for (const document of groupDocuments(this.#layout)) await this.#writeJson(...document);
   }
@@ -125,26 +126,34 @@ export class ZarrWriter {
     });
   }
 
-  async #writeChunk(level: number, chunk: Box, values: TypedArray, box: Box): Promise<void> {
-    const padded = allocate(this.#layout.dtype, sizeOf(chunk.shape));
-    copyBox(values, box, padded, chunk);
-    await this.#folder.write(chunkKey(this.#layout, level, chunk.start), await this.#codec.encode(bytesOf(padded)));
+  async #writeChunk(level: number, chunk: Box, values: TypedArray, box: Box, scratch: Scratch): Promise<void> {
+    const bytes = scratch.take(this.#bytesIn(chunk));
+    if (sizeOf(intersection(chunk, box).shape) < sizeOf(chunk.shape)) bytes.fill(0);
+    copyBox(values, box, this.#valuesOf(bytes), chunk);
+    await this.#folder.write(chunkKey(this.#layout, level, chunk.start), await this.#codec.encode(bytes));
   }
 
-  async #readBox(level: number, box: Box): Promise<TypedArray> {
-    const { dtype, levels } = this.#layout;
-    const values = allocate(dtype, sizeOf(box.shape));
-    const chunkValues = allocate(dtype, sizeOf(levels[level].chunkShape));
-    for (const chunk of cellsUnder(box, levels[level].chunkShape)) {
+  async #readBox(level: number, box: Box, scratch: Scratch): Promise<TypedArray> {
+    const values = this.#valuesOf(scratch.take(this.#bytesIn(box)));
+    for (const chunk of cellsUnder(box, this.#layout.levels[level].chunkShape)) {
       const key = chunkKey(this.#layout, level, chunk.start);
       const stored = await this.#folder.read(key);
       if (!stored) throw this.#badChunk(key, "has not been written");
       const bytes = await this.#codec.decode(stored).catch(() => undefined);
-      if (bytes?.length !== chunkValues.byteLength) throw this.#badChunk(key, "is damaged");
-      bytesOf(chunkValues).set(bytes);
-      copyBox(chunkValues, chunk, values, box);
+      if (bytes?.length !== this.#bytesIn(chunk)) throw this.#badChunk(key, "is damaged");
+      copyBox(this.#valuesOf(bytes), chunk, values, box);
     }
     return values;
+  }
+
+  #bytesIn({ shape }: Box): number {
+    return sizeOf(shape) * itemSize(this.#layout.dtype);
+  }
+
+  #valuesOf(bytes: Uint8Array): TypedArray {
+    const { dtype } = this.#layout;
+    const { buffer, byteOffset, length } = bytes.byteOffset % itemSize(dtype) === 0 ? bytes : new Uint8Array(bytes);
+    return new (typedArrayClass(dtype))(buffer, byteOffset, length / itemSize(dtype));
   }
 
   #writeJson(key: string, content: object): Promise<void> {
@@ -156,6 +165,6 @@ export class ZarrWriter {
   }
 }
 
-async function forEach(chunks: Iterable<Box>, width: number, work: (chunk: Box) => Promise<void>): Promise<void> {
-  for await (const _ of overlapped(chunks, width, work));
+function* jobsFor(chunks: Iterable<Box>, work: (chunk: Box, scratch: Scratch) => Promise<void>): Generator<Job> {
+  for (const chunk of chunks) yield (scratch) => work(chunk, scratch);
 }
