@@ -34,7 +34,14 @@ export function refuseDoubtful(scanner: Scanner, layout: TextLayout, columns: re
       'its first column looks like point numbers, not x. Add a header row that names the columns, such as "id x y z".',
     );
   }
-  if (!hasHeader && delimiter === COMMA && mayBeSplitDecimals(fromX)) {
+  if (!hasHeader && startsWithColumnNumbers(columns, peekLine(scanner))) {
+    throw badLine(
+      scanner.line,
+      `is ${quote(peekLine(scanner))}, which may number the columns, as pandas does. If so, replace it with names ` +
+        'such as "x,y,z". If it is a point, add such a header row above it',
+    );
+  }
+  if (!hasHeader && delimiter === COMMA && mayBeSplitDecimals(fromX, peekLine(scanner))) {
     throw badLine(
       scanner.line,
       `is ${quote(peekLine(scanner))}, in which some commas may be decimal marks. If they are, divide the cells by ` +
@@ -60,8 +67,15 @@ function areNumberedPoints([{ values: numbers }, ...rest]: readonly TextColumn[]
   );
 }
 
-/** A program that prints decimal commas makes "1,5,2,5,3,5" of three numbers. */
-function mayBeSplitDecimals(columns: readonly TextColumn[]): boolean {
+/** pandas heads unnamed columns with 0, 1, 2. Among whole coordinates, that is as likely a point as any. */
+function startsWithColumnNumbers(columns: readonly TextColumn[], firstRow: string): boolean {
+  const isBare = firstRow.match(/[^\s,;|"]+/g)?.join() === [...columns.keys()].join();
+  return isBare && columns.slice(0, 3).some(hasFractions);
+}
+
+/** A program that prints decimal commas makes "1,5,2,5,3,5" of three numbers, or "1,5, 2,5, 3" if one is whole. */
+function mayBeSplitDecimals(columns: readonly TextColumn[], firstRow: string): boolean {
+  if (columns.length > 3 && /\d,\d/.test(firstRow) && /^\s*([+-]?\d+(,\d+)?, +){2}[+-]?\d/.test(firstRow)) return true;
   const isPart = ({ values, texts }: TextColumn, place: number): boolean =>
     !texts && values.every((value) => Number.isInteger(value) && (place % 2 === 0 || value >= 0));
   return columns.length >= 6 && columns.slice(0, 6).every(isPart);

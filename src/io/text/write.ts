@@ -9,12 +9,13 @@ export function encodeCsvPoints(cloud: CheckedCloud, _encoding: string, losses: 
   return encodeTable(cloud, losses, ",", encodeText, (names) => [names]);
 }
 
-/** The names are a comment, and there only if there is more than x, y and z. */
+/** The names are a comment, and there only if the rows alone would not do. */
 export function encodeXyz(cloud: CheckedCloud, _encoding: string, losses: string[]): Iterable<Uint8Array> {
   const encodeWord = (text: string): string => encodeText(text).replace(/^(?!")(|.*\s.*)$/s, '"$1"');
   return encodeTable(cloud, losses, " ", encodeWord, (names) => {
     const comments = singleLines(cloud.header.comments);
-    const needsNames = cloud.columns.length > 3 || cloud.count === 0 || comments.length > 0;
+    const startsLikeHeader = cloud.columns.every(({ values }, place) => values[0] === place);
+    const needsNames = cloud.columns.length > 3 || cloud.count === 0 || comments.length > 0 || startsLikeHeader;
     return [...comments, ...(needsNames ? [names] : [])].map((text) => `# ${text}`);
   });
 }

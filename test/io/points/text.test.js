@@ -132,6 +132,9 @@ test("what only resembles a comment, a summary or grouped thousands is kept", as
     ["1,234\t2,000\t0\n7,000\t5,000\t0\n", [1.234, 2, 0, 7, 5, 0]],
     ["1.5,2,3,9,8,7\n", [1.5, 2, 3]],
     ["1,-2,3,9,8,7\n", [1, -2, 3]],
+    ["1,2,3, 9\n", [1, 2, 3]],
+    ["0,1,2\n3,4,5\n", [0, 1, 2, 3, 4, 5]],
+    ["x,y,z\n0,1,2\n3.5,4,5\n", [0, 1, 2, 3.5, 4, 5]],
   ]) {
     const cloud = await readText(text);
     assert.deepEqual([[...cloud.positions], cloud.header?.texts], [positions, texts], text);
@@ -141,6 +144,9 @@ test("what only resembles a comment, a summary or grouped thousands is kept", as
 test("a table with two readings is refused, and the message gives both", async () => {
   for (const [text, message] of [
     ["1,5,2,5,3,5\n-4,25,5,75,6,05\n", /line 1 is "1,5,2,5,3,5", in which some commas may be decimal marks.*header/],
+    ["1,5, 2,5, 3\n4,5, 5,25, 6\n", /line 1 .* may be decimal marks/],
+    ["0,1,2\n1.5,2.5,3.5\n", /line 1 is "0,1,2", which may number the columns.*If it is a point/],
+    ["0\t1\t2\t3\n1.5\t2\t3\t9\n", /line 1 .* may number the columns/],
     ["# scan\n1,5, 2,5, 3,5\n", /line 2 .* may be decimal marks/],
     ['x,y,z\n7,2,3\n# "note\n"1,234",5,6\n', /line 4 has "1,234", which may mean 1.234 or 1234/],
     ["x;y;z\n1;2;-1.900\n4;5;6\n", /line 2 has "-1.900", which may mean -1.9 or -1900/],
@@ -154,6 +160,11 @@ test("a table with two readings is refused, and the message gives both", async (
   ]) {
     await assert.rejects(readText(text), { name: "FileError", message }, text);
   }
+});
+
+test("a first point that looks like numbered columns is written so that it reads back", async (t) => {
+  const positions = Float64Array.of(0, 1, 2, 3.5, 4, 5);
+  assert.deepEqual((await roundTrip(t, "a.xyz", { positions })).positions, positions);
 });
 
 test("a bad line is refused by its number", async () => {
