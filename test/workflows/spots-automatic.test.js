@@ -29,6 +29,7 @@ onEveryDevice("spots without options", (test) => {
       noisy(flat.image, 40),
       mapped(noisy(flat.image, 10), "float32", (value, at) => 1e-12 * (value + (250 * (at % width)) / width)),
       withScattered(noisy(flat.image, 10), 1000, { share: 3e-4, seed: 1 }),
+      withScattered(noisy(flat.image, 10), 65535, { share: 3e-4, seed: 1 }),
     ]) {
       const result = await spots(device.array(image));
       assert.equal(result.parameters.split, "shape");
@@ -64,6 +65,18 @@ onEveryDevice("spots without options", (test) => {
       );
       assert.deepEqual([result.count, result.parameters.split], [centres.length, "intensity"]);
     }
+  });
+
+  test("tells hot pixels from small spots when asked to", { once: true }, async (device) => {
+    const given = [20, 45, 70].map((place) => ({ centre: [place, place], radius: 3.5, height: 120 }));
+    const image = device.array(spotsInNoise([90, 90], { seed: 2, spots: given, background: 100, noise: 5 }));
+    image.slice(10, 60).assign(60000);
+    const rowsFound = async (despike) => [...(await spots(image, { despike })).objects.peak_y.toSorted()];
+    assert.deepEqual(await rowsFound(undefined), [10]);
+    assert.deepEqual(
+      (await rowsFound(true)).map((y) => 5 * Math.round(y / 5)),
+      [20, 45, 70],
+    );
   });
 
   test("takes neither a vignette nor the high end of a ramp for objects", { once: true }, async (device) => {

@@ -5,6 +5,7 @@ import { requireSizeBounds } from "../../workflows/size-filter.js";
 import { outlineRule, peakDistances } from "../../workflows/spots/basins.js";
 import { checkSpotsOptions, parametersIn, type SpotsOptions } from "../../workflows/spots/options.js";
 import { chooseRecipe, type SpotsRecipe, widthsOf } from "../../workflows/spots/recipe.js";
+import { smoothingOf } from "../../workflows/spots/smooth.js";
 import { peakColumns, SPOTS_PROPERTIES, type SpotsTable } from "../../workflows/spots/spots.js";
 import { type Cut, chooseCut } from "../../workflows/spots/threshold.js";
 import { findObjects } from "../objects/merge.js";
@@ -24,8 +25,8 @@ export interface SpotsOutcome extends Outcome, Cut {
 const REACH = { intensity: 1, shape: 2 };
 
 function methodFor(recipe: SpotsRecipe, spacing: readonly number[], cut: Cut): Method {
-  const { sigma, background, split, diameter } = recipe;
-  const cutting = { sigma, background, split, threshold: finiteLevel(cut.threshold), noiseFloor: cut.noiseFloor };
+  const { sigma, split, diameter } = recipe;
+  const cutting = { ...smoothingOf(recipe), split, threshold: finiteLevel(cut.threshold), noiseFloor: cut.noiseFloor };
   const widths = diameter
     ? widthsOf(diameter, spacing)
     : requirePerAxis("spots", "sigma", sigma, spacing.length, NOT_NEGATIVE).map((own) => 4 * own + 2);
@@ -59,10 +60,7 @@ export function spotsInBlocks(
       objectNeeds(methodFor(recipe, spacing, { threshold: 0, noiseFloor: undefined }), shape.length),
   };
   return Run.lead(setting, preparation, async (run, recipe) => {
-    const cut = await chooseCut(
-      surveyInBlocks(run, { type: "smooth", sigma: recipe.sigma, background: recipe.background }),
-      recipe,
-    );
+    const cut = await chooseCut(surveyInBlocks(run, { type: "smooth", ...smoothingOf(recipe) }), recipe);
     const method = methodFor(recipe, spacing, cut);
     const wishes = { properties: SPOTS_PROPERTIES, keepsRuns: true, picture };
     const merged =

@@ -15,7 +15,11 @@ const axis = v.picklist([0, 1, 2]);
 
 export const SHAPE = perAxis(v.pipe(count, v.minValue(1)));
 
-const smoothing = { sigma: lengths, background: v.union([lengths, v.literal(false)]) };
+const smoothing = {
+  sigma: lengths,
+  background: v.union([lengths, v.literal(false)]),
+  despike: v.optional(v.boolean()),
+};
 const cutting = v.strictObject({
   ...smoothing,
   split: v.picklist(["intensity", "shape"]),

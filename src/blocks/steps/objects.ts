@@ -11,6 +11,7 @@ import { gatherMeasures, needsSurface } from "../../image/regions/measures.js";
 import { needsIntensity } from "../../image/regions/properties.js";
 import type { Box } from "../../io/boxes.js";
 import { padTo3D, sizeOf } from "../../shape.js";
+import { smoothingOf } from "../../workflows/spots/smooth.js";
 import { addHalos, grown, partOf, placesInVolume } from "../boxes.js";
 import { basinsOfNecks, basinsOfPeaks } from "../objects/finders.js";
 import { Frame } from "../objects/frame.js";
@@ -28,9 +29,7 @@ const BYTES: Record<Method["type"], number> = { given: 20, connected: 20, peaks:
 
 function fieldOf(method: Method): Field {
   if (method.type === "given") return { type: "input" };
-  return method.type === "peaks"
-    ? { type: "smooth", sigma: method.cutting.sigma, background: method.cutting.background }
-    : method.field;
+  return method.type === "peaks" ? { type: "smooth", ...smoothingOf(method.cutting) } : method.field;
 }
 
 export function objectNeeds(method: Method, ndim: number): Needs {

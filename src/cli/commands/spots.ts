@@ -31,6 +31,8 @@ export function addSpotsCommand(program: Command): void {
         "how touching objects are cut (default: by their size; intensity with --sigma)",
       ).choices(["intensity", "shape"]),
     )
+    .option("--despike", "remove hot pixels before the blur (default: only with --split shape)")
+    .option("--no-despike", "keep them")
     .option("--sigma <voxels>", "the blur: one number, or z,y,x (default: from the diameter)", parseDistances)
     .option(
       "--min-distance <voxels>",

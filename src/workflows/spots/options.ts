@@ -2,6 +2,7 @@ import {
   NOT_NAN,
   NOT_NEGATIVE,
   POSITIVE,
+  requireBoolean,
   requireChoice,
   requireNumber,
   requireOptions,
@@ -23,6 +24,8 @@ export interface SpotsParameters extends SizeOptions {
   diameter?: PerAxis;
   /** Touching objects are cut between maxima of "intensity", or at the necks of their "shape", which suits nuclei. */
   split?: "intensity" | "shape";
+  /** Removes hot pixels before the blur, and with them any spot of one pixel. By default, only for a split by shape. */
+  despike?: boolean;
   /** The blur in voxels. */
   sigma?: PerAxis;
   /** The least distance between two peaks of intensity, in voxels. It is 3 if there is no diameter. */
@@ -41,7 +44,17 @@ export interface SpotsOptions extends SpotsParameters {
 }
 
 const OPERATION = "spots";
-const NAMES = ["diameter", "split", "sigma", "minDistance", "threshold", "background", "minSize", "maxSize"] as const;
+const NAMES = [
+  "diameter",
+  "split",
+  "despike",
+  "sigma",
+  "minDistance",
+  "threshold",
+  "background",
+  "minSize",
+  "maxSize",
+] as const;
 
 /** Just the parameters, out of options or flags. */
 export function parametersIn(options: SpotsParameters): SpotsParameters {
@@ -54,6 +67,7 @@ export function checkSpotsOptions(options: SpotsOptions, ndim: number): number[]
   const {
     diameter = 1,
     split = "intensity",
+    despike = false,
     sigma = 0,
     minDistance,
     threshold = "auto",
@@ -61,6 +75,7 @@ export function checkSpotsOptions(options: SpotsOptions, ndim: number): number[]
   } = parametersIn(options);
   requirePerAxis(OPERATION, "diameter", diameter, ndim, POSITIVE);
   requireChoice(OPERATION, "split", split, ["intensity", "shape"]);
+  requireBoolean(OPERATION, "despike", despike);
   weightsFor(OPERATION, sigma, ndim, DEFAULT_TRUNCATE);
   requirePerAxis(OPERATION, "minDistance", minDistance ?? 0, ndim, NOT_NEGATIVE);
   if (split === "shape" && minDistance !== undefined) {

@@ -44,10 +44,10 @@ export async function chooseRecipe(
   readWindow: WindowReader,
 ): Promise<SpotsRecipe> {
   const given = parametersIn(options);
-  const { sigma, minDistance, threshold = "auto", background, minSize, maxSize } = given;
+  const { despike, sigma, minDistance, threshold = "auto", background, minSize, maxSize } = given;
   if (sigma !== undefined && given.diameter === undefined && given.split !== "shape") {
     const plain = { minDistance: minDistance ?? PLAIN_MIN_DISTANCE, background: background ?? false };
-    return { split: "intensity", sigma, ...plain, threshold, minSize, maxSize };
+    return { split: "intensity", despike, sigma, ...plain, threshold, minSize, maxSize };
   }
 
   // Rounded, so that it can be typed in again, and so that devices agree on it.
@@ -65,6 +65,7 @@ export async function chooseRecipe(
   return {
     diameter,
     split,
+    despike: despike ?? split === "shape",
     sigma: sigma ?? widths.map((width) => rounded(width * (rule.sigma + BASE_SIGMA / across))),
     minDistance: split === "intensity" ? (minDistance ?? inWholeVoxels(MIN_DISTANCE)) : undefined,
     threshold,

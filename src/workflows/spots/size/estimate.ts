@@ -1,13 +1,12 @@
 /** The typical diameter of an image's bright objects along each axis, in voxels. */
 import { subtract } from "../../../array/elementwise/arithmetic.js";
 import { extrema } from "../../../array/extrema.js";
-import { libraryKernel } from "../../../array/kernel.js";
 import type { NDArray } from "../../../array/ndarray.js";
-import type { Float, In, Out } from "../../../compiler/language.js";
 import { gaussian } from "../../../image/gaussian/gaussian.js";
 import { asVolume } from "../../../image/volume.js";
 import type { Box } from "../../../io/boxes.js";
 import { padTo3D, type Shape } from "../../../shape.js";
+import { despike } from "../despike.js";
 import { bestScale, type Scale } from "./best-scale.js";
 import { withoutPadding } from "./padding.js";
 import { type Band, measureBands, STEP, thinned } from "./scales.js";
@@ -24,24 +23,6 @@ const LEAST_SLICES = 5;
 /** Gives a part of the image, which the caller disposes of. */
 export type WindowReader = (box: Box) => NDArray | Promise<NDArray>;
 
-/** Holds each voxel between its neighbours, since one hot pixel would outweigh all objects. */
-const despike = libraryKernel(function despike(
-  k,
-  image: In<"float32", 3>,
-  [least, gain]: readonly Float[],
-  tamed: Out<"float32", 3>,
-) {
-  const [z, y, x] = k.index;
-  const mirrored = (place: number, length: number): number =>
-    Math.max(Math.min(Math.abs(place), 2 * length - 2 - place), 0);
-  const levelAt = (row: number, column: number): number => {
-    const value = image.get(z, mirrored(row, image.shape[1]), mirrored(column, image.shape[2]));
-    return Math.abs(value) < Infinity ? (value - least) * gain : 0;
-  };
-  const around = [levelAt(y - 1, x), levelAt(y + 1, x), levelAt(y, x - 1), levelAt(y, x + 1)];
-  tamed.set(z, y, x, Math.min(Math.max(levelAt(y, x), Math.min(...around)), Math.max(...around)));
-});
-
 interface Sample {
   /** From 0 to 1, so that cubes neither overflow nor vanish. */
   readonly volume: NDArray<"float32">;
@@ -57,7 +38,8 @@ async function takeSample(window: NDArray, stretch: readonly number[]): Promise<
   const span = range ? range.greatest - range.least : 0;
   if (!range || span === 0) return undefined;
   const volume = image.device.allocate("spots", image.shape, "float32");
-  despike.launch(image.shape, image, [range.least, 1 / span], volume);
+  // One hot pixel would outweigh all objects.
+  despike(image, volume, { least: range.least, gain: 1 / span, missing: 0 });
   using averaged = gaussian(volume, { sigma: [1, 0, 0] });
   const bands = await measureBands(averaged, stretch, [FIRST_SIGMA.across, Math.max(...image.shape.slice(1)) / 6]);
   const inUnits = ({ sigma, bright, dark }: Band): Band => ({
