@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { readImage, readPoints, writeImage } from "voxkiln/io";
 import { assertArraysClose, assertArraysEqual } from "../support/assertions.js";
@@ -115,6 +115,25 @@ test("an unfinished run is not mixed with another", UNIX_ONLY, async (t) => {
   succeeds(`${IN_BLOCKS} --force`);
   succeeds(`${SPOTS} -o whole`);
   assertSameFiles(["labels.tif", "objects.csv"]);
+});
+
+test("a result or a log within the input's folder is no change of the input", UNIX_ONLY, async (t) => {
+  const { run, fails, save, path } = sandbox(t);
+  const slice = (seed) => smoothNoise([200, 200], { seed, dtype: "uint16", low: 0, high: 1000 });
+  mkdirSync(path("slices"));
+  for (const z of [0, 1]) await save(`slices/z${z}.tif`, slice(z));
+  await save("in.zarr", slice(2));
+  const commandFor = (input) => `spots ${input} --sigma 1 --threshold 600 --memory 1M -o ${input}/found/out`;
+  for (const input of ["slices", "in.zarr"]) {
+    assert.equal(run(commandFor(input), { fault: "killAtBlock" }).signal, "SIGKILL");
+    writeFileSync(path("slices/job.log"), input);
+    assert.match(run(commandFor(input), { fault: "killAtBlock" }).stderr, /resuming/);
+  }
+  await save("slices/z1.tif", slice(3));
+  fails(commandFor("slices"), 1, /another input/);
+  await save("other.zarr", slice(3));
+  writeFileSync(path("in.zarr/0/c/0/0"), readFileSync(path("other.zarr/0/c/0/0")));
+  fails(commandFor("in.zarr"), 1, /another input/);
 });
 
 test("a corrupt chunk is named, and the blocks before it are kept", async (t) => {

@@ -26,6 +26,8 @@ export const STEP_FILE = "step.json";
 export interface Keeping {
   readonly path: string;
   readonly source: Source;
+  /** The folder of all results, which is no part of an input even if it lies within it. */
+  readonly output: string;
   /** Whether an unfinished run that does not match is thrown away rather than refused. */
   readonly force?: boolean;
   /** Does the blocks in place of this process's devices. */
@@ -108,8 +110,9 @@ export class Run {
   ): Promise<Plan> {
     const { operation, input, keeping } = setting;
     const source = keeping?.source;
+    const fingerprint = keeping && (await fingerprintOf(operation, keeping.source, keeping.output));
     const identity = {
-      input: source ? digestOf([await fingerprintOf(source.path), source.options, input.shape, input.dtype]) : "",
+      input: source ? digestOf([fingerprint, source.options, input.shape, input.dtype]) : "",
       parameters: digestOf([operation, parameters]),
     };
     const fits = ({ blockShape, chosen }: Plan): boolean => {

@@ -32,11 +32,12 @@ interface Circumstances {
   readonly queue?: BlockQueue;
 }
 
-function keepingFor(job: ImageJob, { flags: { force }, progress, queue }: Circumstances): Keeping {
+function keepingFor(job: ImageJob, { flags: { force, output }, progress, queue }: Circumstances): Keeping {
   const { path, open, channel, time, folder } = job;
   return {
     path: resolve(folder.path, RUN_FOLDER),
     source: { path: resolve(path), options: { ...open, channel: channel ?? 0, time: time ?? 0 } },
+    output,
     force,
     executor: queue?.executor({ onWarning: (message) => progress.warn(message) }),
     onResume() {
