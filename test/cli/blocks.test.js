@@ -117,6 +117,22 @@ test("an unfinished run is not mixed with another", UNIX_ONLY, async (t) => {
   assertSameFiles(["labels.tif", "objects.csv"]);
 });
 
+test("several images resume at the one that was stopped", UNIX_ONLY, async (t) => {
+  const { succeeds, fails, run, save, path, list, assertSameFiles } = await withInput(t);
+  await save("small.tif", blobs(2, [4, 20, 20]));
+  const command = IN_BLOCKS.replace("in.tif", "small.tif in.tif");
+  succeeds(command.replace("--memory 6M -o out", "-o whole"));
+  assert.equal(run(command, { fault: "killAtBlock" }).signal, "SIGKILL");
+  const { ino } = statSync(path("out/small/labels.tif"));
+  fails(`${command} --min-distance 2`, 1, /small.labels\.tif already exists/);
+  assert.match(run(command, { fault: "fullDiskAtBlock" }).stderr, /1 of 2 images failed\. The same command goes on/);
+  assert.ok(!list("out").includes("objects.csv"));
+  succeeds(command);
+  assert.equal(statSync(path("out/small/labels.tif")).ino, ino);
+  assert.deepEqual(list("out"), list("whole"));
+  assertSameFiles(["objects.csv", "in/labels.tif"]);
+});
+
 test("a result or a log within the input's folder is no change of the input", UNIX_ONLY, async (t) => {
   const { run, fails, save, path } = sandbox(t);
   const slice = (seed) => smoothNoise([200, 200], { seed, dtype: "uint16", low: 0, high: 1000 });

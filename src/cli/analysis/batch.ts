@@ -11,6 +11,7 @@ import { InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
 import { type ImageJob, planJobs } from "./jobs.js";
+import { Ledger } from "./ledger.js";
 import { type Outcome, processImage, type Session, startReading } from "./process-image.js";
 import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
 
@@ -26,20 +27,25 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
   try {
     const { jobs, overview } = await planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles], opener);
     await overview?.check();
-    for (const { folder } of jobs) await folder.check();
-    const finished = await runJobs(jobs, {
+    const ledger = overview && new Ledger(flags, analysis);
+    const earlier = (await ledger?.recall(jobs)) ?? new Map<ImageJob, Outcome>();
+    for (const job of jobs) if (!earlier.has(job)) await job.folder.check();
+    const finished = await runJobs(jobs, earlier, {
+      ledger,
       analysis,
       flags,
       opener,
       queue,
       devicesFor: await openDevices(flags.device),
     });
+    const failures = `${jobs.length - finished.length} of ${jobs.length} images failed.`;
+    if (ledger?.isUnfinished) throw new CommandError(`${failures} The same command goes on from what is done.`);
     if (overview && finished.length > 0) {
       await overview.write((staging) => writeCombinedTable(staging, finished));
       if (!flags.json) printLine(`All objects -> ${join(overview.path, TABLE_FILE)}`);
     }
-    if (finished.length < jobs.length)
-      throw new CommandError(`${jobs.length - finished.length} of ${jobs.length} images failed.`);
+    await ledger?.remove();
+    if (finished.length < jobs.length) throw new CommandError(failures);
   } finally {
     await opener.close();
   }
@@ -63,19 +69,29 @@ async function openDevices(names: string | undefined): Promise<Session["devicesF
     itemSize(dtype) < 8 ? devices : await Promise.all(each.map((name) => openDevice(name, { needs: ["float64"] })));
 }
 
-async function runJobs(jobs: readonly ImageJob[], session: Session): Promise<FinishedJob[]> {
-  const { flags } = session;
+async function runJobs(
+  jobs: readonly ImageJob[],
+  earlier: ReadonlyMap<ImageJob, Outcome>,
+  session: Session,
+): Promise<FinishedJob[]> {
+  const { flags, ledger } = session;
   const finished: FinishedJob[] = [];
-  let next = startReading(jobs[0], session);
-  for (const [place, job] of jobs.entries()) {
-    const reading = next;
+  const waiting = jobs.filter((job) => !earlier.has(job)).reverse();
+  let next: ReturnType<typeof startReading> | undefined;
+  async function perform(counter: string): Promise<Outcome> {
+    const [job, following] = [waiting.pop() as ImageJob, waiting.at(-1)];
+    const reading = next ?? startReading(job, session);
     // The next image is read while this one is computed.
-    const readNext = (): ReturnType<typeof startReading> => startReading(jobs[place + 1], session);
-    if (place + 1 < jobs.length) next = reading.then(readNext, readNext);
-    next.catch(() => {});
+    const readNext = following && (() => startReading(following, session));
+    next = readNext && reading.then(readNext, readNext);
+    next?.catch(() => {});
+    const outcome = await processImage(job, reading, session, counter);
+    await ledger?.add(job, outcome);
+    return outcome;
+  }
+  for (const [place, job] of jobs.entries()) {
     try {
-      const counter = jobs.length > 1 ? `[${place + 1}/${jobs.length}] ` : "";
-      const outcome = await processImage(job, reading, session, counter);
+      const outcome = earlier.get(job) ?? (await perform(jobs.length > 1 ? `[${place + 1}/${jobs.length}] ` : ""));
       finished.push({ ...job, columns: outcome.columns, unit: outcome.record.input.unit ?? undefined });
       if (flags.json) printJson({ ...outcome.record, output: job.folder.path });
       else summarise(job, outcome);

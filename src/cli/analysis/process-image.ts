@@ -16,6 +16,7 @@ import { chooseInput, type InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { analyseInMemory } from "./in-memory.js";
 import type { ImageJob } from "./jobs.js";
+import type { Ledger } from "./ledger.js";
 import { inColumnOrder, type Result, RUN_FOLDER, writeResultFiles } from "./result-files.js";
 import type { RunRecord } from "./run-record.js";
 
@@ -26,6 +27,8 @@ export interface Session {
   readonly opener: InputOpener;
   /** With one, every image is done in blocks, by its workers. */
   readonly queue?: BlockQueue;
+  /** There if the command has several images. */
+  readonly ledger?: Ledger;
   /** The first takes the images that fit on it. */
   devicesFor(dtype: DType): Promise<readonly Device[]>;
 }
@@ -70,7 +73,7 @@ export async function startReading(job: ImageJob, session: Session): Promise<Rea
 export async function processImage(
   job: ImageJob,
   reading: Promise<Reading>,
-  { analysis, flags, queue }: Session,
+  { analysis, flags, queue, ledger }: Session,
   counter = "",
 ): Promise<Outcome> {
   const { path, title, folder } = job;
@@ -97,6 +100,7 @@ export async function processImage(
         if (!(error instanceof OutOfMemoryError)) throw error;
       }
     }
+    await ledger?.beginBlocks(job);
     const { analyseInBlocks } = await import("./in-blocks.js");
     return await analyseInBlocks(devices, job, { analysis, flags, progress, queue }, publish);
   } catch (error) {
