@@ -53,7 +53,10 @@ export function assertSameTable(actual, expected, hasFloatSums = false) {
     if (!isRounded) assert.deepEqual(actual[name], column, name);
     else
       assert.ok(
-        column.every((value, row) => Math.abs(actual[name][row] - value) <= 1e-4 * (1 + Math.abs(value))),
+        column.every(
+          (value, row) =>
+            Object.is(actual[name][row], value) || Math.abs(actual[name][row] - value) <= 1e-4 * (1 + Math.abs(value)),
+        ),
         name,
       );
   }

@@ -177,6 +177,17 @@ test("objects that no halo holds are named", async (t) => {
   assert.equal(blocks.uncertain.labels.length, count);
 });
 
+test("NaN voxels get their warning in blocks too", async (t) => {
+  const { run, save, json } = sandbox(t);
+  const image = smoothNoise([200, 200], { seed: 1, dtype: "float32", low: 0, high: 1000 });
+  for (const isWarned of [false, true]) {
+    if (isWarned) image.data[100] = Number.NaN;
+    await save("in.tif", image);
+    assert.equal(/in\.tif has NaN voxels/.test(run(`${SPOTS} --memory 1M -o out --force`).stderr), isWarned);
+    assert.ok(json("out/run.json").blocks.count > 1);
+  }
+});
+
 test("a memory that holds no block is refused", async (t) => {
   const { fails } = await withInput(t);
   fails(`${SPOTS} --memory 100K -o out`, 1, /in\.tif.*smallest block/);

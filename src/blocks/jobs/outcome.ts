@@ -85,6 +85,8 @@ export interface Outcome {
   readonly dropped: number;
   readonly uncertain: Uncertainty;
   readonly projections: readonly Projection[];
+  /** Whether the input has NaN voxels. */
+  readonly hasNaN: boolean;
 }
 
 export interface Finishing extends Omit<Measuring, "intensity"> {
@@ -124,9 +126,12 @@ export async function finish(run: Run, merged: Merged, finishing: Finishing): Pr
 
   const objects = tabulate(measures, labels, shape, finishing);
   const projections = picture ? blankProjections(picture) : [];
-  for await (const _ of run.records(merged.step, (record, block) =>
-    addBlock(projections, record, idsIn(merged, block, labels)),
-  ));
+  let hasNaN = false;
+  for await (const [flag] of run.records(merged.step, async (record, block) => {
+    await addBlock(projections, record, idsIn(merged, block, labels));
+    return await record.read("hasNaN");
+  }))
+    hasNaN ||= flag === 1;
   const doubted = new Set([...labelsNear(objects, guesses, shape.length), ...orphans.map((row) => labels[row])]);
   return {
     labels: new FoundLabels(run, await paintWith(run, merged, [filters, keepsIds], labels)),
@@ -135,5 +140,6 @@ export async function finish(run: Run, merged: Merged, finishing: Finishing): Pr
     dropped: keys.length - count,
     uncertain: { labels: [...doubted].filter((label) => label > 0).sort((a, b) => a - b), boxes: guesses },
     projections,
+    hasNaN,
   };
 }

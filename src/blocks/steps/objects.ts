@@ -1,9 +1,11 @@
 /** The objects of one block, or their pieces: what identifies each, its measures and its voxels. */
 import type { Device } from "../../array/device.js";
 import { greater } from "../../array/elementwise/comparison.js";
+import { isnan } from "../../array/elementwise/logic.js";
 import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
-import type { TypedArray } from "../../dtype.js";
+import { any } from "../../array/reduce/sums.js";
+import { isFloat, type TypedArray } from "../../dtype.js";
 import { label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import { consecutiveRows } from "../../image/label-rows.js";
@@ -142,6 +144,7 @@ export async function objectsOfBlock(context: StepContext, step: StepOf<"objects
       keys: Float64Array.from(keys),
       heights: Float32Array.from(heights ?? []),
       guesses: Float64Array.from(guesses.flatMap(({ start, shape }) => [...start, ...shape])),
+      ...(raw && isFloat(raw.dtype) && { hasNaN: await any(isnan(raw)).read() }),
       ...measures,
       ...runs,
       ...(runs &&

@@ -30,6 +30,7 @@ interface Circumstances {
   readonly flags: AnalysisFlags;
   readonly progress: Progress<string>;
   readonly queue?: BlockQueue;
+  readonly onNaN?: () => void;
 }
 
 function keepingFor(job: ImageJob, { flags: { force, output }, progress, queue }: Circumstances): Keeping {
@@ -122,6 +123,7 @@ export async function analyseInBlocks<Published>(
     const { report, outcome } = await analysis.runInBlocks(setting, views);
     const { timings } = outcome.labels.run;
     timings.merge = Object.values(timings).reduce((rest, step) => rest - step, performance.now() - start);
+    if (outcome.hasNaN) circumstances.onNaN?.();
     const warning = describeUncertainty(outcome);
     if (warning) progress.warn(`${job.title}: ${warning}`);
     const published = await publish(resultOf(report, outcome, image, circumstances));

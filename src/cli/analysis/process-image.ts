@@ -83,6 +83,8 @@ export async function processImage(
     const { header, notes, devices, whole } = await reading;
     [device] = devices;
     for (const note of notes) progress.warn(`${path}: ${note}`);
+    const warnOfNaN = (): void =>
+      progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
     const publish = async (result: Result): Promise<Outcome> => {
       progress.begin("write");
       const source = { name: path, path: resolve(path), open: job.open, channel: job.channel, time: job.time };
@@ -91,8 +93,7 @@ export async function processImage(
     };
 
     if (whole) {
-      if (hasNaN(whole.stack))
-        progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
+      if (hasNaN(whole.stack)) warnOfNaN();
       try {
         using scope = device.scope();
         return await publish(await analyseInMemory(scope, whole, analysis, flags, progress));
@@ -102,7 +103,12 @@ export async function processImage(
     }
     await ledger?.beginBlocks(job);
     const { analyseInBlocks } = await import("./in-blocks.js");
-    return await analyseInBlocks(devices, job, { analysis, flags, progress, queue }, publish);
+    return await analyseInBlocks(
+      devices,
+      job,
+      { analysis, flags, progress, queue, onNaN: whole ? undefined : warnOfNaN },
+      publish,
+    );
   } catch (error) {
     throw inCommandTerms(error, title, device, "Give a smaller --memory");
   }
