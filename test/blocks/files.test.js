@@ -51,6 +51,15 @@ onEveryDevice("volumes in files", (register) => {
     await volume.close();
   });
 
+  test("say so if they are read after they were closed", async (device, t) => {
+    const path = join(temporaryFolder(t), "a.tif");
+    await writeImage(path, IMAGE);
+    const volume = await openVolume(path);
+    await volume.close();
+    for (const each of [volume, maximumFilter(volume, { size: 3 })])
+      await assert.rejects(readVolume(each, { device }), /has been closed/);
+  });
+
   test("are not left half written", async (device, t) => {
     const folder = temporaryFolder(t);
     const failing = mapBlocks(await openVolume(IMAGE), (block, { start }) => {

@@ -1,7 +1,7 @@
 import type { Device } from "../../array/device.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { type DType, itemSize, type TypedArray } from "../../dtype.js";
-import { ArgumentError, describeValue } from "../../errors.js";
+import { ArgumentError, describeValue, VoxkilnError } from "../../errors.js";
 import type { Box } from "../../io/boxes.js";
 import { allocateForFilling, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
 import { sizeOf } from "../../shape.js";
@@ -75,8 +75,16 @@ export function requireVolume(operation: string, argument: string, volume: unkno
 /** Buffers that are left to the garbage collector pile up, and fresh pages are slow. */
 const MOST_SPARE_BUFFERS = 2;
 
-export function storedVolume(stored: StoredImage, close?: () => Promise<void>): Volume {
-  const { dtype } = stored;
+export function storedVolume(source: StoredImage, close?: () => Promise<void>): Volume {
+  const { dtype } = source;
+  let isClosed = false;
+  const stored: StoredImage = {
+    ...source,
+    async readBox(box, target) {
+      if (isClosed) throw new VoxkilnError("blocks", "This volume, or one that it was made from, has been closed.");
+      await source.readBox(box, target);
+    },
+  };
   const spare: TypedArray[] = [];
   const take = async (length: number): Promise<TypedArray> => {
     const buffer = spare.pop();
@@ -86,7 +94,10 @@ export function storedVolume(stored: StoredImage, close?: () => Promise<void>): 
     halo: stored.shape.map(() => 0),
     bytesPerVoxel: itemSize(dtype),
     stored,
-    close,
+    async close() {
+      isClosed = close !== undefined;
+      await close?.();
+    },
     async fetch(box) {
       const buffer = await take(sizeOf(box.shape));
       const data = buffer.subarray(0, sizeOf(box.shape));
