@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { readImage, readPoints, writeImage } from "voxkiln/io";
+import { filesOf, folderWith } from "../io/folders.js";
 import { assertArraysClose, assertArraysEqual } from "../support/assertions.js";
 import { smoothNoise } from "../support/generators.js";
 import { fromPoints } from "../support/host-arrays.js";
@@ -150,6 +152,17 @@ test("a result or a log within the input's folder is no change of the input", UN
   await save("other.zarr", slice(3));
   writeFileSync(path("in.zarr/0/c/0/0"), readFileSync(path("other.zarr/0/c/0/0")));
   fails(commandFor("in.zarr"), 1, /another input/);
+});
+
+test("a change in another file of an OME-TIFF is a change of the input", UNIX_ONLY, (t) => {
+  const { run, fails } = sandbox(t);
+  const files = filesOf("ome-tiff");
+  const folder = folderWith(t, files);
+  const [first, second] = Object.keys(files).map((name) => join(folder, name));
+  const command = ["particles", first, ..."--labels --channel 0 --memory 3K -o out".split(" ")];
+  assert.equal(run(command, { fault: "killWriting" }).signal, "SIGKILL");
+  utimesSync(second, 1, 1);
+  fails(command, 1, /another input/);
 });
 
 test("a corrupt chunk is named, and the blocks before it are kept", async (t) => {
