@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { mapBlocks, maximumFilter, openVolume, readVolume, writeVolume } from "voxkiln/blocks";
+import { label, mapBlocks, maximumFilter, openVolume, readVolume, writeVolume } from "voxkiln/blocks";
 import * as images from "voxkiln/image";
 import { readImage, writeImage } from "voxkiln/io";
 import { assertArraysEqual } from "../support/assertions.js";
@@ -58,6 +58,20 @@ onEveryDevice("volumes in files", (register) => {
     await volume.close();
     for (const each of [volume, maximumFilter(volume, { size: 3 })])
       await assert.rejects(readVolume(each, { device }), /has been closed/);
+  });
+
+  test("of labels are deleted when they are closed", async (device, t) => {
+    const [folder, usual] = [temporaryFolder(t), tmpdir()];
+    const variable = process.platform === "win32" ? "TEMP" : "TMPDIR";
+    process.env[variable] = folder;
+    const { labels } = await label(await openVolume({ data: Uint8Array.of(1, 0, 1), shape: [1, 3] }), {
+      device,
+    }).finally(() => {
+      process.env[variable] = usual;
+    });
+    assert.equal(readdirSync(folder).length, 1);
+    await labels.close();
+    assert.deepEqual(readdirSync(folder), []);
   });
 
   test("are not left half written", async (device, t) => {

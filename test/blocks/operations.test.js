@@ -153,7 +153,7 @@ onEveryDevice("voxkiln/blocks", (register) => {
     assert.ok([...sizes.values()].every((size) => size < 2 ** 22 / 40));
     assert.equal(count, (await images.label(greater(device.array(image), 0.5))).count);
     await labels.close();
-    await assert.rejects(readVolume(labels), /no such file/);
+    await assert.rejects(readVolume(labels), /has been closed/);
     await assert.rejects(blocks.label(mask, { device, memory: "20K" }), /smallest block.*Allow more memory/);
   });
 
