@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { readImage, readPoints, writeImage } from "voxkiln/io";
+import { filesOf, folderWith } from "../io/folders.js";
 import { assertArraysClose, assertArraysEqual } from "../support/assertions.js";
 import { smoothNoise } from "../support/generators.js";
 import { fromPoints } from "../support/host-arrays.js";
@@ -117,6 +119,52 @@ test("an unfinished run is not mixed with another", UNIX_ONLY, async (t) => {
   assertSameFiles(["labels.tif", "objects.csv"]);
 });
 
+test("several images resume at the one that was stopped", UNIX_ONLY, async (t) => {
+  const { succeeds, fails, run, save, path, list, assertSameFiles } = await withInput(t);
+  await save("small.tif", blobs(2, [4, 20, 20]));
+  const command = IN_BLOCKS.replace("in.tif", "small.tif in.tif");
+  succeeds(command.replace("--memory 6M -o out", "-o whole"));
+  assert.equal(run(command, { fault: "killAtBlock" }).signal, "SIGKILL");
+  const { ino } = statSync(path("out/small/labels.tif"));
+  fails(`${command} --min-distance 2`, 1, /small.labels\.tif already exists/);
+  assert.match(run(command, { fault: "fullDiskAtBlock" }).stderr, /1 of 2 images failed\. The same command goes on/);
+  assert.ok(!list("out").includes("objects.csv"));
+  succeeds(command);
+  assert.equal(statSync(path("out/small/labels.tif")).ino, ino);
+  assert.deepEqual(list("out"), list("whole"));
+  assertSameFiles(["objects.csv", "in/labels.tif"]);
+});
+
+test("a result or a log within the input's folder is no change of the input", UNIX_ONLY, async (t) => {
+  const { run, fails, save, path } = sandbox(t);
+  const slice = (seed) => smoothNoise([200, 200], { seed, dtype: "uint16", low: 0, high: 1000 });
+  mkdirSync(path("slices"));
+  for (const z of [0, 1]) await save(`slices/z${z}.tif`, slice(z));
+  await save("in.zarr", slice(2));
+  const commandFor = (input) => `spots ${input} --sigma 1 --threshold 600 --memory 1M -o ${input}/found/out`;
+  for (const input of ["slices", "in.zarr"]) {
+    assert.equal(run(commandFor(input), { fault: "killAtBlock" }).signal, "SIGKILL");
+    writeFileSync(path("slices/job.log"), input);
+    assert.match(run(commandFor(input), { fault: "killAtBlock" }).stderr, /resuming/);
+  }
+  await save("slices/z1.tif", slice(3));
+  fails(commandFor("slices"), 1, /another input/);
+  await save("other.zarr", slice(3));
+  writeFileSync(path("in.zarr/0/c/0/0"), readFileSync(path("other.zarr/0/c/0/0")));
+  fails(commandFor("in.zarr"), 1, /another input/);
+});
+
+test("a change in another file of an OME-TIFF is a change of the input", UNIX_ONLY, (t) => {
+  const { run, fails } = sandbox(t);
+  const files = filesOf("ome-tiff");
+  const folder = folderWith(t, files);
+  const [first, second] = Object.keys(files).map((name) => join(folder, name));
+  const command = ["particles", first, ..."--labels --channel 0 --memory 3K -o out".split(" ")];
+  assert.equal(run(command, { fault: "killWriting" }).signal, "SIGKILL");
+  utimesSync(second, 1, 1);
+  fails(command, 1, /another input/);
+});
+
 test("a corrupt chunk is named, and the blocks before it are kept", async (t) => {
   const { run, path, list, keptBlocks, assertUnfinished } = await withInput(t);
   await writeImage(path("in.ome.zarr"), smoothNoise([4, 200, 1200], { seed: 1, dtype: "uint16", low: 0, high: 1000 }));
@@ -140,6 +188,17 @@ test("objects that no halo holds are named", async (t) => {
   assert.match(stderr, /warning: ridge\.tif: .* may be cut or counted twice: 1, 2/);
   const { count, blocks } = json("out/run.json");
   assert.equal(blocks.uncertain.labels.length, count);
+});
+
+test("NaN voxels get their warning in blocks too", async (t) => {
+  const { run, save, json } = sandbox(t);
+  const image = smoothNoise([200, 200], { seed: 1, dtype: "float32", low: 0, high: 1000 });
+  for (const isWarned of [false, true]) {
+    if (isWarned) image.data[100] = Number.NaN;
+    await save("in.tif", image);
+    assert.equal(/in\.tif has NaN voxels/.test(run(`${SPOTS} --memory 1M -o out --force`).stderr), isWarned);
+    assert.ok(json("out/run.json").blocks.count > 1);
+  }
 });
 
 test("a memory that holds no block is refused", async (t) => {

@@ -30,13 +30,15 @@ interface Circumstances {
   readonly flags: AnalysisFlags;
   readonly progress: Progress<string>;
   readonly queue?: BlockQueue;
+  readonly onNaN?: () => void;
 }
 
-function keepingFor(job: ImageJob, { flags: { force }, progress, queue }: Circumstances): Keeping {
+function keepingFor(job: ImageJob, { flags: { force, output }, progress, queue }: Circumstances): Keeping {
   const { path, open, channel, time, folder } = job;
   return {
     path: resolve(folder.path, RUN_FOLDER),
     source: { path: resolve(path), options: { ...open, channel: channel ?? 0, time: time ?? 0 } },
+    output,
     force,
     executor: queue?.executor({ onWarning: (message) => progress.warn(message) }),
     onResume() {
@@ -121,6 +123,7 @@ export async function analyseInBlocks<Published>(
     const { report, outcome } = await analysis.runInBlocks(setting, views);
     const { timings } = outcome.labels.run;
     timings.merge = Object.values(timings).reduce((rest, step) => rest - step, performance.now() - start);
+    if (outcome.hasNaN) circumstances.onNaN?.();
     const warning = describeUncertainty(outcome);
     if (warning) progress.warn(`${job.title}: ${warning}`);
     const published = await publish(resultOf(report, outcome, image, circumstances));

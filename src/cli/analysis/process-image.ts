@@ -16,6 +16,7 @@ import { chooseInput, type InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { analyseInMemory } from "./in-memory.js";
 import type { ImageJob } from "./jobs.js";
+import type { Ledger } from "./ledger.js";
 import { inColumnOrder, type Result, RUN_FOLDER, writeResultFiles } from "./result-files.js";
 import type { RunRecord } from "./run-record.js";
 
@@ -26,6 +27,8 @@ export interface Session {
   readonly opener: InputOpener;
   /** With one, every image is done in blocks, by its workers. */
   readonly queue?: BlockQueue;
+  /** There if the command has several images. */
+  readonly ledger?: Ledger;
   /** The first takes the images that fit on it. */
   devicesFor(dtype: DType): Promise<readonly Device[]>;
 }
@@ -70,7 +73,7 @@ export async function startReading(job: ImageJob, session: Session): Promise<Rea
 export async function processImage(
   job: ImageJob,
   reading: Promise<Reading>,
-  { analysis, flags, queue }: Session,
+  { analysis, flags, queue, ledger }: Session,
   counter = "",
 ): Promise<Outcome> {
   const { path, title, folder } = job;
@@ -80,6 +83,8 @@ export async function processImage(
     const { header, notes, devices, whole } = await reading;
     [device] = devices;
     for (const note of notes) progress.warn(`${path}: ${note}`);
+    const warnOfNaN = (): void =>
+      progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
     const publish = async (result: Result): Promise<Outcome> => {
       progress.begin("write");
       const source = { name: path, path: resolve(path), open: job.open, channel: job.channel, time: job.time };
@@ -88,8 +93,7 @@ export async function processImage(
     };
 
     if (whole) {
-      if (hasNaN(whole.stack))
-        progress.warn(`${path} has NaN voxels. The blur spreads each over four sigmas, and nothing is found there.`);
+      if (hasNaN(whole.stack)) warnOfNaN();
       try {
         using scope = device.scope();
         return await publish(await analyseInMemory(scope, whole, analysis, flags, progress));
@@ -97,8 +101,14 @@ export async function processImage(
         if (!(error instanceof OutOfMemoryError)) throw error;
       }
     }
+    await ledger?.beginBlocks(job);
     const { analyseInBlocks } = await import("./in-blocks.js");
-    return await analyseInBlocks(devices, job, { analysis, flags, progress, queue }, publish);
+    return await analyseInBlocks(
+      devices,
+      job,
+      { analysis, flags, progress, queue, onNaN: whole ? undefined : warnOfNaN },
+      publish,
+    );
   } catch (error) {
     throw inCommandTerms(error, title, device, "Give a smaller --memory");
   }
