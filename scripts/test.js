@@ -1,4 +1,5 @@
 // Runs test/**/*.test.js, or only the files whose path contains one of the arguments. Node 20 takes no globs.
+// Files named *.slow.test.js run only with --all, or when an argument matches them.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -6,15 +7,23 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const filters = process.argv.slice(2);
-const files = readdirSync(join(root, "test"), { recursive: true })
+const words = process.argv.slice(2);
+const filters = words.filter((word) => word !== "--all");
+const matching = readdirSync(join(root, "test"), { recursive: true })
   .map((name) => join("test", name))
   .filter((path) => path.endsWith(".test.js") && (filters.length === 0 || filters.some((part) => path.includes(part))))
   .sort();
-if (files.length === 0) {
+if (matching.length === 0) {
   console.error(`No test file matches ${filters.join(" or ")}.`);
   process.exit(2);
 }
 
+const takesSlow = words.includes("--all") || filters.length > 0;
+const files = matching.filter((path) => takesSlow || !path.endsWith(".slow.test.js"));
+
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${Math.min(availableParallelism(), 8)}`];
-process.exit(spawnSync(process.execPath, [...flags, ...files], { cwd: root, stdio: "inherit" }).status ?? 1);
+const { status } = spawnSync(process.execPath, [...flags, ...files], { cwd: root, stdio: "inherit" });
+for (const path of matching.filter((path) => !files.includes(path))) {
+  console.log(`Skipped ${path}: it is slow. \`npm test -- --all\` runs it.`);
+}
+process.exit(status ?? 1);
