@@ -66,7 +66,7 @@ function passesAfter(minify) {
     for (const name of ["dist", "test"]) minifyFolder(join(copy, name), minify, { recursive: true });
     minifyFolder(join(copy, "examples"), minify, { recursive: false });
     const options = { stdio: "inherit", env: { VOXKILN_TEST_DEVICES: SETUPS, ...process.env } };
-    return spawnSync(process.execPath, [join(copy, "scripts", "test.js"), ...filters], options).status === 0;
+    return spawnSync(process.execPath, [join(copy, "scripts", "test.js"), "--all", ...filters], options).status === 0;
   } finally {
     rmSync(copy, { recursive: true });
   }

@@ -1,5 +1,5 @@
 // Runs test/**/*.test.js, or only the files whose path contains one of the arguments. Node 20 takes no globs.
-// Files named *.slow.test.js run only with --all, or when an argument matches them.
+// --all, or VOXKILN_TEST_ALL=1, adds the slow tests and set-ups. A file named *.slow.test.js also runs when it is asked for.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const words = process.argv.slice(2);
+if (words.includes("--all")) process.env.VOXKILN_TEST_ALL = "1";
 const filters = words.filter((word) => word !== "--all");
 const matching = readdirSync(join(root, "test"), { recursive: true })
   .map((name) => join("test", name))
@@ -18,12 +19,12 @@ if (matching.length === 0) {
   process.exit(2);
 }
 
-const takesSlow = words.includes("--all") || filters.length > 0;
+const takesSlow = process.env.VOXKILN_TEST_ALL || filters.length > 0;
 const files = matching.filter((path) => takesSlow || !path.endsWith(".slow.test.js"));
 
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${Math.min(availableParallelism(), 8)}`];
 const { status } = spawnSync(process.execPath, [...flags, ...files], { cwd: root, stdio: "inherit" });
 for (const path of matching.filter((path) => !files.includes(path))) {
-  console.log(`Skipped ${path}: it is slow. \`npm test -- --all\` runs it.`);
+  console.log(`Skipped ${path}: slow; \`npm test -- --all\` runs it`);
 }
 process.exit(status ?? 1);

@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { openWith, surveyDevices } from "../../dist/array/open.js";
 import { emitPtx } from "../../dist/backends/cuda/ptx.js";
 import { unmetNeed } from "./features.js";
+import { unlessAll } from "./tiers.js";
 
 /**
  * The CPU also runs the GPU shapes, with bounds checks, so that a machine without a GPU tests them. Fast and checked
@@ -34,30 +35,42 @@ function savePtx(kernel) {
 
 export const isSoftwareAdapter = ({ details }) => details.startsWith("software adapter");
 
-/** Why the tests of a set-up do not run here, if they do not. */
-export function reasonToSkip(title) {
+const infoOf = ({ kind }) => devices.find((info) => info.kind === kind);
+
+/** Why the tests of a set-up do not run here, if they do not. One that is chosen by name runs without --all too. */
+export function reasonToSkip(title, { bothShapes = false } = {}) {
   if (chosen && !chosen.includes(title)) return "left out by VOXKILN_TEST_DEVICES";
-  const { kind } = SETUPS.find((setup) => setup.title === title);
-  return missing.find((absent) => absent.kind === kind)?.cause;
+  const setup = SETUPS.find((setup) => setup.title === title);
+  const absence = missing.find(({ kind }) => kind === setup.kind);
+  if (absence) return absence.cause;
+  if (chosen || (bothShapes && setup.options.wideGroups)) return false;
+  if (setup.isRepeat) return unlessAll("repeats a device");
+  return isSoftwareAdapter(infoOf(setup)) && unlessAll("a software adapter is slow");
 }
+
+/** The options before a function may be left out. */
+const withOptions = (rest) => (rest.length === 1 ? [{}, ...rest] : rest);
 
 /**
  * Registers tests once per device. `test(name, [options], body)` gives `body` a scope that ends with the test.
  * With `once`, a test leaves out the set-ups that repeat a device; with `large`, software adapters as well. It is
  * skipped on a device that lacks its `dtypes` or `wideAtomics`. `kinds` is for a test about some kinds of device alone.
+ * A `slow` test needs --all or a GPU. With `{ bothShapes: true }` after the title, the GPU shapes run without --all.
  */
-export function onEveryDevice(title, register) {
-  for (const setup of SETUPS) onSetup(title, setup, reasonToSkip(setup.title), register);
+export function onEveryDevice(title, ...rest) {
+  const [options, register] = withOptions(rest);
+  for (const setup of SETUPS) onSetup(title, setup, reasonToSkip(setup.title, options), register);
 }
 
 /**
  * As `onEveryDevice`, but twice on CUDA: with the vendor's libraries and with our own kernels. The first is skipped
  * unless all of `libraries` ("blas", "solver", "fft") are there. VOXKILN_TEST_DEVICES=cuda chooses both.
  */
-export function onEveryDeviceAndLibrary(title, libraries, register) {
+export function onEveryDeviceAndLibrary(title, libraries, ...rest) {
+  const [options, register] = withOptions(rest);
   for (const setup of SETUPS) {
     if (setup.kind === "cuda") onVendorLibraries(title, libraries, register);
-    onSetup(title, setup.kind === "cuda" ? WITHOUT_LIBRARIES : setup, reasonToSkip(setup.title), register);
+    onSetup(title, setup.kind === "cuda" ? WITHOUT_LIBRARIES : setup, reasonToSkip(setup.title, options), register);
   }
 }
 
@@ -76,13 +89,17 @@ function onSetup(title, setup, skip, register) {
     test(`${title} on ${setup.title}`, { skip });
     return;
   }
-  const info = devices.find(({ kind }) => kind === setup.kind);
+  const info = infoOf(setup);
+  const isGpu = setup.kind !== "cpu" && !isSoftwareAdapter(info);
   describe(`${title} on ${setup.title}`, () => {
     register((name, ...rest) => {
-      const [{ large, once, kinds = [setup.kind], ...needs }, body] = rest.length === 1 ? [{}, ...rest] : rest;
+      const [{ large, once, slow, kinds = [setup.kind], ...needs }, body] = withOptions(rest);
       if (((large || once) && setup.isRepeat) || !kinds.includes(setup.kind)) return;
-      const isTooSlow = large && isSoftwareAdapter(info) && "too large for a software adapter";
-      test(name, { skip: unmetNeed(info, needs) ?? isTooSlow }, async (t) => {
+      const skip =
+        unmetNeed(info, needs) ||
+        (large && isSoftwareAdapter(info) && "too large for a software adapter") ||
+        (slow && !isGpu && unlessAll("slow without a GPU"));
+      test(name, { skip }, async (t) => {
         const device = await openWith(setup.kind, [], setup.options);
         const lack = setup.lacking?.(device);
         if (lack) return t.skip(lack);
