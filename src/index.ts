@@ -4,7 +4,7 @@ export * from "./array/functions.js";
 export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
 export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
-export { listDevices, type OpenOptions, openDevice } from "./array/open.js";
+export { listDevices, type OpenDeviceOptions, openDevice } from "./array/open.js";
 export { argsort, type SortOptions, sort } from "./array/order/sort.js";
 export type { Slice } from "./array/slicing.js";
 export * from "./array/summaries.js";
@@ -13,7 +13,7 @@ export { type Vectorized, vectorize } from "./array/vectorize.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
 export type { Target } from "./backends/listing.js";
 export type { Append, Float, In, Int, Mat3, Out, Thread, Vec3 } from "./compiler/language.js";
-export type { Complex, DType, Scalar, TypedArray } from "./dtype.js";
+export type { Complex, ComplexType, DType, FloatType, RealType, Scalar, TypedArray } from "./dtype.js";
 export {
   ArgumentError,
   DeviceError,

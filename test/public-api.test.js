@@ -1,255 +1,59 @@
+// Whatever public-api.txt lists must keep working in every later release, so nothing is ever taken out of it.
+// After adding a name on purpose: node test/package/surface.js > test/public-api.txt
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { commandFlags, declaredNames, ENTRY_POINTS } from "./package/surface.js";
 
-// Whatever is exported must keep working in every later release, so a name is added here on purpose.
-const EXPORTS = {
-  voxkiln: [
-    "AppendList",
-    "ArgumentError",
-    "Device",
-    "DeviceError",
-    "FileError",
-    "KernelError",
-    "LinAlgError",
-    "NDArray",
-    "OutOfMemoryError",
-    "VoxkilnError",
-    "abs",
-    "add",
-    "all",
-    "angle",
-    "any",
-    "arccos",
-    "arccosh",
-    "arcsin",
-    "arcsinh",
-    "arctan",
-    "arctan2",
-    "arctanh",
-    "argmax",
-    "argmin",
-    "argsort",
-    "argwhere",
-    "bincount",
-    "bitwiseAnd",
-    "bitwiseOr",
-    "bitwiseXor",
-    "broadcastTo",
-    "cbrt",
-    "ceil",
-    "clip",
-    "compress",
-    "concatenate",
-    "conj",
-    "cos",
-    "cosh",
-    "countNonzero",
-    "cumsum",
-    "divide",
-    "emptyLike",
-    "equal",
-    "exp",
-    "expandDims",
-    "expm1",
-    "flatnonzero",
-    "flip",
-    "floor",
-    "floorDivide",
-    "fmod",
-    "fullLike",
-    "greater",
-    "greaterEqual",
-    "histogram",
-    "hypot",
-    "imag",
-    "invert",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "kernel",
-    "leftShift",
-    "less",
-    "lessEqual",
-    "listDevices",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "logicalAnd",
-    "logicalNot",
-    "logicalOr",
-    "logicalXor",
-    "max",
-    "maximum",
-    "mean",
-    "median",
-    "min",
-    "minimum",
-    "mod",
-    "moveaxis",
-    "multiply",
-    "negative",
-    "nonzero",
-    "notEqual",
-    "onesLike",
-    "openDevice",
-    "pad",
-    "percentile",
-    "power",
-    "prod",
-    "put",
-    "quantile",
-    "real",
-    "reciprocal",
-    "remainder",
-    "rightShift",
-    "round",
-    "sign",
-    "sin",
-    "sinh",
-    "sort",
-    "sqrt",
-    "square",
-    "squeeze",
-    "stack",
-    "std",
-    "subtract",
-    "sum",
-    "swapaxes",
-    "take",
-    "tan",
-    "tanh",
-    "trunc",
-    "unique",
-    "var",
-    "variance",
-    "vectorize",
-    "where",
-    "zerosLike",
-  ],
-  "voxkiln/points": [
-    "addOrigin",
-    "buildIndex",
-    "chamferDistance",
-    "estimateNormals",
-    "guidedFilter",
-    "medianSpacing",
-    "nearestNeighbors",
-    "radiusCounts",
-    "radiusSearch",
-    "removeOutliers",
-    "subtractOrigin",
-    "voxelDownsample",
-  ],
-  "voxkiln/image": [
-    "ball",
-    "blobLog",
-    "clearBorder",
-    "closing",
-    "convolve",
-    "correlate",
-    "differenceOfGaussians",
-    "dilation",
-    "disk",
-    "distanceTransform",
-    "erosion",
-    "expandLabels",
-    "fillHoles",
-    "gaussian",
-    "gaussianGradientMagnitude",
-    "gaussianLaplace",
-    "growRegions",
-    "hMaxima",
-    "label",
-    "labelMeshes",
-    "marchingCubes",
-    "maximumFilter",
-    "medianFilter",
-    "minimumFilter",
-    "opening",
-    "peakLocalMax",
-    "regionProps",
-    "relabelSequential",
-    "removeSmallObjects",
-    "surfacePoints",
-    "thresholdOtsu",
-    "uniformFilter",
-    "watershed",
-    "whiteTophat",
-    "zoom",
-  ],
-  "voxkiln/linalg": [
-    "LinAlgError",
-    "cholesky",
-    "cov",
-    "det",
-    "dot",
-    "eigh",
-    "eigvalsh",
-    "inv",
-    "lstsq",
-    "matmul",
-    "norm",
-    "pinv",
-    "qr",
-    "slogdet",
-    "solve",
-    "svd",
-    "svdvals",
-  ],
-  "voxkiln/fft": [
-    "fft",
-    "fft2",
-    "fftConvolve",
-    "fftfreq",
-    "fftn",
-    "fftshift",
-    "ifft",
-    "ifft2",
-    "ifftn",
-    "ifftshift",
-    "irfft",
-    "irfft2",
-    "irfftn",
-    "nextFastLen",
-    "phaseCrossCorrelation",
-    "rfft",
-    "rfft2",
-    "rfftfreq",
-    "rfftn",
-    "richardsonLucy",
-  ],
-  "voxkiln/io": ["readImage", "readPoints", "writeImage", "writeMesh", "writePoints"],
-  "voxkiln/blocks": [
-    "closing",
-    "dilation",
-    "erosion",
-    "gaussian",
-    "gaussianGradientMagnitude",
-    "gaussianLaplace",
-    "label",
-    "mapBlocks",
-    "maximumFilter",
-    "medianFilter",
-    "minimumFilter",
-    "openVolume",
-    "opening",
-    "particles",
-    "peakLocalMax",
-    "readVolume",
-    "regionProps",
-    "spots",
-    "thresholdOtsu",
-    "uniformFilter",
-    "whiteTophat",
-    "writeVolume",
-  ],
-  "voxkiln/viewer": ["view"],
-  "voxkiln/workflows": ["demo", "denoise", "particles", "spots"],
-};
+const PINNED = readFileSync(new URL("public-api.txt", import.meta.url), "utf8")
+  .trim()
+  .split(/\r?\n/);
+const isCommand = (line) => line.startsWith("command");
 
-for (const [entry, names] of Object.entries(EXPORTS)) {
-  test(`${entry} exports its names and no others`, async () => {
-    assert.deepEqual(Object.keys(await import(entry)), names);
+/** A line for each member, so that a failure names just what differs. */
+function itemsOf(lines) {
+  return lines.flatMap((line) => {
+    const [subject, members] = line.split(": ");
+    return [subject, ...(members?.split(" ").map((member) => `${subject}: ${member}`) ?? [])];
   });
 }
+
+function assertPinned(lines, pinnedLines) {
+  const [found, pinned] = [itemsOf(lines), itemsOf(pinnedLines)];
+  const removed = pinned.filter((item) => !found.includes(item));
+  const added = found.filter((item) => !pinned.includes(item));
+  assert.deepEqual({ removed, added }, { removed: [], added: [] });
+}
+
+test("the declarations have the pinned functions, types, members and options, and no others", () => {
+  assertPinned(
+    declaredNames(),
+    PINNED.filter((line) => !isCommand(line)),
+  );
+});
+
+test("the commands have the pinned flags, and no others", () => {
+  assertPinned(commandFlags(), PINNED.filter(isCommand));
+});
+
+// These are made by a function or a method, so their names serve as types alone.
+const TYPES_ONLY = ["RandomGenerator", "SpatialIndex", "Volume"];
+
+for (const [entry] of ENTRY_POINTS) {
+  test(`${entry} exports the pinned values, and no others`, async () => {
+    const pinned = PINNED.map((line) => line.split(/:? /))
+      .filter(([from, kind, name]) => from === entry && kind !== "type" && !TYPES_ONLY.includes(name))
+      .map(([, , name]) => name);
+    assert.deepEqual(Object.keys(await import(entry)), pinned.sort());
+  });
+}
+
+test("no two types share a name", () => {
+  const names = PINNED.map((line) => line.split(/:? /))
+    .filter(([, kind]) => kind === "type")
+    .map(([, , name]) => name);
+  assert.deepEqual(
+    names.filter((name, place) => names.indexOf(name) !== place),
+    [],
+  );
+});

@@ -1,5 +1,5 @@
 import { divide, sum } from "voxkiln";
-import { fft, fftConvolve, fftn, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
+import { fft, fftconvolve, fftn, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
 import { isWithin } from "../checks/arrays.js";
 import { withPeer } from "../compare.js";
 import { driverOnly } from "../driver-only.js";
@@ -71,7 +71,7 @@ function transformRows(side, { pick }, cudaTarget) {
 
 function convolutionRow(side) {
   const inputs = { image: input(blurredNoise, cubeOf(side)), psf: input(pointSpread, cubeOf(31)) };
-  return row(`fftConvolve ${side}^3 with 31^3`, inputs, ({ image, psf }) => fftConvolve(image, psf, { mode: "same" }), {
+  return row(`fftconvolve ${side}^3 with 31^3`, inputs, ({ image, psf }) => fftconvolve(image, psf, { mode: "same" }), {
     task: "fft_convolve",
     check: isWithin(5e-6),
   });

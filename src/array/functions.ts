@@ -5,6 +5,7 @@ export type { EyeOptions } from "./create/eye.js";
 export { emptyLike, fullLike, type LikeOptions, onesLike, zerosLike } from "./create/like.js";
 export type { NormalOptions, RandomGenerator, UniformOptions } from "./create/random.js";
 export type { LinspaceOptions } from "./create/ranges.js";
+export type { HostScalar } from "./elementwise/align.js";
 export * from "./elementwise/arithmetic.js";
 export * from "./elementwise/bitwise.js";
 export * from "./elementwise/comparison.js";

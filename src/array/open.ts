@@ -13,7 +13,7 @@ import { requireBoolean, requireChoice, requireNumber, requireOptions, wholeFrom
 import { Device } from "./device.js";
 import { Engine } from "./engine.js";
 
-export interface OpenOptions {
+export interface OpenDeviceOptions {
   /** Devices that lack one of these are passed over. */
   needs?: readonly DeviceFeature[];
   /** How many threads the CPU device uses. Default: one per core. */
@@ -56,7 +56,10 @@ export async function listDevices(): Promise<DeviceInfo[]> {
  * Opens a device by kind ("cpu", "cuda", "webgpu"), by id ("cuda:1"), by part of its name ("RTX"), or the best one ("auto", or
  * the variable VOXKILN_DEVICE). A list is tried in order. A device that was asked for is never swapped for another.
  */
-export async function openDevice(request?: string | readonly string[], options: OpenOptions = {}): Promise<Device> {
+export async function openDevice(
+  request?: string | readonly string[],
+  options: OpenDeviceOptions = {},
+): Promise<Device> {
   requireOptions("openDevice", options, ["needs", "threads", "vendorLibraries"]);
   const needs = [options.needs ?? []]
     .flat()

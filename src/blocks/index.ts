@@ -1,3 +1,4 @@
+export type { Box } from "../io/boxes.js";
 export type { Uncertainty } from "./jobs/outcome.js";
 export { type InBlocks, label, particles, peakLocalMax, regionProps, spots, thresholdOtsu } from "./operations.js";
 export type { BlockOptions, BlockProgress } from "./plan/options.js";

@@ -1,5 +1,6 @@
 /** The functions that look at a whole volume. Each gives what its namesake gives for the volume in memory. */
 import { POSITIVE, requireNumber, requireOptions, requirePerAxis } from "../array/arguments.js";
+import type { HostArray } from "../array/host-data.js";
 import { isInexact, itemSize, type TypedArray } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { requireConnectivity } from "../image/connectivity.js";
@@ -85,7 +86,7 @@ const PEAK_OPTIONS = [
 export async function peakLocalMax(
   volume: Volume,
   options: Pick<PeakOptions, (typeof PEAK_OPTIONS)[number]> & BlockOptions = {},
-): Promise<{ data: Int32Array; shape: number[] }> {
+): Promise<HostArray<"int32">> {
   requireOptions("peakLocalMax", options, [...PEAK_OPTIONS, ...BLOCK_OPTIONS]);
   const setting = await settingFor("peakLocalMax", volume, options);
   const { shape, dtype } = volume;
@@ -117,7 +118,7 @@ export async function peakLocalMax(
   });
   const data = new Int32Array(places.length * shape.length);
   for (const [peak, place] of places.entries()) data.set(coordinatesOf(place, shape), peak * shape.length);
-  return { data, shape: [places.length, shape.length] };
+  return { data, shape: [places.length, shape.length], dtype: "int32" };
 }
 
 /** Numbers the connected regions. The labels wait in the system's temporary folder, compressed, until they are closed. */

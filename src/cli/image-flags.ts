@@ -31,7 +31,7 @@ export function addImageOptions(command: Command): Command {
 }
 
 export function openOptionsOf({ shape, dtype, bigEndian, offset, level, series, rescale }: ImageFlags): OpenOptions {
-  if (shape && dtype) return { raw: { shape, dtype, littleEndian: !bigEndian, offset }, level, series, rescale };
+  if (shape && dtype) return { raw: { shape, dtype, bigEndian, offset }, level, series, rescale };
   if (shape || dtype || bigEndian || offset !== undefined) {
     throw new UsageError("a raw file needs both --shape and --dtype, such as --shape 100,512,512 --dtype uint16.");
   }

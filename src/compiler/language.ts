@@ -80,6 +80,8 @@ export interface Out<D extends DType = DType, Rank extends number = number> exte
   set(...indexAndRows: [...Leading<Leading<Coordinates<Rank>>>, rows: readonly (readonly Stored<D>[])[]]): void;
 }
 
+declare const listOf: unique symbol;
+
 /** An append list as a kernel sees it. */
 export interface Append<D extends DType = DType> {
   readonly capacity: number;
@@ -87,7 +89,7 @@ export interface Append<D extends DType = DType> {
   push(row: readonly Stored<D>[]): boolean;
   push(...row: [Stored<D>, ...Stored<D>[]]): boolean;
   /** Only the editor knows this member. It tells lists of different dtypes apart. */
-  readonly listOf?: D;
+  readonly [listOf]?: D;
 }
 
 export type Float = number;

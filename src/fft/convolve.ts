@@ -8,7 +8,7 @@ import { describeShape, type Shape } from "../shape.js";
 import { CircularConvolution, fullShape } from "./circular.js";
 import { spectrumType } from "./transform.js";
 
-const OPERATION = "fftConvolve";
+const OPERATION = "fftconvolve";
 const MODES = ["full", "same", "valid"] as const;
 
 export interface FftConvolveOptions {
@@ -44,7 +44,7 @@ function validShape(first: Shape, second: Shape, axes: readonly number[]): Shape
 }
 
 /** The convolution of two arrays that are zero outside, as SciPy's `fftconvolve`. */
-export function fftConvolve<A extends DType, B extends DType>(
+export function fftconvolve<A extends DType, B extends DType>(
   in1: NDArray<A>,
   in2: NDArray<B>,
   options: FftConvolveOptions = {},

@@ -1,4 +1,4 @@
-export { type FftConvolveOptions, fftConvolve } from "./convolve.js";
+export { type FftConvolveOptions, fftconvolve } from "./convolve.js";
 export { type NextFastLenOptions, nextFastLen } from "./factors.js";
 export { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn } from "./fourier.js";
 export * from "./frequencies.js";

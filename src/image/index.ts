@@ -23,7 +23,7 @@ export {
   type SmallObjectOptions,
 } from "./label/sizes.js";
 export { type CorrelateOptions, convolve, correlate } from "./linear/correlate.js";
-export { type UniformOptions, uniformFilter } from "./linear/uniform.js";
+export { type UniformFilterOptions, uniformFilter } from "./linear/uniform.js";
 export { type LabelMeshes, type LabelMeshOptions, labelMeshes } from "./marching-cubes/label-meshes.js";
 export { type MarchingCubesOptions, marchingCubes } from "./marching-cubes/marching-cubes.js";
 export type { Mesh } from "./marching-cubes/mesher.js";
@@ -38,7 +38,7 @@ export {
 } from "./morphology.js";
 export { type PeakOptions, peakLocalMax } from "./peaks/peak-local-max.js";
 export { type ExtremeFilterOptions, maximumFilter, minimumFilter } from "./rank/extremes.js";
-export type { RankOptions } from "./rank/filter.js";
+export type { RankFilterOptions } from "./rank/filter.js";
 export { medianFilter } from "./rank/median.js";
 export type { Footprint } from "./rank/window.js";
 export type { RegionTable } from "./regions/columns.js";

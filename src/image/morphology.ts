@@ -8,7 +8,7 @@ import type { DType } from "../dtype.js";
 import { BORDER_MODES, type BorderMode } from "./border.js";
 import { ball } from "./footprints.js";
 import { findExtremes } from "./rank/extremes.js";
-import { filterVolume, RANK_OPTIONS, type RankOptions, requireReading } from "./rank/filter.js";
+import { filterVolume, RANK_OPTIONS, type RankFilterOptions, requireReading } from "./rank/filter.js";
 import type { Reading } from "./rank/keys.js";
 import { mirrored, requireWindow } from "./rank/window.js";
 import { IMAGE } from "./volume.js";
@@ -17,7 +17,7 @@ import { IMAGE } from "./volume.js";
 export type MorphologyMode = BorderMode | "ignore" | "min" | "max";
 
 /** Without `size` or `footprint`, the footprint is the cross of a voxel and its face neighbours. */
-export type MorphologyOptions<D extends DType = DType> = RankOptions<D, MorphologyMode>;
+export type MorphologyOptions<D extends DType = DType> = RankFilterOptions<D, MorphologyMode>;
 
 /**
  * The least value under the footprint, or NaN if there is one. An even side reaches one further towards higher indices,

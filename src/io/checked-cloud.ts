@@ -3,7 +3,7 @@ import { dtypeOf, type TypedArray } from "../dtype.js";
 import { describeValue } from "../errors.js";
 import { type Column, columnOf, convertValues, type ListColumn } from "./columns.js";
 import type { Attributes, Geometry, GeometryChecker } from "./geometry.js";
-import type { Faces, Lists, PlyElement, PointHeader } from "./point-cloud.js";
+import type { Faces, PlyElement, PlyLists, PointHeader } from "./point-cloud.js";
 
 /** A `PointCloud` of which only the positions are required. */
 export interface WritablePoints {
@@ -67,13 +67,19 @@ function faceTable(check: GeometryChecker, faces: Faces | TypedArray, points: nu
 function checkProperties(check: GeometryChecker, owner: string, { count, properties }: PlyElement): Table["columns"] {
   return check.entries(`${owner}.properties`, properties).map(([name, property]) => {
     const argument = `${owner}.properties.${name}`;
-    return (property as Lists)?.offsets
-      ? checkLists(check, argument, name, property as Lists, count)
+    return (property as PlyLists)?.offsets
+      ? checkLists(check, argument, name, property as PlyLists, count)
       : check.column(argument, name, property as TypedArray, count);
   });
 }
 
-function checkLists(check: GeometryChecker, argument: string, name: string, lists: Lists, count: number): ListColumn {
+function checkLists(
+  check: GeometryChecker,
+  argument: string,
+  name: string,
+  lists: PlyLists,
+  count: number,
+): ListColumn {
   const { values, offsets } = lists;
   const dtype = dtypeOf(values);
   if (!dtype) check.refuse(`${argument}.values`, "a typed array on the host", describeValue(values));

@@ -1,6 +1,6 @@
 /** Points as the formats see them: named columns. */
 import { type DType, dtypeOf, itemSize, type TypedArray } from "../dtype.js";
-import type { Lists } from "./point-cloud.js";
+import type { PlyLists } from "./point-cloud.js";
 import { allocate } from "./stored-image.js";
 
 /** What a header declares of a column. */
@@ -16,7 +16,7 @@ export interface Column extends Field {
 }
 
 /** A column whose rows differ in length. */
-export interface ListColumn extends Lists {
+export interface ListColumn extends PlyLists {
   readonly name: string;
   readonly dtype: DType;
 }

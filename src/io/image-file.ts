@@ -10,8 +10,8 @@ import type { StoredImage } from "./stored-image.js";
 export interface RawLayout {
   shape: Shape;
   dtype: RealType;
-  /** True by default. */
-  littleEndian?: boolean;
+  /** Whether a value has its high byte first. False by default. */
+  bigEndian?: boolean;
   /** The bytes before the first value; 0 by default. */
   offset?: number;
 }

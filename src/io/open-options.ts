@@ -20,11 +20,11 @@ export function checkOpenOptions(
   demand(isIndex(series), "series", "a whole number, counted from 0", series);
   demand(typeof rescale === "boolean", "rescale", "true or false", rescale);
   if (raw === undefined) return;
-  checkOptionNames(operation, raw, ["shape", "dtype", "littleEndian", "offset"], "raw");
-  const { shape, dtype, littleEndian = true, offset = 0 } = raw;
+  checkOptionNames(operation, raw, ["shape", "dtype", "bigEndian", "offset"], "raw");
+  const { shape, dtype, bigEndian = false, offset = 0 } = raw;
   const isShape = Array.isArray(shape) && shape.length > 0 && shape.every((length) => isIndex(length) && length > 0);
   demand(isShape, "raw.shape", "a list of whole numbers above 0, such as [z, y, x]", shape);
   demand(RAW_DTYPES.includes(dtype), "raw.dtype", `one of ${RAW_DTYPES.join(", ")}`, dtype);
-  demand(typeof littleEndian === "boolean", "raw.littleEndian", "true or false", littleEndian);
+  demand(typeof bigEndian === "boolean", "raw.bigEndian", "true or false", bigEndian);
   demand(isIndex(offset), "raw.offset", "a whole number of bytes", offset);
 }

@@ -25,11 +25,11 @@ export interface Faces {
 
 export interface PlyElement {
   count: number;
-  properties: Record<string, TypedArray | Lists>;
+  properties: Record<string, TypedArray | PlyLists>;
 }
 
 /** List i is `values` from `offsets[i]` up to `offsets[i + 1]`. */
-export interface Lists {
+export interface PlyLists {
   values: TypedArray;
   offsets: Int32Array;
 }

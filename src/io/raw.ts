@@ -7,7 +7,8 @@ import { defaultAxes } from "./host-image.js";
 import type { ImageFile, RawLayout } from "./image-file.js";
 import { describeByteOrder } from "./samples.js";
 
-export function openRaw(source: ByteSource, { shape, dtype, littleEndian = true, offset = 0 }: RawLayout): ImageFile {
+export function openRaw(source: ByteSource, { shape, dtype, bigEndian = false, offset = 0 }: RawLayout): ImageFile {
+  const littleEndian = !bigEndian;
   const needed = offset + sizeOf(shape) * itemSize(dtype);
   if (needed !== source.size) {
     const layout = `${dtype} values of shape ${describeShape(shape)}${offset ? ` after ${offset} bytes` : ""}`;

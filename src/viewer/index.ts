@@ -1,2 +1,4 @@
+export type { LayerSummary } from "./html/page.js";
+export type { Colormap } from "./html/scene.js";
 export type { ViewLayer, ViewSource } from "./html/sources.js";
 export { type ViewOptions, type ViewResult, view } from "./view.js";

@@ -89,6 +89,7 @@ onEveryDevice("any blocks give what the whole volume gives", (test) => {
         assert.deepEqual(await blocks.peakLocalMax(await openVolume(image), { ...options, ...where }), {
           data,
           shape: rows,
+          dtype: "int32",
         });
       },
     );

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fftConvolve, phaseCrossCorrelation, richardsonLucy } from "voxkiln/fft";
+import { fftconvolve, phaseCrossCorrelation, richardsonLucy } from "voxkiln/fft";
 import { assertArraysClose, assertNear } from "../support/assertions.js";
 import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
 import { loadCases } from "../support/fixtures.js";
@@ -10,28 +10,28 @@ import { assertClose, describeArray, isDouble, noise, onEveryFft } from "./suppo
 
 const ones = (...shape) => filled(shape, "float32", 1);
 
-onEveryFft("fftConvolve", (test) => {
+onEveryFft("fftconvolve", (test) => {
   for (const { in1, in2, options, expected } of loadCases("convolutions", "fft")) {
     const name = `of ${describeArray(in1)} and ${describeArray(in2)} with ${JSON.stringify(options)} equals SciPy`;
     test(name, { dtypes: [in1.dtype, in2.dtype] }, async (device) => {
-      assertClose(await download(fftConvolve(device.array(in1), device.array(in2), options)), expected);
+      assertClose(await download(fftconvolve(device.array(in1), device.array(in2), options)), expected);
     });
   }
 
   test("leaves its input and the device's memory as they were", async (device) => {
-    await assertLeavesNoTrace(device, { a: ones(5, 6), b: ones(4, 3) }, ({ a, b }) => fftConvolve(a, b));
+    await assertLeavesNoTrace(device, { a: ones(5, 6), b: ones(4, 3) }, ({ a, b }) => fftconvolve(a, b));
   });
 
   test("shows both shapes where they do not fit", async (device) => {
-    const convolving = (shape, options) => () => fftConvolve(device.ones([4, 5]), device.ones(shape), options);
-    await assertRefuses(convolving([3]), "fftConvolve", "\\[4, 5\\]", "\\[3\\]");
-    await assertRefuses(convolving([2, 6], { mode: "valid" }), "fftConvolve", "\\[4, 5\\]", "\\[2, 6\\]");
-    await assertRefuses(convolving([2, 3], { axes: 1 }), "fftConvolve", "\\[4, 5\\]", "\\[2, 3\\]");
+    const convolving = (shape, options) => () => fftconvolve(device.ones([4, 5]), device.ones(shape), options);
+    await assertRefuses(convolving([3]), "fftconvolve", "\\[4, 5\\]", "\\[3\\]");
+    await assertRefuses(convolving([2, 6], { mode: "valid" }), "fftconvolve", "\\[4, 5\\]", "\\[2, 6\\]");
+    await assertRefuses(convolving([2, 3], { axes: 1 }), "fftconvolve", "\\[4, 5\\]", "\\[2, 3\\]");
   });
 
   testBadInput(test, {
-    operation: "fftConvolve",
-    call: ({ in1, in2, ...options }) => fftConvolve(in1, in2, options),
+    operation: "fftconvolve",
+    call: ({ in1, in2, ...options }) => fftconvolve(in1, in2, options),
     valid: { in1: ones(5, 6), in2: ones(4, 3) },
     invalid: { mode: ["reflect"], axes: [[], [2]] },
   });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fft, fftConvolve, fftn, irfftn, rfftn } from "voxkiln/fft";
+import { fft, fftconvolve, fftn, irfftn, rfftn } from "voxkiln/fft";
 import { assertArraysEqual } from "../support/assertions.js";
 import { onEveryDevice } from "../support/devices.js";
 import { loadCases } from "../support/fixtures.js";
@@ -20,7 +20,7 @@ onEveryDevice("transforms through a stand-in for the vendor's library", (test) =
           assertArraysEqual(await download(input), a);
         }
         for (const { in1, in2, options, expected } of loadCases("convolutions", "fft"))
-          assertClose(await download(fftConvolve(device.array(in1), device.array(in2), options)), expected);
+          assertClose(await download(fftconvolve(device.array(in1), device.array(in2), options)), expected);
         assert.equal(calls.length === 0, refuses);
       }),
     );

@@ -186,11 +186,11 @@ onEveryDevice("labelMeshes", (test) => {
       const spacing = [2, 1, 0.5];
       const all = await meshesOf(device, labels, { spacing });
       assert.deepEqual(
-        all.ids,
+        all.labels,
         [...new Set(labels.data)].filter(Boolean).sort((a, b) => a - b),
       );
       assert.deepEqual([all.vertexOffsets.at(-1), all.faceOffsets.at(-1)], [all.vertices.length, all.faces.length]);
-      for (const [row, label] of all.ids.entries()) {
+      for (const [row, label] of all.labels.entries()) {
         const [first, end] = all.vertexOffsets.slice(row);
         const faces = all.faces.slice(all.faceOffsets[row], all.faceOffsets[row + 1]);
         const mask = mapped(labels, "uint8", (value) => value === label);
@@ -233,7 +233,7 @@ onEveryDevice("labelMeshes", (test) => {
 
   test("makes an octahedron of each of 100,000 one-voxel labels", { large: true }, async (device) => {
     const labels = fromIndices([40, 50, 50], "int32", (index) => 7 * (100_000 - index));
-    const { ids, faces, faceOffsets } = await labelMeshes(device.array(labels));
+    const { labels: ids, faces, faceOffsets } = await labelMeshes(device.array(labels));
     assert.deepEqual(await ids.read(), labels.data.toReversed());
     assert.ok((await faceOffsets.read()).every((offset, row) => offset === 8 * row));
     const corners = await faces.read();
@@ -241,7 +241,7 @@ onEveryDevice("labelMeshes", (test) => {
   });
 
   test("gives no meshes without labels, or for one that is absent", async (device) => {
-    const none = { ...EMPTY, ids: [], vertexOffsets: [0], faceOffsets: [0], vertexLabels: [] };
+    const none = { ...EMPTY, labels: [], vertexOffsets: [0], faceOffsets: [0], vertexLabels: [] };
     assert.deepEqual(await meshesOf(device, filled([3, 4, 5], "int32", 0)), none);
     assert.deepEqual(await meshesOf(device, filled([0, 4, 5], "int32", 0)), none);
     assert.deepEqual(await meshesOf(device, filled([3, 4, 5], "int32", 1), { label: 2 }), none);

@@ -7,7 +7,7 @@ import { checksum, fixturePath, readable } from "./support.js";
 
 // NumPy wrote these big-endian values after a header of 128 bytes.
 const path = fixturePath("int32.npy");
-const raw = { shape: [2, 3, 5], dtype: "int32", littleEndian: false, offset: 128 };
+const raw = { shape: [2, 3, 5], dtype: "int32", bigEndian: true, offset: 128 };
 
 function optionsFrom(flags) {
   const command = addImageOptions(new Command().exitOverride().configureOutput({ writeErr() {} }));
@@ -39,12 +39,12 @@ test("refuses a layout that makes no sense", async () => {
     ["shape", [2, 0]],
     ["shape", 30],
     ["dtype", "u2"],
-    ["littleEndian", 0],
+    ["bigEndian", 0],
     ["offset", -1],
   ]) {
     await assert.rejects(readImage(path, { raw: { ...raw, [name]: value } }), { argument: `raw.${name}` });
   }
-  await assert.rejects(readImage(path, { raw: { ...raw, bigEndian: true } }), { argument: "raw" });
+  await assert.rejects(readImage(path, { raw: { ...raw, byteOrder: "big" } }), { argument: "raw" });
   for (const flags of ["--shape 2,3", "--dtype uint8", "--big-endian", "--offset 0"]) {
     assert.throws(() => optionsFrom(flags), { name: "UsageError", message: /both --shape and --dtype/ });
   }

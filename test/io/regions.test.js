@@ -72,7 +72,7 @@ test("boxes of arrays with rows and planes larger than one read", async () => {
     [2, 400, 350],
   ]) {
     const bytes = new Uint8Array(noiseImage("float64", shape).data.buffer);
-    await assertRandomBoxes(bytes, `raw ${shape}`, { raw: { shape, dtype: "uint64", littleEndian: shape[0] === 1 } });
+    await assertRandomBoxes(bytes, `raw ${shape}`, { raw: { shape, dtype: "uint64", bigEndian: shape[0] !== 1 } });
   }
   const { data, shape } = noiseImage("float64", [3, 300, 310]);
   await assertRandomBoxes(

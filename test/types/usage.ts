@@ -17,7 +17,7 @@ import {
   vectorize,
 } from "voxkiln";
 import { label, mapBlocks, openVolume, spots, type Volume } from "voxkiln/blocks";
-import { fft, fftConvolve, fftfreq, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
+import { fft, fftconvolve, fftfreq, irfftn, phaseCrossCorrelation, rfftn, richardsonLucy } from "voxkiln/fft";
 import { gaussian } from "voxkiln/image";
 import { eigh, matmul, type QrOptions, qr, type SvdOptions, solve, svd } from "voxkiln/linalg";
 import { buildIndex, guidedFilter, nearestNeighbors, subtractOrigin } from "voxkiln/points";
@@ -115,7 +115,7 @@ vectorize((x) => x[0]);
 typeOf(fft(bytes)).is<NDArray<"complex64">>(true);
 typeOf(irfftn(rfftn(floats.astype("float64")), { s: floats.shape })).is<NDArray<"float64">>(true);
 typeOf(fftfreq(device, 8)).is<NDArray<"float32">>(true);
-typeOf(fftConvolve(waves, floats.astype("float64"))).is<NDArray<"complex128">>(true);
+typeOf(fftconvolve(waves, floats.astype("float64"))).is<NDArray<"complex128">>(true);
 typeOf(richardsonLucy(bytes, floats)).is<NDArray<"float32">>(true);
 typeOf((await phaseCrossCorrelation(floats, floats)).shift).is<number[]>(true);
 // @ts-expect-error: the signal is not real

@@ -58,7 +58,7 @@ onEveryDevice("denoise", (test) => {
       device,
       { positions: SHEET.points.data, attributes, faces: triangle, header: { comments: ["kept"] } },
       {
-        outliers: { k: 12, stdRatio: 1 },
+        removeOutliers: { k: 12, stdRatio: 1 },
         iterations: 0,
         onWarning: (text) => warnings.push(text),
         onProgress: (stage) => stages.push(stage),
@@ -124,7 +124,11 @@ onEveryDevice("denoise", (test) => {
   test("takes clouds of no, one and two points through every stage", async (device) => {
     for (const count of [0, 1, 2]) {
       const positions = numbers(Float64Array, 3 * count);
-      const { cloud, movement } = await denoise(device, positions, { outliers: true, voxelSize: 1, normals: true });
+      const { cloud, movement } = await denoise(device, positions, {
+        removeOutliers: true,
+        voxelSize: 1,
+        normals: true,
+      });
       assert.deepEqual(
         [cloud.positions, cloud.attributes.nz.length, movement],
         [positions, count, { mean: 0, rms: 0, max: 0, unmoved: count }],
@@ -138,7 +142,7 @@ onEveryDevice("denoise", (test) => {
     for (const [name, options] of Object.entries({
       radius: { radius: -1 },
       voxelSize: { voxelSize: 0 },
-      stdRatio: { outliers: { stdRatio: -1 } },
+      stdRatio: { removeOutliers: { stdRatio: -1 } },
       viewpoint: { normals: { viewpoint: [0] } },
       sigma: { sigma: 1 },
     })) {

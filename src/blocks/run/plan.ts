@@ -23,7 +23,7 @@ const SOURCE = v.strictObject({
       v.strictObject({
         shape: v.pipe(v.array(v.number()), v.readonly()),
         dtype: v.picklist(RAW_DTYPES as Exclude<(typeof RAW_DTYPES)[number], "complex64" | "complex128">[]),
-        littleEndian: v.optional(v.boolean()),
+        bigEndian: v.optional(v.boolean()),
         offset: index,
       }),
     ),

@@ -77,8 +77,18 @@ export const gaussianGradientMagnitude = inBlocks<image.DerivativeOptions>(
   blurReach,
   asFloat,
 );
-export const uniformFilter = inBlocks<image.UniformOptions>("uniformFilter", image.uniformFilter, windowReach, asFloat);
-export const medianFilter = inBlocks<image.RankOptions>("medianFilter", image.medianFilter, windowReach, unchanged);
+export const uniformFilter = inBlocks<image.UniformFilterOptions>(
+  "uniformFilter",
+  image.uniformFilter,
+  windowReach,
+  asFloat,
+);
+export const medianFilter = inBlocks<image.RankFilterOptions>(
+  "medianFilter",
+  image.medianFilter,
+  windowReach,
+  unchanged,
+);
 export const maximumFilter = inBlocks<image.ExtremeFilterOptions>(
   "maximumFilter",
   image.maximumFilter,

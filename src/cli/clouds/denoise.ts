@@ -57,7 +57,7 @@ function optionsFrom(flags: DenoiseFlags): DenoiseOptions {
     radius,
     epsilon,
     iterations,
-    outliers: removeOutliers && outlierOptions(flags),
+    removeOutliers: removeOutliers && outlierOptions(flags),
     voxelSize,
     normals: normals && { viewpoint },
   };
@@ -71,7 +71,7 @@ async function run(
   [output, preview]: readonly Target[],
 ): Promise<DenoiseRun> {
   const stages = [
-    options.outliers && "outliers",
+    options.removeOutliers && "outliers",
     "filter",
     options.voxelSize && "voxels",
     options.normals && "normals",

@@ -18,7 +18,8 @@ export interface DenoiseRun {
 
 export function describeRun({ path, flags, options, device, input, result, timings }: DenoiseRun): object {
   const { radius, epsilon, iterations, viewpoint = null, cloud, outliers, missing, movement } = result;
-  const outlierRule = typeof options.outliers === "object" ? outlierSettings("denoise", options.outliers) : null;
+  const outlierRule =
+    typeof options.removeOutliers === "object" ? outlierSettings("denoise", options.removeOutliers) : null;
   return {
     command: "denoise",
     input: { name: path, count: input.count, missing },
@@ -42,7 +43,7 @@ export function summarise({ path, flags, options, device, input, result, timings
   const fate = options.voxelSize === undefined ? "passed through" : "were dropped";
   const details = [
     `${setting("radius")}, ${setting("epsilon")}, ${describeCount(result.iterations, "iteration")}`,
-    options.outliers && `dropped ${describeCount(outliers, "outlier")}`,
+    options.removeOutliers && `dropped ${describeCount(outliers, "outlier")}`,
     `points moved by ${mean} on average (RMS ${rms}, at most ${max})`,
     isMostlyUnmoved && `${movement.unmoved} did not move: a point needs two others within the radius`,
     missing > 0 && `points that are NaN or infinite ${fate}: ${missing}`,

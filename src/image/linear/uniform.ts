@@ -8,7 +8,7 @@ import { IMAGE } from "../volume.js";
 import { writeBoxMeans } from "./box-means.js";
 import { type Filtered, type FilterOptions, requireBorder, writeFiltered } from "./filter.js";
 
-export interface UniformOptions<D extends DType = DType> extends FilterOptions<D> {
+export interface UniformFilterOptions<D extends DType = DType> extends FilterOptions<D> {
   /** The box's side in voxels, for all axes or for each. Default 3. */
   size?: number | readonly number[];
   /** Moves the box towards lower indices, for all axes or for each. Default 0. */
@@ -27,7 +27,7 @@ const MOST_WEIGHTED_SIZE = { gpu: 97, cpu: 25 };
  */
 export function uniformFilter<D extends DType>(
   image: NDArray<D>,
-  options: UniformOptions<D> = {},
+  options: UniformFilterOptions<D> = {},
 ): NDArray<Filtered<D>> {
   using work = new Workspace(OPERATION);
   const source = work.borrow("image", image, IMAGE);

@@ -21,8 +21,8 @@ export interface LabelMeshOptions {
 
 export interface LabelMeshes extends Mesh {
   /** The labels that have a mesh, ascending. */
-  ids: NDArray<"int32">;
-  /** The mesh of `ids[i]` has the rows of `vertices` from `vertexOffsets[i]` up to `vertexOffsets[i + 1]`. */
+  labels: NDArray<"int32">;
+  /** The mesh of `labels[i]` has the rows of `vertices` from `vertexOffsets[i]` up to `vertexOffsets[i + 1]`. */
   vertexOffsets: NDArray<"int32">;
   /** Likewise for `faces`, whose values count from the start of all vertices. */
   faceOffsets: NDArray<"int32">;
@@ -172,7 +172,7 @@ export async function labelMeshes(labels: NDArray, options: LabelMeshOptions = {
     vertices: work.result(mesh.vertices),
     faces: work.result(mesh.faces),
     normals: work.result(mesh.normals),
-    ids: work.result(gather(owners, boundaries.reinterpret("int32", [boundaries.size - 1]))),
+    labels: work.result(gather(owners, boundaries.reinterpret("int32", [boundaries.size - 1]))),
     vertexOffsets: work.result(gather(mesh.vertexStarts, boundaries)),
     faceOffsets: work.result(gather(mesh.faceStarts, boundaries)),
     vertexLabels: work.result(vertexLabels),

@@ -5,12 +5,12 @@ import { Workspace } from "../../array/workspace.js";
 import type { DType } from "../../dtype.js";
 import { IMAGE } from "../volume.js";
 import { boxMaxima } from "./box.js";
-import { filterVolume, RANK_OPTIONS, type RankOptions, requireReading } from "./filter.js";
+import { filterVolume, RANK_OPTIONS, type RankFilterOptions, requireReading } from "./filter.js";
 import { footprintMaxima } from "./footprint-maxima.js";
 import type { Reading } from "./keys.js";
 import { requireWindow, type Window } from "./window.js";
 
-export interface ExtremeFilterOptions<D extends DType = DType> extends RankOptions<D> {
+export interface ExtremeFilterOptions<D extends DType = DType> extends RankFilterOptions<D> {
   /** Moves the window towards lower indices, for all axes or for each. Default 0. */
   origin?: number | readonly number[];
 }

@@ -10,7 +10,7 @@ import { BORDER_MODES, type BorderMode } from "../border.js";
 import type { Reading } from "./keys.js";
 import type { WindowOptions } from "./window.js";
 
-export interface RankOptions<D extends DType = DType, Mode = BorderMode> extends WindowOptions {
+export interface RankFilterOptions<D extends DType = DType, Mode = BorderMode> extends WindowOptions {
   /** Default "reflect". */
   mode?: Mode;
   /** What lies past the edge in constant mode. For integers it is truncated and clipped to their range. Default 0. */

@@ -6,7 +6,7 @@ import type { In, Int, Out } from "../../compiler/language.js";
 import { type DType, itemSize } from "../../dtype.js";
 import { ceilDivide, sizeOf } from "../../shape.js";
 import { IMAGE } from "../volume.js";
-import { filterVolume, RANK_OPTIONS, type RankOptions, requireReading } from "./filter.js";
+import { filterVolume, RANK_OPTIONS, type RankFilterOptions, requireReading } from "./filter.js";
 import { ANY_FORMAT, decode, formatOf } from "./keys.js";
 import { merge, mergeAll, slidingMedians } from "./network.js";
 import { type Padded, padWithBorders, ROWS_PER_THREAD } from "./padded.js";
@@ -88,7 +88,7 @@ function slicesOf({ shape, flags }: Window, { pitches }: Padded): { offsets: num
  * indices. NaN counts as greater than every number, as in `sort`, and -0 is less than 0. Up to 125 cells that are known
  * on the host take a selection network (Adams 2021); other windows cost their cells times the dtype's bits.
  */
-export function medianFilter<D extends DType>(image: NDArray<D>, options: RankOptions<D> = {}): NDArray<D> {
+export function medianFilter<D extends DType>(image: NDArray<D>, options: RankFilterOptions<D> = {}): NDArray<D> {
   using work = new Workspace("medianFilter");
   const plain = work.borrow("image", image, IMAGE);
   requireOptions(work.operation, options, RANK_OPTIONS);

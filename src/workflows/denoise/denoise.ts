@@ -23,7 +23,7 @@ export type DenoiseStage = "outliers" | "filter" | "voxels" | "normals";
 
 export interface DenoiseOptions extends GuidedFilterOptions {
   /** Drops stray points before the filter: true, or the options of `removeOutliers`. */
-  outliers?: boolean | OutlierOptions;
+  removeOutliers?: boolean | OutlierOptions;
   /** After the filter, merges the points in each cube of this size. */
   voxelSize?: number;
   /** At the end, sets the attributes nx, ny, nz and curvature: true, or the options of `estimateNormals`. */
@@ -104,7 +104,7 @@ export async function denoise(device: Device, input: Input, options: DenoiseOpti
     "radius",
     "epsilon",
     "iterations",
-    "outliers",
+    "removeOutliers",
     "voxelSize",
     "normals",
     "onProgress",
@@ -114,7 +114,7 @@ export async function denoise(device: Device, input: Input, options: DenoiseOpti
   checkFilterOptions(OPERATION, options);
   if (voxelSize !== undefined) requireNumber(OPERATION, "voxelSize", voxelSize, POSITIVE);
   requireFunction(OPERATION, "onWarning", warn);
-  const outlierOptions = stageOptions(options.outliers, outlierSettings);
+  const outlierOptions = stageOptions(options.removeOutliers, outlierSettings);
   const normalsOptions = stageOptions(options.normals, normalsSettings);
   const stages = new Stages<DenoiseStage>(OPERATION, device, options.onProgress);
 

@@ -1,0 +1,72 @@
+// Describes all that users can name, a line for each. `node test/package/surface.js` prints the lines.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { API, SymbolFlags, TypeFlags } from "typescript/sync";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+/** Each entry point's name, and the path of its declarations. */
+export const ENTRY_POINTS = Object.entries(manifest.exports)
+  .filter(([, target]) => target.types)
+  .map(([path, { types }]) => [manifest.name + path.slice(1), join(root, types)]);
+
+const line = (subject, parts) => (parts.length > 0 ? `${subject}: ${[...new Set(parts)].sort().join(" ")}` : subject);
+const isOurs = (symbol) => !symbol.declarations.some(({ path }) => /[\\/]lib\.[\w.]+\.d\.ts$/.test(path));
+const hasOwnLine = (type) => type.getSymbol()?.flags & (SymbolFlags.Class | SymbolFlags.Interface);
+
+/** The fields of a type, or the strings that it may be. Those of JavaScript's own types are left out. */
+function membersOf(checker, type) {
+  if (type.flags & TypeFlags.StringLiteral) return [JSON.stringify(type.value)];
+  if (type.flags & TypeFlags.Union)
+    return type.getTypes().flatMap((choice) => (hasOwnLine(choice) ? [] : membersOf(checker, choice)));
+  if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection))) return [];
+  if (checker.isArrayLikeType(type)) return [];
+  return checker
+    .getPropertiesOfType(type)
+    .filter((member) => isOurs(member) && !member.name.includes("#"))
+    .map(({ name }) => name.replace(/^__@(\w+)@\d+$/, "[$1]"));
+}
+
+function describeExport(checker, entry, exported) {
+  const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+  const isType = symbol.flags & SymbolFlags.Type;
+  const kind = symbol.flags & SymbolFlags.Class ? "class" : isType ? "type" : "function";
+  const members = isType ? membersOf(checker, checker.getDeclaredTypeOfSymbol(symbol)) : [];
+  return line(`${entry} ${kind} ${exported.name}`, members);
+}
+
+/** What the declarations of each entry point export. */
+export function declaredNames() {
+  const api = new API({ cwd: root });
+  try {
+    const paths = ENTRY_POINTS.map(([, path]) => path);
+    const program = api.createProgram(paths, { strict: true, types: [] });
+    const { checker } = program.getProject();
+    return ENTRY_POINTS.flatMap(([entry, path]) =>
+      checker
+        .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(path)))
+        .map((exported) => describeExport(checker, entry, exported))
+        .sort(),
+    );
+  } finally {
+    api.close();
+  }
+}
+
+/** The flags of the program and of each command, as their help lists them. */
+export function commandFlags() {
+  const help = (...words) =>
+    execFileSync(process.execPath, [join(root, manifest.bin.voxkiln), ...words, "--help"], { encoding: "utf8" });
+  const flagsIn = (text) => [...text.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)/gm)].flatMap((match) => match.slice(1));
+  const overview = help();
+  const shared = flagsIn(overview).filter(Boolean);
+  const [, listing] = overview.match(/^Commands:\n(.*?)\n\n/ms);
+  const commands = listing.match(/(?<=^ {2})\w+/gm).filter((name) => name !== "help");
+  const ownFlags = (name) => flagsIn(help(name)).filter((flag) => flag && !shared.includes(flag));
+  return [line("command", shared), ...commands.sort().map((name) => line(`command ${name}`, ownFlags(name)))];
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) console.log([...declaredNames(), ...commandFlags()].join("\n"));
