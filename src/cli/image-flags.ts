@@ -1,10 +1,10 @@
 /** The flags that say how to open an image file. */
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { RealType } from "../dtype.js";
 import type { OpenOptions } from "../io/image-file.js";
 import { RAW_DTYPES } from "../io/open-options.js";
 import { UsageError } from "./failures.js";
-import { parseIndex } from "./flags.js";
+import { parseIndex, parseShape, refuse } from "./flag-values.js";
 
 export interface ImageFlags {
   shape?: number[];
@@ -38,14 +38,6 @@ export function openOptionsOf({ shape, dtype, bigEndian, offset, level, series, 
   return { level, series, rescale };
 }
 
-function parseShape(text: string): number[] {
-  const lengths = text.split(/[,x×]/i);
-  if (lengths.every((length) => /^\s*0*[1-9]\d{0,14}\s*$/.test(length))) return lengths.map(Number);
-  throw new InvalidArgumentError("It must be whole numbers above 0, the slowest axis first: z,y,x.");
-}
-
 function parseDType(text: string): string {
-  const dtype = RAW_DTYPES.find((name) => name === text.toLowerCase());
-  if (dtype) return dtype;
-  throw new InvalidArgumentError(`It must be one of ${RAW_DTYPES.join(", ")}.`);
+  return RAW_DTYPES.find((name) => name === text.toLowerCase()) ?? refuse(`be one of ${RAW_DTYPES.join(", ")}`);
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { addBenchCommand } from "./commands/bench.js";
 import { addConvertCommand } from "./commands/convert.js";
 import { addDemoCommand } from "./commands/demo.js";
 import { addDenoiseCommand } from "./commands/denoise.js";
@@ -21,6 +22,7 @@ Examples:
   voxkiln view results
   voxkiln particles sand.tif -o results
   voxkiln denoise scan.ply -o clean.ply
+  voxkiln bench
   voxkiln spots --help`;
 
 const program = new Command("voxkiln")
@@ -41,6 +43,7 @@ addConvertCommand(program);
 addViewCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
+addBenchCommand(program);
 addWorkerCommand(program);
 
 tolerateClosedPipes();

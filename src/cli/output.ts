@@ -1,4 +1,5 @@
 /** Results on standard output. */
+import type { DeviceInfo } from "../backends/contract.js";
 
 /** `voxkiln ... | head` must still finish its files. Output that is lost in any other way is a failure. */
 export function tolerateClosedPipes(): void {
@@ -33,4 +34,15 @@ export function describeLength(length: number): string {
 
 export function describeDuration(milliseconds: number): string {
   return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+/** How JSON names a device. */
+export type DeviceRecord = Pick<DeviceInfo, "id" | "kind" | "name" | "details">;
+
+export function describeDevice({ id, kind, name, details }: DeviceInfo): DeviceRecord {
+  return { id, kind, name, details };
+}
+
+export function roundedTimings(timings: Readonly<Record<string, number>>): Record<string, number> {
+  return Object.fromEntries(Object.entries(timings).map(([step, time]) => [step, Number(time.toFixed(2))]));
 }

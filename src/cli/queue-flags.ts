@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 import { parseAddress, type QueueSettings } from "../blocks/queue/address.js";
 import { explainFailure, UsageError } from "./failures.js";
-import { parsePositive } from "./flags.js";
+import { parsePositive } from "./flag-values.js";
 import { VERSION } from "./version.js";
 
 export interface QueueFlags {

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { openDevice } from "../../array/open.js";
 import { itemSize } from "../../dtype.js";
-import { DEFAULT_TRUNCATE, weightsFor } from "../../image/gaussian/gaussian.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
 import { openOptionsOf } from "../image-flags.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
@@ -14,12 +13,10 @@ import { type ImageJob, planJobs } from "./jobs.js";
 import { Ledger } from "./ledger.js";
 import { type Outcome, processImage, type Session, startReading } from "./process-image.js";
 import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
+import { checkSigmaSize } from "./sigma.js";
 
 export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {
   if (paths.includes("")) throw new UsageError("the name of an image must not be empty.");
-  if ((flags.minSize ?? 0) > (flags.maxSize ?? Infinity))
-    throw new UsageError("--min-size must not be above --max-size.");
-  if (flags.unit !== undefined && flags.spacing === undefined) throw new UsageError("--unit needs --spacing.");
   checkSigmaSize(flags.sigma);
   checkCompression(flags);
   const queue = await reachQueue(flags);
@@ -108,15 +105,6 @@ function checkCompression({ format = "tiff", compression = "none" }: AnalysisFla
   const own = format === "zarr" ? "zstd" : "deflate";
   if (compression !== "none" && compression !== own)
     throw new UsageError(`--format ${format} takes --compression none or ${own}.`);
-}
-
-/** The library knows the limit, but would state it only after an image has been read. */
-function checkSigmaSize(sigma: AnalysisFlags["sigma"] = 0): void {
-  try {
-    weightsFor("blur", Math.max(...[sigma].flat()), 1, DEFAULT_TRUNCATE);
-  } catch (cause) {
-    throw new UsageError(explainFailure(cause).replace("`sigma`", "--sigma"), { cause });
-  }
 }
 
 function summarise({ title, folder }: ImageJob, { record: { count, device, timings }, remark }: Outcome): void {

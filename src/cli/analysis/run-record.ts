@@ -1,8 +1,9 @@
 /** What run.json says. Programs read it, so a field may be added, but changing one needs a new format version. */
-import type { DeviceInfo } from "../../backends/contract.js";
+
 import type { DType } from "../../dtype.js";
 import type { OpenOptions } from "../../io/image-file.js";
 import type { ImageHeader } from "../../io/stored-image.js";
+import { type DeviceRecord, describeDevice, roundedTimings } from "../output.js";
 import { VERSION } from "../version.js";
 import type { Timings } from "./analysis.js";
 import type { Result } from "./result-files.js";
@@ -40,15 +41,15 @@ export interface RunRecord {
   };
   readonly parameters: { readonly channel: number | null; readonly time: number | null };
   readonly count: number;
-  readonly device: Pick<DeviceInfo, "id" | "kind" | "name" | "details">;
+  readonly device: DeviceRecord;
   readonly timings: Timings;
 }
 
 export function describeRun({ source, header, result }: Run, laterTimings: Timings): RunRecord {
   const { channel = null, time = null, ...file } = source;
   const { shape, axes, dtype, spacing = null, unit = null } = header;
-  const steps = Object.entries({ ...result.timings, ...laterTimings });
-  steps.push(["total", steps.reduce((total, [, milliseconds]) => total + milliseconds, 0)]);
+  const steps = { ...result.timings, ...laterTimings };
+  const total = Object.values(steps).reduce((sum, milliseconds) => sum + milliseconds, 0);
   return {
     formatVersion: 1,
     voxkilnVersion: VERSION,
@@ -58,10 +59,6 @@ export function describeRun({ source, header, result }: Run, laterTimings: Timin
     parameters: { ...result.record.parameters, channel, time },
     count: result.objects.label.length,
     device: describeDevice(result.device),
-    timings: Object.fromEntries(steps.map(([step, milliseconds]) => [step, Number(milliseconds.toFixed(2))])),
+    timings: roundedTimings({ ...steps, total }),
   };
-}
-
-export function describeDevice({ id, kind, name, details }: DeviceInfo): RunRecord["device"] {
-  return { id, kind, name, details };
 }

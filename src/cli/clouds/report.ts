@@ -3,8 +3,7 @@ import type { DeviceInfo } from "../../backends/contract.js";
 import type { PointCloud } from "../../io/point-cloud.js";
 import { outlierSettings } from "../../points/outliers.js";
 import type { DenoiseOptions, DenoiseResult } from "../../workflows/denoise/denoise.js";
-import { describeDevice } from "../analysis/run-record.js";
-import { describeCount, describeDuration, describeLength } from "../output.js";
+import { describeCount, describeDevice, describeDuration, describeLength, roundedTimings } from "../output.js";
 
 export interface DenoiseRun {
   readonly path: string;
@@ -28,7 +27,7 @@ export function describeRun({ path, flags, options, device, input, result, timin
     outliers,
     movement,
     device: describeDevice(device),
-    timings: Object.fromEntries(Object.entries(timings).map(([step, time]) => [step, Number(time.toFixed(2))])),
+    timings: roundedTimings(timings),
     output: flags.output,
     preview: flags.preview ?? null,
   };

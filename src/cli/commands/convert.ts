@@ -1,15 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ConvertFlags, RegionFlag } from "../convert/conversion.js";
-import {
-  encodingOption,
-  forceOption,
-  jsonOption,
-  kindOption,
-  parseIndex,
-  parseName,
-  parsePositive,
-  parseWholeFrom,
-} from "../flags.js";
+import { parseIndex, parseName, parsePositive, parseWholeFrom } from "../flag-values.js";
+import { encodingOption, forceOption, jsonOption, kindOption } from "../flags.js";
 import { addImageOptions } from "../image-flags.js";
 
 const NOTES = `

@@ -1,20 +1,7 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import type { Command } from "commander";
-import type { Device } from "../../array/device.js";
-import type { DemoResult } from "../../workflows/demo/demo.js";
-import { CommandError } from "../failures.js";
-import { type CommonFlags, deviceOption, forceOption, jsonOption, outputOption } from "../flags.js";
-import { describeCount, describeDuration, describeLength, printJson, printLine } from "../output.js";
-import { Progress } from "../progress.js";
-import type { ResultFolder } from "../result-folder.js";
+import type { DemoFlags } from "../demo.js";
+import { deviceOption, forceOption, jsonOption, outputOption } from "../flags.js";
 
-interface DemoFlags extends CommonFlags {
-  output?: string;
-}
-
-const STACK_FILE = "stack.tif";
-const CLOUD_FILES = ["cloud.ply", "denoised.ply", "denoised.png"];
 const EXAMPLES = `
 Examples:
   voxkiln demo
@@ -29,78 +16,8 @@ export function addDemoCommand(program: Command): void {
     .addOption(forceOption())
     .addOption(jsonOption())
     .addHelpText("after", EXAMPLES)
-    .action(runDemo);
-}
-
-async function runDemo(flags: DemoFlags): Promise<void> {
-  const [{ openDevice }, { describeDevice }] = await Promise.all([
-    import("../../array/open.js"),
-    import("../analysis/run-record.js"),
-  ]);
-  const folder = flags.output === undefined ? undefined : await checkedFolder(flags.output, flags);
-  using device = (await openDevice(flags.device)).scope();
-  const outcome = await runAndSave(device, folder);
-  const { expected, found, spurious, milliseconds } = outcome;
-  const { noisy, denoised: _, ...cloud } = outcome.cloud;
-  const isCorrect = outcome.isCorrect && cloud.isCorrect;
-
-  if (flags.json) {
-    const output = folder?.path ?? null;
-    printJson({ expected, found, spurious, isCorrect, device: describeDevice(device), milliseconds, output, cloud });
-  } else {
-    const score = `found ${found} of ${expected} nuclei and ${describeCount(spurious, "false object")}`;
-    printLine(`demo: ${score} on ${device.id} (${device.name}) in ${describeDuration(milliseconds)}`);
-    const [before, after] = [cloud.errorBefore, cloud.errorAfter].map(describeLength);
-    const gain = `from ${before} to ${after} mm off their surface`;
-    printLine(`demo: denoised ${noisy.count} points ${gain} in ${describeDuration(cloud.milliseconds)}`);
-    printLine(
-      folder ? `The data and the results are in ${folder.path}` : "Add -o DIR to keep the data and the results.",
-    );
-  }
-  if (!isCorrect) throw new CommandError(`the result on ${device.id} is wrong. voxkiln doctor tests each device.`);
-}
-
-async function checkedFolder(path: string, { force }: DemoFlags): Promise<ResultFolder> {
-  const [{ ResultFolder }, { RESULT_FILES }] = await Promise.all([
-    import("../result-folder.js"),
-    import("../analysis/result-files.js"),
-  ]);
-  const folder = new ResultFolder(path, [STACK_FILE, ...RESULT_FILES, ...CLOUD_FILES], { force });
-  await folder.check();
-  return folder;
-}
-
-async function runAndSave(device: Device, folder: ResultFolder | undefined): Promise<DemoResult> {
-  using progress = new Progress("demo", folder ? ["compute", "write"] : ["compute"]);
-  const { demo } = await import("../../workflows/demo/demo.js");
-  const outcome = await demo(device);
-  await folder?.write(async (staging) => {
-    progress.begin("write");
-    const [{ writeImage }, { writeResultFiles }, { spotsFinding }, { resultOf }] = await Promise.all([
-      import("../../io/write-image.js"),
-      import("../analysis/result-files.js"),
-      import("../analysis/spots.js"),
-      import("../analysis/in-memory.js"),
-    ]);
-    const { stack, spots: result } = outcome;
-    await writeImage(join(staging, STACK_FILE), stack);
-    await writeResultFiles(staging, {
-      source: { name: STACK_FILE },
-      header: stack,
-      result: resultOf(spotsFinding(device.array(stack), result), stack),
+    .action(async (flags: DemoFlags) => {
+      const { runDemo } = await import("../demo.js");
+      await runDemo(flags);
     });
-    await saveCloudCase(staging, outcome);
-  });
-  return outcome;
-}
-
-async function saveCloudCase(folder: string, { cloud: { noisy, denoised } }: DemoResult): Promise<void> {
-  const [{ writePoints }, { renderComparison }] = await Promise.all([
-    import("../../io/write-points.js"),
-    import("../../viewer/clouds/comparison.js"),
-  ]);
-  const [before, after, picture] = CLOUD_FILES.map((name) => join(folder, name));
-  await writePoints(before, noisy);
-  await writePoints(after, denoised.cloud);
-  await writeFile(picture, renderComparison(noisy.positions, denoised.cloud.positions, denoised.radius));
 }

@@ -1,17 +1,7 @@
 import { type Command, Option } from "commander";
 import type { DenoiseFlags } from "../clouds/denoise.js";
-import {
-  deviceOption,
-  encodingOption,
-  forceOption,
-  jsonOption,
-  outputOption,
-  parseDistance,
-  parseName,
-  parsePosition,
-  parsePositive,
-  parseWholeFrom,
-} from "../flags.js";
+import { parseDistance, parseName, parsePosition, parsePositive, parseWholeFrom } from "../flag-values.js";
+import { deviceOption, encodingOption, forceOption, jsonOption, outputOption } from "../flags.js";
 
 const NOTES = `
 Lengths are in the units of the coordinates. Points keep their order and their

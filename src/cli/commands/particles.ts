@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
+import { addAnalysisOptions, addSizeOptions } from "../analysis/flags.js";
 import type { ParticlesFlags } from "../analysis/particles.js";
-import { addAnalysisOptions, parseDistances, parseLevel, parsePositive } from "../flags.js";
-import { addImageOptions } from "../image-flags.js";
-import { addQueueOptions } from "../queue-flags.js";
+import { parseDistances, parseLevel, parsePositive } from "../flag-values.js";
 
 const NOTES = `
 It writes labels.tif, objects.csv, preview.png and run.json. Several images or
@@ -40,7 +39,7 @@ export function addParticlesCommand(program: Command): void {
     .addOption(
       new Option("--mesh [format]", "also write meshes.ply or meshes.stl").choices(["ply", "stl"]).preset("ply"),
     );
-  addQueueOptions(addImageOptions(addAnalysisOptions(command, "(default: 8, or 0 with --labels)")))
+  addAnalysisOptions(addSizeOptions(command, "8, or 0 with --labels"))
     .addHelpText("after", NOTES)
     .action(async (paths: string[]) => {
       const [{ analyseAll }, { particlesAnalysis }] = await Promise.all([

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { forceOption, jsonOption, outputOption, parseIndex, parseName } from "../flags.js";
+import { parseIndex, parseName } from "../flag-values.js";
+import { forceOption, jsonOption, outputOption } from "../flags.js";
 import { addImageOptions } from "../image-flags.js";
 import type { ViewFlags } from "../viewing.js";
 

@@ -3,7 +3,8 @@ import { type Command, Option } from "commander";
 import { describeAddress } from "../../blocks/queue/address.js";
 import type { BlockJob } from "../../blocks/queue/job.js";
 import { CommandError, explainFailure, reportFailure } from "../failures.js";
-import { type CommonFlags, deviceOption, parseMemory, parseName } from "../flags.js";
+import { parseName } from "../flag-values.js";
+import { type CommonFlags, deviceOption, memoryOption } from "../flags.js";
 import { describeDuration, printable } from "../output.js";
 import { addQueueOptions, type QueueFlags, queueSettingsOf } from "../queue-flags.js";
 
@@ -32,11 +33,7 @@ export function addWorkerCommand(program: Command): void {
       new Option("--root <dir>", "the only folder that it reads and writes").argParser(parseName).makeOptionMandatory(),
     )
     .addOption(deviceOption())
-    .option(
-      "--memory <size>",
-      "the most memory to use, such as 512M or 2G (default: most of the device's)",
-      parseMemory,
-    );
+    .addOption(memoryOption());
   addQueueOptions(command, "the Redis to take work from")
     .addHelpText("after", NOTES)
     .action(() => runWorker(command.optsWithGlobals<WorkerFlags>()));

@@ -4,7 +4,7 @@ import type { WriteImageOptions } from "../../io/image-format.js";
 import type { FileKind } from "../../io/node/file-kind.js";
 import type { PointEncoding } from "../../io/write-points.js";
 import { CommandError, explainFailure, UsageError } from "../failures.js";
-import type { CommonFlags } from "../flags.js";
+import { type CommonFlags, flagFor } from "../flags.js";
 import type { ImageFlags } from "../image-flags.js";
 
 /** By the letter of an axis, in lower case. Without an end, a range reaches that of its axis. */
@@ -26,10 +26,6 @@ export interface Conversion {
   /** The same for programs. */
   facts: object;
   warnings: string[];
-}
-
-export function flagFor(option: string): string {
-  return `--${option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
 
 /** Runs a check of the library's, and turns its complaint about an argument into one about a flag or about the data. */

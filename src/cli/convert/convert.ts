@@ -4,10 +4,11 @@ import { type FileKind, identifyFile } from "../../io/node/file-kind.js";
 import { isPointsPath } from "../../io/write-points.js";
 import { imageFormatOf } from "../../io/write-stored-image.js";
 import { UsageError } from "../failures.js";
+import { flagFor } from "../flags.js";
 import { openOptionsOf } from "../image-flags.js";
 import { describeDuration, printJson, printLine } from "../output.js";
 import { convertCloud } from "./cloud.js";
-import { type ConvertFlags, flagFor } from "./conversion.js";
+import type { ConvertFlags } from "./conversion.js";
 import { convertImage } from "./image.js";
 
 const NOUNS = { image: "an image", cloud: "a point cloud" };
