@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { add, kernel } from "voxkiln";
+import { add } from "voxkiln";
 import { onEveryDevice } from "../support/devices.js";
+import { increment } from "./support.js";
 
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
@@ -11,10 +12,6 @@ function heapBytes() {
   collectGarbage();
   return process.memoryUsage().heapUsed;
 }
-
-const increment = kernel((k, a) => {
-  a[k.index[0]] += 1;
-});
 
 onEveryDevice("long loops", (test) => {
   test("100,000 operations hold memory flat, bounds checks and all", { large: true }, async (device) => {

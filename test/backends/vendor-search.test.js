@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { describe, test } from "node:test";
 import { CudaLibraries } from "../../dist/backends/cuda/libraries/libraries.js";
@@ -8,11 +7,11 @@ import { listPlaces } from "../../dist/backends/cuda/libraries/places.js";
 import { LibrarySearch } from "../../dist/backends/cuda/libraries/search.js";
 import { withoutTf32 } from "../../dist/backends/cuda/libraries/tf32.js";
 import { describeLibraries } from "../../dist/cli/commands/doctor.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 /** A made-up machine. `files` are paths, or pairs of a path and its text. In `env`, "@" stands for the root. */
 function machine(t, isWindows, files, env = {}) {
-  const root = mkdtempSync(join(tmpdir(), "voxkiln-search-"));
-  t.after(() => rmSync(root, { recursive: true }));
+  const root = temporaryFolder(t);
   for (const [path, text = ""] of files.map((file) => [file].flat())) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text.replaceAll("@", root));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { label, mapBlocks, maximumFilter, openVolume, readVolume, writeVolume } from "voxkiln/blocks";
@@ -9,15 +9,10 @@ import { assertArraysEqual } from "../support/assertions.js";
 import { onEveryDevice } from "../support/devices.js";
 import { uniformNoise } from "../support/generators.js";
 import { download } from "../support/host-arrays.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 const CALIBRATION = { spacing: [2, 0.5, 0.5], unit: "mm" };
 const IMAGE = { ...uniformNoise([21, 70, 300], { seed: 1, dtype: "uint16", low: 0, high: 9000 }), ...CALIBRATION };
-
-function temporaryFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), "voxkiln-blocks-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
 
 onEveryDevice("volumes in files", (register) => {
   const test = (name, body) => register(name, { large: true }, body);

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import exampleConfig from "../../examples/browser/vite.config.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const ISOLATING_HEADERS = exampleConfig.server.headers;
+const ISOLATING_HEADERS = exampleConfig.server.headers;
 
 const BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 /** Beside playwright's own, which keep Chromium off the network. These bring a software adapter for WebGPU. */

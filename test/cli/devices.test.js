@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { reasonToSkip } from "../support/devices.js";
 import { mapped } from "../support/host-arrays.js";
-import { sampleVolume } from "../support/sample-data.js";
+import { NO_SAMPLE_DATA, sampleVolume } from "../support/sample-data.js";
 import { sandbox, twoSpots } from "./support.js";
 
 test("a float64 file is refused on --device webgpu", { skip: reasonToSkip("webgpu") }, async (t) => {
@@ -22,7 +22,7 @@ test("a float64 file runs on the best device that can take it", async (t) => {
 const embryo = sampleVolume("embryo-16-nuclei.tif");
 
 for (const kind of ["cuda", "webgpu"]) {
-  const skip = reasonToSkip(kind) ?? (!embryo && "no sample data; VOXKILN_SAMPLE_DATA names its folder");
+  const skip = reasonToSkip(kind) ?? (!embryo && NO_SAMPLE_DATA);
   test(`the embryo has the same 16 objects on ${kind} as on the CPU`, { skip }, (t) => {
     const box = sandbox(t);
     for (const device of ["cpu", kind]) {

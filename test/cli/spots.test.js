@@ -13,8 +13,9 @@ import { ResultFolder } from "../../dist/cli/result-folder.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
 import { fromPoints, mapped } from "../support/host-arrays.js";
+import { PYTHON, withoutPython } from "../support/python.js";
 import { sum } from "../support/reductions.js";
-import { sampleVolume } from "../support/sample-data.js";
+import { NO_SAMPLE_DATA, sampleVolume } from "../support/sample-data.js";
 import { RESULT_FILES, sandbox, twoSpots, withoutProgress } from "./support.js";
 
 const COLUMNS = (
@@ -128,10 +129,9 @@ test("70,000 objects give 32-bit labels", async (t) => {
   assert.deepEqual([dtype, shape, spacing, new Set(data).size], ["int32", image.shape, [2, 0.5, 0.5], 70_001]);
   assert.equal(box.rows("out/objects.csv").length, 70_000);
 
-  const python = process.env.VOXKILN_PYTHON;
-  await t.test("which tifffile reads", { skip: !python && "set VOXKILN_PYTHON to a Python that has tifffile" }, () => {
+  await t.test("which tifffile reads", { skip: withoutPython("tifffile") }, () => {
     const script = fileURLToPath(new URL("../io/describe-files.py", import.meta.url));
-    const { stdout, stderr } = spawnSync(python, [script, box.path("out/labels.tif")], { encoding: "utf8" });
+    const { stdout, stderr } = spawnSync(PYTHON, [script, box.path("out/labels.tif")], { encoding: "utf8" });
     assert.equal(stderr, "");
     const expected = { convention: "ome", axes: "ZYX", spacing, unit: "µm", shape, dtype, sha256: checksum(data) };
     assert.deepEqual(JSON.parse(stdout), [expected]);
@@ -161,26 +161,21 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
   assert.equal(device.memory().liveBytes, 0);
 });
 
-function sample(name) {
-  const path = sampleVolume(name);
-  return { path, skip: !path && "no sample data; VOXKILN_SAMPLE_DATA names its folder" };
-}
-
-const embryo = sample("embryo-16-nuclei.tif");
+const embryo = sampleVolume("embryo-16-nuclei.tif");
 for (const { id } of await listDevices()) {
-  test(`finds the embryo's 16 nuclei on ${id}`, { skip: embryo.skip }, (t) => {
+  test(`finds the embryo's 16 nuclei on ${id}`, { skip: !embryo && NO_SAMPLE_DATA }, (t) => {
     const box = sandbox(t);
-    box.succeeds(["spots", embryo.path, "--sigma", "2", "--min-distance", "3", "-o", "out", "--device", id]);
+    box.succeeds(["spots", embryo, "--sigma", "2", "--min-distance", "3", "-o", "out", "--device", id]);
     assert.deepEqual([box.rows("out/objects.csv").length, box.json("out/run.json").device.id], [16, id]);
   });
 }
 
-const hyperstack = sample("spots-two-channel-hyperstack.tif");
-test("keeps the calibration of a real hyperstack", { skip: hyperstack.skip }, async (t) => {
+const hyperstack = sampleVolume("spots-two-channel-hyperstack.tif");
+test("keeps the calibration of a real hyperstack", { skip: !hyperstack && NO_SAMPLE_DATA }, async (t) => {
   const box = sandbox(t);
-  box.fails(["spots", hyperstack.path, "-o", "out"], 1, /2 channels: 0, 1\. Choose one with --channel/);
-  box.succeeds(["spots", hyperstack.path, "-o", "out", "--channel", "0"]);
-  const [stack, labels] = [await readImage(hyperstack.path), await readImage(box.path("out/labels.tif"))];
+  box.fails(["spots", hyperstack, "-o", "out"], 1, /2 channels: 0, 1\. Choose one with --channel/);
+  box.succeeds(["spots", hyperstack, "-o", "out", "--channel", "0"]);
+  const [stack, labels] = [await readImage(hyperstack), await readImage(box.path("out/labels.tif"))];
   assert.deepEqual([labels.shape, labels.unit], [[17, 88, 89], stack.unit]);
   assertSpacing(labels.spacing, stack.spacing);
   const [{ volume, voxel_count }] = box.rows("out/objects.csv");

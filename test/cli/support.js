@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
 import { spotsInNoise } from "../support/generators.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const RESULT_FILES = ["labels.tif", "objects.csv", "preview.png", "run.json"];
@@ -22,8 +22,7 @@ export function twoSpots(shape = [16, 24, 40]) {
 
 /** A temporary folder to run commands in. They use the CPU, since a GPU takes longer to open than they do to run. */
 export function sandbox(t) {
-  const folder = mkdtempSync(join(tmpdir(), "voxkiln-cli-"));
-  t.after(() => rmSync(folder, { recursive: true }));
+  const folder = temporaryFolder(t);
   const path = (name) => join(folder, name);
   const text = (name) => readFileSync(path(name), "utf8");
   const list = (name = ".") =>

@@ -6,7 +6,7 @@ export const ROOT_ULPS = DIVISION_ULPS + 2;
 
 const LEAST_NORMAL = 2 ** -126;
 const isSubnormal = (value) => value !== 0 && Math.abs(value) < LEAST_NORMAL;
-const keptOrFlushed = (value) => (isSubnormal(value) ? [value, 0, -0] : [value]);
+export const keptOrFlushed = (value) => (isSubnormal(value) ? [value, 0, -0] : [value]);
 const ulpOf = (value) => 2 ** (Math.floor(Math.log2(Math.max(Math.abs(value), LEAST_NORMAL))) - 23);
 
 /** Whether `actual` is within `ulps` of what `model` gives, with any of the subnormal inputs and results flushed. */

@@ -18,7 +18,7 @@ export function specialValues(dtype) {
 }
 
 /** Seeded ways to draw numbers. Each gives a function from a sample's number to its value. */
-export function samplers(dtype) {
+function samplers(dtype) {
   const { precision, leastExponent, overflowExponent } = FORMATS[dtype];
   let seeds = 0;
   const between = (low, high) => {

@@ -3,7 +3,7 @@ import { kernel } from "voxkiln";
 import { onEveryDevice } from "../support/devices.js";
 import { hasLooseFloats } from "../support/features.js";
 import { filled, fromList } from "../support/host-arrays.js";
-import { DIVISION_ULPS, ROOT_ULPS } from "./loose-floats.js";
+import { DIVISION_ULPS, keptOrFlushed, ROOT_ULPS } from "./loose-floats.js";
 import { binaryRows, errorInUlps, FORMATS, specialValues, unaryRows } from "./math-samples.js";
 import { FLOAT_TYPES } from "./numbers.js";
 import { pairsOf } from "./support.js";
@@ -60,12 +60,10 @@ function evaluate(device, compute, rows, { from, to, name }) {
   );
 }
 
-const isSubnormal = (value) => value !== 0 && Math.abs(value) < 2 ** -126;
-
 /** The error if any subnormal argument, and a result that is about subnormal, may have been flushed to zero. */
 function errorWithFlushing(actual, model, row, ulps) {
   const readings = row.reduce(
-    (lists, value) => lists.flatMap((list) => (isSubnormal(value) ? [value, 0, -0] : [value]).map((x) => [...list, x])),
+    (lists, value) => lists.flatMap((list) => keptOrFlushed(value).map((x) => [...list, x])),
     [[]],
   );
   const errors = readings.map((reading) => {

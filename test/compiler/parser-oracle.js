@@ -31,7 +31,7 @@ export function compareBody(body) {
   assertSameTree(parseSource(text), acorn.parseExpressionAt(text, 0, OPTIONS), 0, text);
 }
 
-export function parseProgram(code) {
+function parseProgram(code) {
   try {
     return acorn.parse(code, { ...OPTIONS, sourceType: "module" });
   } catch {

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { fftconvolve, phaseCrossCorrelation, richardsonLucy } from "voxkiln/fft";
 import { assertArraysClose, assertNear } from "../support/assertions.js";
 import { assertRefuses, FOUR_DIMENSIONS, testBadInput } from "../support/bad-input.js";
+import { isDouble } from "../support/features.js";
 import { loadCases } from "../support/fixtures.js";
 import { download, filled, fromPoints } from "../support/host-arrays.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { asView } from "../support/views.js";
-import { assertClose, describeArray, isDouble, noise, onEveryFft } from "./support.js";
+import { assertClose, describeArray, noise, onEveryFft } from "./support.js";
 
 const ones = (...shape) => filled(shape, "float32", 1);
 

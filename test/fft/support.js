@@ -1,6 +1,7 @@
 import { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn } from "voxkiln/fft";
 import { assertArraysClose } from "../support/assertions.js";
 import { onEveryDeviceAndLibrary } from "../support/devices.js";
+import { isDouble } from "../support/features.js";
 import { randomFraction } from "../support/generators.js";
 import { sizeOf } from "../support/grid.js";
 import { PART_TYPES, TYPED_ARRAYS } from "../support/host-arrays.js";
@@ -9,7 +10,6 @@ export const TRANSFORMS = { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, 
 
 export const onEveryFft = (title, register) => onEveryDeviceAndLibrary(title, ["fft"], register);
 
-export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
 export const describeArray = ({ dtype, shape }) => `${dtype} [${shape}]`;
 
 export function assertClose(actual, expected) {

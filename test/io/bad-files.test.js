@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { readImage } from "voxkiln/io";
+import { temporaryFolder } from "../support/temporary-folder.js";
 import {
   checksum,
   entryOffset,
@@ -13,7 +14,6 @@ import {
   noiseImage,
   readable,
   seededIntegers,
-  temporaryFolder,
 } from "./support.js";
 
 const [WIDTH, HEIGHT, ROWS_PER_STRIP, STRIP_BYTES] = [256, 257, 278, 279];

@@ -3,7 +3,8 @@ import { appendFileSync, copyFileSync, openAsBlob, readFileSync } from "node:fs"
 import { join } from "node:path";
 import { test } from "node:test";
 import { readImage, writeImage } from "voxkiln/io";
-import { checksum, fixtureBytes, fixturePath, noiseImage, readable, temporaryFolder } from "./support.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
+import { checksum, fixtureBytes, fixturePath, noiseImage, readable } from "./support.js";
 
 test("a Blob gives the same values as a path", async () => {
   for (const [name, { sha256 }] of Object.entries(readable)) {

@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { temporaryFolder } from "./support.js";
+import { readImage } from "voxkiln/io";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 export const FOLDERS = JSON.parse(readFileSync(new URL("../fixtures/data/io-folders.json", import.meta.url), "utf8"));
 
@@ -28,3 +30,6 @@ export function withDocument(name, path, change) {
   change(document);
   return { ...files, [path]: JSON.stringify(document) };
 }
+
+export const assertRefused = (t, files, message) =>
+  assert.rejects(readImage(folderWith(t, files)), { name: "FileError", message });

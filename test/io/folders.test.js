@@ -4,11 +4,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { readImage } from "voxkiln/io";
 import { withImage } from "../../dist/io/open-image.js";
-import { FOLDERS, filesOf, folderWith, withDocument } from "./folders.js";
+import { assertRefused, FOLDERS, filesOf, folderWith, withDocument } from "./folders.js";
 import { assertSpacing, checksum, MUTATIONS, seededIntegers } from "./support.js";
-
-const assertRefused = (t, files, message) =>
-  assert.rejects(readImage(folderWith(t, files)), { name: "FileError", message });
 
 for (const [name, { images }] of Object.entries(FOLDERS)) {
   test(`reads ${name}`, async (t) => {

@@ -8,7 +8,7 @@ import { writeMesh, writePoints } from "voxkiln/io";
 import { assertNear } from "../support/assertions.js";
 import { filled } from "../support/host-arrays.js";
 import { assertWatertight, cross, dot, minus, volumeOf } from "../support/meshes.js";
-import { temporaryFolder } from "./support.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 const PLY_TYPES = {
   char: ["readInt8", 1],

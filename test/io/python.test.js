@@ -5,15 +5,16 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
 import { writeStoredImage } from "../../dist/io/write-stored-image.js";
-import { assertSpacing, checksum, noiseImage, temporaryFolder } from "./support.js";
+import { PYTHON, withoutPython } from "../support/python.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
+import { assertSpacing, checksum, noiseImage } from "./support.js";
 import { WRITTEN_CASES } from "./written-cases.js";
 
-const python = process.env.VOXKILN_PYTHON;
-const skip = !python && "set VOXKILN_PYTHON to a Python that has tifffile";
+const skip = withoutPython("tifffile");
 
 async function assertPythonReads(t, folder, cases) {
   const script = fileURLToPath(new URL("describe-files.py", import.meta.url));
-  const run = spawnSync(python, [script, ...cases.map(([name]) => join(folder, name))], { encoding: "utf8" });
+  const run = spawnSync(PYTHON, [script, ...cases.map(([name]) => join(folder, name))], { encoding: "utf8" });
   assert.ifError(run.error);
   assert.equal(run.stderr, "", "tifffile complained");
   const descriptions = JSON.parse(run.stdout);

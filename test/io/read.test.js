@@ -9,7 +9,8 @@ import { memorySource } from "../../dist/io/byte-source.js";
 import { identifyImage } from "../../dist/io/formats.js";
 import { atIndex } from "../../dist/io/select.js";
 import { readWhole } from "../../dist/io/stored-image.js";
-import { assertSpacing, checksum, fixtureBytes, fixturePath, readable, refused, temporaryFolder } from "./support.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
+import { assertSpacing, checksum, fixtureBytes, fixturePath, readable, refused } from "./support.js";
 
 for (const [name, expected] of Object.entries(readable)) {
   test(`reads ${name}`, async () => {

@@ -10,6 +10,7 @@ import { encodeNpyHeader } from "../../dist/io/npy/header.js";
 import { withImage } from "../../dist/io/open-image.js";
 import { select } from "../../dist/io/select.js";
 import { readWhole } from "../../dist/io/stored-image.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 import { FOLDERS, filesOf, folderWith } from "./folders.js";
 import {
   entryOffset,
@@ -19,7 +20,6 @@ import {
   noiseImage,
   readable,
   seededIntegers,
-  temporaryFolder,
 } from "./support.js";
 
 /** A box of an array in memory, value by value. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { readImage } from "voxkiln/io";
-import { folderWith } from "./folders.js";
+import { assertRefused, folderWith } from "./folders.js";
 import { entryOffset, fixtureBytes } from "./support.js";
 
 /** A TIFF of 4 by 6 pixels, whose first has this value. */
@@ -20,9 +20,6 @@ async function assertOrder(t, names, expected, others = {}) {
   assert.deepEqual([...data.filter((_, place) => place % 24 === 0)], [...names.keys()]);
   assert.match(notes.join("\n"), expected.note ?? /^$/);
 }
-
-const assertRefused = (t, files, message) =>
-  assert.rejects(readImage(folderWith(t, files)), { name: "FileError", message });
 
 test("stacks in natural order, whatever the padding, case or extension", async (t) => {
   await assertOrder(t, ["Schnitt 8.tif", "schnitt 09.TIF", "Schnitt 10.tiff", "Schnitt 11.dat", "Schnitt 12"], {});

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { typedArrayClass } from "../../dist/dtype.js";
 
@@ -14,11 +12,7 @@ export const MUTATIONS = Number(process.env.VOXKILN_MUTATIONS ?? 40);
 
 export const checksum = (data) => createHash("sha256").update(data).digest("hex");
 
-export function temporaryFolder(t) {
-  const folder = mkdtempSync(join(tmpdir(), "voxkiln-io-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
+export { temporaryFolder } from "../support/temporary-folder.js";
 
 /** Whole numbers below a limit, the same ones in every run. */
 export function seededIntegers(seed) {

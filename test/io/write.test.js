@@ -6,7 +6,8 @@ import { pathToFileURL } from "node:url";
 import { readImage, writeImage } from "voxkiln/io";
 import { writeAtomically } from "../../dist/io/node/write-atomically.js";
 import { writeStoredImage } from "../../dist/io/write-stored-image.js";
-import { assertSpacing, fixtureBytes, fixturePath, noiseImage, temporaryFolder } from "./support.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
+import { assertSpacing, fixtureBytes, fixturePath, noiseImage } from "./support.js";
 import { WRITTEN_CASES } from "./written-cases.js";
 
 const MARKS = { imagej: "ImageJ=", ome: "<OME ", shaped: '{"shape"', npy: "NUMPY" };

@@ -1,6 +1,7 @@
 // Matrices on which factorisations are known to go wrong.
+
+import { isDouble } from "../support/features.js";
 import { adjoint, diagonal, identity, noise, product, scaled, sum, tabulate } from "./host-matrices.js";
-import { isDouble } from "./support.js";
 
 /** Multiplies from the left by a few random reflections, which keeps the singular values. */
 function mixed(a, dtype, seed) {

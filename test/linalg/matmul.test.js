@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { conj } from "voxkiln";
 import { dot, matmul } from "voxkiln/linalg";
 import { assertNear } from "../support/assertions.js";
+import { isDouble } from "../support/features.js";
 import { asView } from "../support/views.js";
 import { adjoint, assertProductsAgree, matricesIn, noise, stacked } from "./host-matrices.js";
-import { isDouble, onEverySetup } from "./support.js";
+import { onEverySetup } from "./support.js";
 
 /** Far below what a product in a lower precision would reach. */
 const toleranceOf = (dtype) => (isDouble(dtype) ? 1e-13 : 1e-5);

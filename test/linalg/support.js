@@ -1,10 +1,10 @@
 import * as entryPoint from "voxkiln/linalg";
 import { onEveryDeviceAndLibrary } from "../support/devices.js";
+import { isDouble } from "../support/features.js";
 
 /** For calls by name. */
 export const linalg = { ...entryPoint };
-export const INEXACT = ["float32", "float64", "complex64", "complex128"];
-export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
+const INEXACT = ["float32", "float64", "complex64", "complex128"];
 export const toleranceOf = (dtype) => (isDouble(dtype) ? 1e-11 : 1e-4);
 
 /**

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { cholesky, cov, det, inv, lstsq, pinv, slogdet, solve } from "voxkiln/linalg";
 import { assertArraysClose, assertNear } from "../support/assertions.js";
+import { isDouble } from "../support/features.js";
 import { download } from "../support/host-arrays.js";
 import { definite, withValues } from "./hard-matrices.js";
 import {
@@ -16,7 +17,7 @@ import {
   stacked,
   tabulate,
 } from "./host-matrices.js";
-import { isDouble, onEverySetup, toleranceOf } from "./support.js";
+import { onEverySetup, toleranceOf } from "./support.js";
 
 async function assertSolves(device, matrices, dtype, columns) {
   const size = matrices[0].rows;

@@ -3,10 +3,9 @@ import { estimateNormals } from "voxkiln/points";
 import { testBadInput } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 import { download, rowsOf } from "../support/host-arrays.js";
+import { dot } from "../support/meshes.js";
 import { assertLeavesNoTrace } from "../support/side-effects.js";
 import { assertAllWithin, CASES, generated, HARD_CLOUDS, isPresent, NOT_CLOUDS, SMALL_CLOUD } from "./support.js";
-
-const dot = (a, b) => a.reduce((sum, value, axis) => sum + value * b[axis], 0);
 
 function facing(viewpoint, points, normals) {
   const positions = rowsOf(points);

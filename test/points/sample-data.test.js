@@ -8,15 +8,15 @@ import { fileURLToPath } from "node:url";
 import { readImage, readPoints, writeImage } from "voxkiln/io";
 import { guidedFilter, medianSpacing, nearestNeighbors, radiusSearch } from "voxkiln/points";
 import { denoise } from "voxkiln/workflows";
-import { temporaryFolder } from "../io/support.js";
 import { onEveryDevice } from "../support/devices.js";
 import { randomFraction } from "../support/generators.js";
+import { cross, dot, minus } from "../support/meshes.js";
+import { PYTHON, withoutModule } from "../support/python.js";
 import { SAMPLE_DATA } from "../support/sample-data.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 import { assertAllWithin } from "./support.js";
 
 const CLOUDS = join(SAMPLE_DATA, "clouds");
-const python = process.env.VOXKILN_PYTHON;
-const hasSciPy = python && spawnSync(python, ["-c", "import scipy"]).status === 0;
 const judged = new Map();
 
 /** The radius is just off the default, which on coordinates in whole millimetres puts many points on the rim. */
@@ -24,7 +24,7 @@ async function judge(t, points) {
   const [folder, radius] = [temporaryFolder(t), 4.0123 * (await medianSpacing(points))];
   await writeImage(join(folder, "points.npy"), { data: await points.read(), shape: points.shape });
   const script = fileURLToPath(new URL("judge-cloud.py", import.meta.url));
-  const run = spawnSync(python, ["-B", script, folder, String(radius)], { encoding: "utf8" });
+  const run = spawnSync(PYTHON, ["-B", script, folder, String(radius)], { encoding: "utf8" });
   assert.equal(run.status, 0, run.stderr);
   const answers = readdirSync(folder).map(async (file) => [
     file.slice(0, -4),
@@ -71,7 +71,7 @@ async function assertFiltered(points, { radius, rows, isOnRim, filtered }) {
   }
 }
 
-if (!existsSync(CLOUDS) || !hasSciPy) {
+if (!existsSync(CLOUDS) || withoutModule("scipy")) {
   test("real scans equal SciPy and NumPy", { skip: "this needs the sample data, and VOXKILN_PYTHON with SciPy" });
 } else {
   onEveryDevice("real scans equal SciPy and NumPy", (test) => {
@@ -87,7 +87,6 @@ if (!existsSync(CLOUDS) || !hasSciPy) {
 }
 
 const vertexOf = (positions, index) => [0, 1, 2].map((axis) => positions[3 * index + axis]);
-const minus = (a, b) => a.map((value, axis) => value - b[axis]);
 
 /** The unit normal of each vertex, from the triangles around it. Vertices of no triangle get NaN. */
 function vertexNormals({ positions, count, faces: { indices } }) {
@@ -95,11 +94,8 @@ function vertexNormals({ positions, count, faces: { indices } }) {
   for (let first = 0; first < indices.length; first += 3) {
     const corners = [...indices.subarray(first, first + 3)];
     const [a, b, c] = corners.map((corner) => vertexOf(positions, corner));
-    const [u, v] = [minus(b, a), minus(c, a)];
-    for (const corner of corners) {
-      for (const axis of [0, 1, 2])
-        sums[corner][axis] += u[(axis + 1) % 3] * v[(axis + 2) % 3] - u[(axis + 2) % 3] * v[(axis + 1) % 3];
-    }
+    const normal = cross(minus(b, a), minus(c, a));
+    for (const corner of corners) for (const axis of [0, 1, 2]) sums[corner][axis] += normal[axis];
   }
   return sums.map((sum) => sum.map((value) => value / Math.hypot(...sum)));
 }
@@ -121,10 +117,7 @@ else {
         const errorOf = async (positions) => {
           const nearest = await (await nearestNeighbors(clean, upload(positions))).indices.read();
           const heights = Array.from(nearest, (vertex, point) =>
-            minus(vertexOf(positions, point), vertexOf(bunny.positions, vertex)).reduce(
-              (sum, part, axis) => sum + part * normals[vertex][axis],
-              0,
-            ),
+            dot(minus(vertexOf(positions, point), vertexOf(bunny.positions, vertex)), normals[vertex]),
           ).filter(Number.isFinite);
           return Math.sqrt(heights.reduce((sum, height) => sum + height ** 2, 0) / heights.length);
         };

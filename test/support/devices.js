@@ -43,9 +43,9 @@ export function reasonToSkip(title, { bothShapes = false } = {}) {
   const setup = SETUPS.find((setup) => setup.title === title);
   const absence = missing.find(({ kind }) => kind === setup.kind);
   if (absence) return absence.cause;
-  if (chosen || (bothShapes && setup.options.wideGroups)) return false;
+  if (chosen || (bothShapes && setup.options.wideGroups)) return undefined;
   if (setup.isRepeat) return unlessAll("repeats a device");
-  return isSoftwareAdapter(infoOf(setup)) && unlessAll("a software adapter is slow");
+  return isSoftwareAdapter(infoOf(setup)) ? unlessAll("a software adapter is slow") : undefined;
 }
 
 /** The options before a function may be left out. */

@@ -1,7 +1,8 @@
 // What differs between devices. `device` is an open one, or an entry of `listDevices`.
 
-export const supports = (device, dtype) =>
-  !["float64", "complex128"].includes(dtype) || device.features.includes("float64");
+export const isDouble = (dtype) => dtype === "float64" || dtype === "complex128";
+
+export const supports = (device, dtype) => !isDouble(dtype) || device.features.includes("float64");
 
 export const supported = (device, dtypes) => dtypes.filter((dtype) => supports(device, dtype));
 

@@ -6,7 +6,7 @@ import { onEveryDevice } from "../support/devices.js";
 import { normalDeviate } from "../support/generators.js";
 import { mapped } from "../support/host-arrays.js";
 import { f1Score } from "../support/nuclei.js";
-import { sampleVolume } from "../support/sample-data.js";
+import { NO_SAMPLE_DATA, sampleVolume } from "../support/sample-data.js";
 
 /** `contrast` is that of the nuclei over their background. */
 const SAMPLES = [
@@ -27,7 +27,7 @@ onEveryDevice("spots on real images", (test) => {
   for (const { name, truth, contrast, least } of SAMPLES) {
     test(`reaches an F1 of ${least} on ${name} without options`, { large: true }, async (device, t) => {
       const paths = [`${name}.tif`, `${name}-${truth}.tif`].map(sampleVolume);
-      if (paths.includes(undefined)) return t.skip("no sample data; VOXKILN_SAMPLE_DATA names its folder");
+      if (paths.includes(undefined)) return t.skip(NO_SAMPLE_DATA);
       const [stack, outlines] = await Promise.all(paths.map((path) => readImage(path)));
       const drawn = truth === "truth-mask" ? (await label(device.array(outlines))).labels : device.array(outlines);
       const scoreOf = async (image, factor, options) => {

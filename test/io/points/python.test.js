@@ -1,20 +1,16 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { readPoints, writePoints } from "voxkiln/io";
-import { temporaryFolder } from "../support.js";
+import { PYTHON, withoutModule } from "../../support/python.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
 import { FIXTURES, fixturePath, parseArrays, surveyCloud, TARGETS } from "./support.js";
 
-const python = process.env.VOXKILN_PYTHON;
 const READERS = { ply: "plyfile", pcd: "open3d", las: "laspy", npy: "numpy", xyz: "numpy", csv: "numpy" };
 
-function reasonToSkip(name) {
-  const reader = READERS[name.slice(-3)];
-  const isReady = python && spawnSync(python, ["-c", `import ${reader}`]).status === 0;
-  return !isReady && `set VOXKILN_PYTHON to a Python that has ${reader}`;
-}
+const withoutReader = (name) => withoutModule(READERS[name.slice(-3)]);
 
 /** What Python finds in each of [name, cloud, options]. */
 async function describe(t, cases) {
@@ -22,7 +18,7 @@ async function describe(t, cases) {
   for (const [name, cloud, options] of cases) await writePoints(join(folder, name), cloud, options);
   const script = fileURLToPath(new URL("describe-clouds.py", import.meta.url));
   return parseArrays(
-    execFileSync(python, [script, ...cases.map(([name]) => join(folder, name))], { maxBuffer: 2 ** 26 }),
+    execFileSync(PYTHON, [script, ...cases.map(([name]) => join(folder, name))], { maxBuffer: 2 ** 26 }),
   );
 }
 
@@ -36,7 +32,7 @@ test("plyfile, Open3D, laspy and NumPy read each encoding", async (t) => {
   } = surveyCloud(500);
   const faces = { indices: Int32Array.of(0, 2, 3, 499, 4, 5, 6), offsets: Int32Array.of(0, 3, 7) };
   for (const [name, options] of TARGETS) {
-    await t.test(name, { skip: reasonToSkip(name) }, async (t) => {
+    await t.test(name, { skip: withoutReader(name) }, async (t) => {
       const [columns] = await describe(t, [[name, { positions, attributes, faces }, options]]);
       if (name.endsWith("ply")) assert.deepEqual(columns.vertex_indices, faces.indices);
       if (name.endsWith("las")) {
@@ -57,7 +53,7 @@ test("plyfile, Open3D, laspy and NumPy read each encoding", async (t) => {
 });
 
 test("laspy finds the same fields in each point format after a round trip", {
-  skip: reasonToSkip("las"),
+  skip: withoutReader("las"),
 }, async (t) => {
   const names = Object.keys(FIXTURES).filter((name) => /^format.*las$/.test(name));
   const found = await describe(

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readPoints, writePoints } from "voxkiln/io";
 import { isBigInteger, typedArrayClass } from "../../../dist/dtype.js";
-import { seededIntegers, temporaryFolder } from "../support.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
+import { seededIntegers } from "../support.js";
 
 export const fixturePath = (name) => fileURLToPath(new URL(`../../fixtures/data/point-files/${name}`, import.meta.url));
 export const fixtureBytes = (name) => readFileSync(fixturePath(name));

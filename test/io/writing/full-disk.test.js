@@ -4,7 +4,8 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { writeImage } from "voxkiln/io";
-import { noiseImage, temporaryFolder } from "../support.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
+import { noiseImage } from "../support.js";
 import { contentsOf } from "./support.js";
 
 /** Like a real disk, it takes what still fits and fails at the next call. */

@@ -6,10 +6,11 @@ import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
 import { writeStoredImage } from "../../../dist/io/write-stored-image.js";
 import { TYPED_ARRAYS } from "../../support/host-arrays.js";
-import { noiseImage, temporaryFolder } from "../support.js";
+import { PYTHON, withoutPython } from "../../support/python.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
+import { noiseImage } from "../support.js";
 
-const python = process.env.VOXKILN_PYTHON;
-const skip = !python && "set VOXKILN_PYTHON to a Python that has zarr and nibabel";
+const skip = withoutPython("zarr and nibabel");
 const calibrated = { axes: "ZYX", spacing: [1.1, 0.25, 0.3], unit: "micron" };
 
 /** Each case is a name, an image, what Python should find, the options, and the order that the axes should have. */
@@ -23,7 +24,7 @@ async function assertPythonFinds(t, cases) {
   const list = JSON.stringify(
     cases.map(([name, image, , , order = [...image.shape.keys()]]) => [join(folder, name), order]),
   );
-  const run = spawnSync(python, [script, list], { encoding: "utf8" });
+  const run = spawnSync(PYTHON, [script, list], { encoding: "utf8" });
   assert.ifError(run.error);
   assert.equal(run.stderr, "");
   for (const [index, found] of JSON.parse(run.stdout).entries()) {

@@ -11,7 +11,8 @@ import { withImage } from "../../../dist/io/open-image.js";
 import { slabsOf } from "../../../dist/io/slabs.js";
 import { writeStoredImage } from "../../../dist/io/write-stored-image.js";
 import { sizeOf } from "../../../dist/shape.js";
-import { noiseImage, temporaryFolder } from "../support.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
+import { noiseImage } from "../support.js";
 import { chunked, contentsOf } from "./support.js";
 
 const TARGETS = [["a.tif"], ["b.tif", "deflate"], ["a.npy"], ["a.nii"], ["a.nii.gz"], ["a.zarr"]];

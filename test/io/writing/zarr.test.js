@@ -10,7 +10,8 @@ import { wholeBox } from "../../../dist/io/boxes.js";
 import { writeStoredImage } from "../../../dist/io/write-stored-image.js";
 import { planZarrLayout } from "../../../dist/io/zarr/write-layout.js";
 import { ZarrWriter } from "../../../dist/io/zarr/write-steps.js";
-import { noiseImage, temporaryFolder } from "../support.js";
+import { temporaryFolder } from "../../support/temporary-folder.js";
+import { noiseImage } from "../support.js";
 import { contentsOf } from "./support.js";
 
 const small = { data: Uint8Array.of(1, 2, 3, 4, 5, 6), shape: [2, 3] };

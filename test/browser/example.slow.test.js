@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { writeImage } from "voxkiln/io";
 import { fixturePath } from "../io/support.js";
-import { sampleVolume } from "../support/sample-data.js";
+import { NO_SAMPLE_DATA, sampleVolume } from "../support/sample-data.js";
 import { Rig, ROOT, withoutBrowser } from "./support.js";
 import { watchWorkers, workersTakePart } from "./watch-workers.js";
 
@@ -116,7 +116,7 @@ describe("the example, built and run in Chromium", { skip: withoutBrowser }, () 
     });
 
     const embryo = sampleVolume("embryo-16-nuclei.tif");
-    const skip = !embryo && "no sample data; VOXKILN_SAMPLE_DATA names its folder";
+    const skip = !embryo && NO_SAMPLE_DATA;
     test(`finds the embryo's 16 nuclei on ${title}`, { skip }, async (t) => {
       const page = await rig.open(t, `${urls[site]}?device=${device}`);
       await page.setInputFiles("#file", embryo);
