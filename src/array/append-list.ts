@@ -72,6 +72,7 @@ export class AppendList<D extends DType = DType> implements Disposable {
     clear(this.counter);
   }
 
+  /** Gives its memory back. */
   dispose(): void {
     this.rows.dispose();
     this.counter.dispose();

@@ -132,10 +132,12 @@ export class Device implements DeviceInfo, Disposable {
     return createEmpty("empty", this, shape, options) as NDArray<D>;
   }
 
+  /** An array of ones. */
   ones<D extends DType = "float32">(shape: Shape, options: CreateOptions<D> = {}): NDArray<NoInfer<D>> {
     return createFull("ones", this, shape, 1, options) as NDArray<D>;
   }
 
+  /** An array with one value throughout. */
   full<D extends DType = "complex64">(shape: Shape, value: Complex, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
   full<D extends DType = "float32">(shape: Shape, value: HostScalar, options?: CreateOptions<D>): NDArray<NoInfer<D>>;
   full(shape: Shape, value: HostScalar, options: CreateOptions = {}): NDArray {
@@ -203,6 +205,7 @@ export class Device implements DeviceInfo, Disposable {
     return array;
   }
 
+  /** Disposes of all the arrays and inner scopes that it owns. */
   dispose(): void {
     for (const child of this.#children) child.dispose();
     for (const lease of this.leases) lease.end();
@@ -219,6 +222,7 @@ export class Device implements DeviceInfo, Disposable {
     await this.engine.backend.finish();
   }
 
+  /** How much memory the arrays take now, and have taken at most. */
   memory(): MemoryUse {
     return { liveBytes: this.engine.liveBytes, peakBytes: this.engine.peakBytes };
   }

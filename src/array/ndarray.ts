@@ -99,6 +99,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
     return view.isContiguous ? this.viewing(view.with([this.size])) : this.#copied("ravel", this.dtype, [this.size]);
   }
 
+  /** A copy in C order, with memory of its own. */
   copy(): NDArray<D> {
     return this.#copied("copy", this.dtype, this.shape);
   }

@@ -30,7 +30,13 @@ export interface Vectorized<Elements extends readonly unknown[], Result> {
 }
 
 type Members<Constants, Helpers> =
-  { constants: Constants; helpers?: Helpers } | { constants?: Constants; helpers: Helpers };
+  | {
+      /** Values that are compiled in, as properties of `k`. */
+      constants: Constants;
+      /** Functions in the kernel language, as methods of `k`. Each takes `k` as its first parameter. */
+      helpers?: Helpers;
+    }
+  | { constants?: Constants; helpers: Helpers };
 
 /**
  * Makes a function of single elements into one of whole arrays, which runs as one launch. With `constants` or

@@ -147,7 +147,10 @@ export async function label(
 /** Measures the regions of a volume of labels, also those that span many blocks. `spacing` is 1 unless given. */
 export async function regionProps(
   labels: Volume,
-  options: Omit<RegionOptions, "intensity"> & { intensity?: Volume } & BlockOptions = {},
+  options: Omit<RegionOptions, "intensity"> & {
+    /** A volume of the labels' shape, for the intensity columns and the weighted centroid. */
+    intensity?: Volume;
+  } & BlockOptions = {},
 ): Promise<RegionTable> {
   const operation = "regionProps";
   requireOptions(operation, options, ["intensity", "spacing", "properties", ...BLOCK_OPTIONS]);

@@ -22,6 +22,7 @@ export interface OutlierOptions {
   k?: number;
   /** A point goes if its mean distance is more than this many standard deviations above the average. Default 2. */
   stdRatio?: number;
+  /** Judges each point by how many others lie within this distance. */
   radius?: number;
   /** A point goes if fewer other points than this lie within `radius`. Default 2. */
   minNeighbors?: number;

@@ -22,6 +22,7 @@ export class SpatialIndex<F extends FloatType = FloatType> implements Disposable
     this.tree = tree;
   }
 
+  /** Gives its memory back. */
   dispose(): void {
     for (const array of arraysOf(this.tree)) array.dispose();
   }

@@ -8,7 +8,9 @@ import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { createEmpty, createFull } from "./filled.js";
 
 export interface LikeOptions<D extends DType = DType> {
+  /** Default: that of `a`. */
   dtype?: D;
+  /** Default: that of `a`. */
   shape?: Shape;
 }
 
@@ -37,6 +39,7 @@ export function emptyLike<D extends DType, To extends DType = D>(
   return createEmpty("emptyLike", a.device, shape, { dtype }) as NDArray<To>;
 }
 
+/** Zeros in the shape and dtype of `a`, on its device. */
 export function zerosLike<D extends DType, To extends DType = D>(
   a: NDArray<D>,
   options: LikeOptions<To> = {},
@@ -44,6 +47,7 @@ export function zerosLike<D extends DType, To extends DType = D>(
   return filledLike("zerosLike", a, 0, options);
 }
 
+/** Ones in the shape and dtype of `a`, on its device. */
 export function onesLike<D extends DType, To extends DType = D>(
   a: NDArray<D>,
   options: LikeOptions<To> = {},
@@ -51,6 +55,7 @@ export function onesLike<D extends DType, To extends DType = D>(
   return filledLike("onesLike", a, 1, options);
 }
 
+/** One value throughout the shape of `a`, in its dtype and on its device. */
 export function fullLike<D extends DType, To extends DType = D>(
   a: NDArray<D>,
   value: HostScalar,

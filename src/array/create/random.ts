@@ -95,6 +95,7 @@ export class RandomGenerator {
     ) as NDArray<D>;
   }
 
+  /** Numbers from a normal distribution. */
   normal<D extends FloatType | ComplexType = "float32">(
     shape: Shape,
     options: NormalOptions<D> = {},

@@ -5,12 +5,14 @@ import type { Operand } from "./align.js";
 import { COMPLEX_MATH, type Complexes, complexPower, complexProduct, complexQuotient } from "./complex-math.js";
 import { binary, type Elements, unary } from "./ufunc.js";
 
+/** `a + b`. Integers wrap around. */
 export const add = /* @__PURE__ */ binary("add", {
   rule: "same",
   real: (_: Elements, a: number, b: number) => a + b,
   complex: (_: Elements, a: Complex, b: Complex) => ({ re: a.re + b.re, im: a.im + b.im }),
 });
 
+/** `a - b`. Integers wrap around, unsigned ones below 0 too. */
 export const subtract = /* @__PURE__ */ binary("subtract", {
   rule: "same",
   real: (_: Elements, a: number, b: number) => a - b,
@@ -18,12 +20,14 @@ export const subtract = /* @__PURE__ */ binary("subtract", {
   complex: (_: Elements, a: Complex, b: Complex) => ({ re: a.re - b.re, im: a.im - b.im }),
 });
 
+/** `a * b`, element by element. Integers wrap around. */
 export const multiply = /* @__PURE__ */ binary("multiply", {
   rule: "same",
   real: (_: Elements, a: number, b: number) => a * b,
   complex: complexProduct,
 });
 
+/** `a / b`. Integers give float32. */
 export const divide = /* @__PURE__ */ binary("divide", {
   rule: "inexact",
   real: (_: Elements, a: number, b: number) => a / b,
@@ -68,6 +72,7 @@ function refuseNegativePower([, exponent]: readonly Operand[], dtype: DType): vo
   });
 }
 
+/** `-a`. Unsigned integers wrap around. */
 export const negative = /* @__PURE__ */ unary("negative", {
   rule: "same",
   real: (_: Elements, a: number) => -a,
@@ -75,12 +80,14 @@ export const negative = /* @__PURE__ */ unary("negative", {
   complex: (_: Elements, a: Complex) => ({ re: -a.re, im: -a.im }),
 });
 
+/** The magnitude, which is real for a complex number. */
 export const abs = /* @__PURE__ */ unary("abs", {
   rule: "part",
   real: (_: Elements, a: number) => Math.abs(a),
   complex: (_: Elements, a: Complex) => Math.hypot(a.re, a.im),
 });
 
+/** -1, 0 or 1, and NaN for NaN. */
 export const sign = /* @__PURE__ */ unary("sign", {
   rule: "same",
   // NumPy's sign of -0 is 0.
@@ -88,6 +95,7 @@ export const sign = /* @__PURE__ */ unary("sign", {
   bool: "Convert it with astype().",
 });
 
+/** `a * a`. Integers wrap around. */
 export const square = /* @__PURE__ */ unary("square", {
   rule: "numeric",
   real: (_: Elements, a: number) => a * a,

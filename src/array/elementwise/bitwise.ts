@@ -1,20 +1,24 @@
 import { binary, type Elements, unary } from "./ufunc.js";
 
+/** `a & b`, of integers or bool. */
 export const bitwiseAnd = /* @__PURE__ */ binary("bitwiseAnd", {
   rule: "same",
   integer: (_: Elements, a: number, b: number) => a & b,
 });
 
+/** `a | b`, of integers or bool. */
 export const bitwiseOr = /* @__PURE__ */ binary("bitwiseOr", {
   rule: "same",
   integer: (_: Elements, a: number, b: number) => a | b,
 });
 
+/** `a ^ b`, of integers or bool. */
 export const bitwiseXor = /* @__PURE__ */ binary("bitwiseXor", {
   rule: "same",
   integer: (_: Elements, a: number, b: number) => a ^ b,
 });
 
+/** `~a` of integers, and the opposite of bool. */
 export const invert = /* @__PURE__ */ unary("invert", {
   rule: "same",
   integer: (_: Elements, a: number) => ~a,

@@ -79,11 +79,16 @@ function comparison(name: string, cases: Cases, real: Relation<number>, complex?
   }) as Binary<"bool">;
 }
 
+/** `a < b`, which is false if either is NaN. */
 export const less = /* @__PURE__ */ comparison("less", "<", (_, a, b) => a < b);
+/** `a <= b`, which is false if either is NaN. */
 export const lessEqual = /* @__PURE__ */ comparison("lessEqual", "<=", (_, a, b) => a <= b);
+/** `a > b`, which is false if either is NaN. */
 export const greater = /* @__PURE__ */ comparison("greater", ">", (_, a, b) => a > b);
+/** `a >= b`, which is false if either is NaN. */
 export const greaterEqual = /* @__PURE__ */ comparison("greaterEqual", ">=", (_, a, b) => a >= b);
 
+/** `a == b`, which is false if either is NaN. */
 export const equal = /* @__PURE__ */ comparison(
   "equal",
   "=",
@@ -91,6 +96,7 @@ export const equal = /* @__PURE__ */ comparison(
   (_, a, b) => a.re === b.re && a.im === b.im,
 );
 
+/** `a != b`, which is true if either is NaN. */
 export const notEqual = /* @__PURE__ */ comparison(
   "notEqual",
   "<>",

@@ -24,6 +24,7 @@ export function imag<D extends DType>(a: NDArray<D>): NDArray<Part<D>> {
   return parts as NDArray<Part<D>>;
 }
 
+/** The complex conjugate. Real numbers keep their value. */
 export const conj = /* @__PURE__ */ unary("conj", {
   rule: "numeric",
   real: (_: Elements, a: number) => a,

@@ -38,28 +38,35 @@ function predicate(
   return unary(name, { rule: "bool", real, complex });
 }
 
+/** Whether both are not zero. */
 export const logicalAnd = /* @__PURE__ */ connective("logicalAnd", (_, a, b) => a && b);
+/** Whether at least one is not zero. */
 export const logicalOr = /* @__PURE__ */ connective("logicalOr", (_, a, b) => a || b);
+/** Whether exactly one is not zero. */
 export const logicalXor = /* @__PURE__ */ connective("logicalXor", (_, a, b) => a !== b);
 
+/** Whether it is zero. */
 export const logicalNot = /* @__PURE__ */ predicate(
   "logicalNot",
   (_, a) => a === 0,
   (_, a) => a.re === 0 && a.im === 0,
 );
 
+/** Whether it is NaN, or a part of a complex number is. */
 export const isnan = /* @__PURE__ */ predicate(
   "isnan",
   (k, a) => k.isNaN(a),
   (k, a) => k.isNaN(a.re) || k.isNaN(a.im),
 );
 
+/** Whether it is infinite, or a part of a complex number is. */
 export const isinf = /* @__PURE__ */ predicate(
   "isinf",
   (_, a) => Math.abs(a) === Infinity,
   (_, a) => Math.abs(a.re) === Infinity || Math.abs(a.im) === Infinity,
 );
 
+/** Whether it is neither NaN nor infinite. */
 export const isfinite = /* @__PURE__ */ predicate(
   "isfinite",
   (_, a) => Math.abs(a) < Infinity,

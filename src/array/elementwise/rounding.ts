@@ -50,8 +50,11 @@ function floorDivideFloats(k: Rounding, a: number, b: number): number {
   return quotient - below > 0.5 ? below + 1 : below;
 }
 
+/** Rounds down, and keeps the dtype. */
 export const floor = /* @__PURE__ */ unary("floor", { rule: "same", real: (_: Elements, a: number) => Math.floor(a) });
+/** Rounds up, and keeps the dtype. */
 export const ceil = /* @__PURE__ */ unary("ceil", { rule: "same", real: (_: Elements, a: number) => Math.ceil(a) });
+/** Rounds towards zero, and keeps the dtype. */
 export const trunc = /* @__PURE__ */ unary("trunc", { rule: "same", real: (_: Elements, a: number) => Math.trunc(a) });
 
 /** An integer divided by 0 gives 0. */

@@ -23,6 +23,7 @@ export interface CumsumOptions<D extends DType = DType, Out extends DType = D> {
   axis?: number | null;
   /** What the elements are converted to, and the result's dtype. */
   dtype?: D;
+  /** Receives the result. */
   out?: NDArray<Out>;
 }
 

@@ -70,6 +70,7 @@ function findExtreme<Out extends DType>(
   return reduce(work, reduction, reducer.type, reducer);
 }
 
+/** The least element, or NaN if there is one. */
 export function min<A extends DType, Out extends DType = A>(
   a: NDArray<A>,
   options: ReduceOptions<Out> = {},
@@ -77,6 +78,7 @@ export function min<A extends DType, Out extends DType = A>(
   return findExtreme("min", a, options);
 }
 
+/** The greatest element, or NaN if there is one. */
 export function max<A extends DType, Out extends DType = A>(
   a: NDArray<A>,
   options: ReduceOptions<Out> = {},

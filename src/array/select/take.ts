@@ -24,6 +24,7 @@ export interface TakeOptions<Out extends DType = DType> {
   axis?: number | null;
   /** Default "raise": a bad index rejects the reads that depend on the result. */
   mode?: IndexMode;
+  /** Receives the result. */
   out?: NDArray<Out>;
 }
 

@@ -69,6 +69,7 @@ export function moveaxis<D extends DType>(a: NDArray<D>, source: Axes, destinati
   return a.viewing(view.transposed(a.shape.map((_, axis) => from[to.indexOf(axis)] ?? others.shift())));
 }
 
+/** A view in which two axes have changed places. */
 export function swapaxes<D extends DType>(a: NDArray<D>, axis1: number, axis2: number): NDArray<D> {
   const view = viewOf("swapaxes", a);
   const first = requireAxis("swapaxes", axis1, a.ndim, "axis1");

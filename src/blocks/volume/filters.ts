@@ -64,45 +64,57 @@ function inBlocks<Options>(
   };
 }
 
+/** The `gaussian` of voxkiln/image, as a lazy volume. */
 export const gaussian = inBlocks<image.GaussianOptions>("gaussian", image.gaussian, blurReach, asFloat);
+/** The `gaussianLaplace` of voxkiln/image, as a lazy volume. */
 export const gaussianLaplace = inBlocks<image.DerivativeOptions>(
   "gaussianLaplace",
   image.gaussianLaplace,
   blurReach,
   asFloat,
 );
+/** The `gaussianGradientMagnitude` of voxkiln/image, as a lazy volume. */
 export const gaussianGradientMagnitude = inBlocks<image.DerivativeOptions>(
   "gaussianGradientMagnitude",
   image.gaussianGradientMagnitude,
   blurReach,
   asFloat,
 );
+/** The `uniformFilter` of voxkiln/image, as a lazy volume. */
 export const uniformFilter = inBlocks<image.UniformFilterOptions>(
   "uniformFilter",
   image.uniformFilter,
   windowReach,
   asFloat,
 );
+/** The `medianFilter` of voxkiln/image, as a lazy volume. */
 export const medianFilter = inBlocks<image.RankFilterOptions>(
   "medianFilter",
   image.medianFilter,
   windowReach,
   unchanged,
 );
+/** The `maximumFilter` of voxkiln/image, as a lazy volume. */
 export const maximumFilter = inBlocks<image.ExtremeFilterOptions>(
   "maximumFilter",
   image.maximumFilter,
   windowReach,
   unchanged,
 );
+/** The `minimumFilter` of voxkiln/image, as a lazy volume. */
 export const minimumFilter = inBlocks<image.ExtremeFilterOptions>(
   "minimumFilter",
   image.minimumFilter,
   windowReach,
   unchanged,
 );
+/** The `erosion` of voxkiln/image, as a lazy volume. */
 export const erosion = inBlocks<image.MorphologyOptions>("erosion", image.erosion, windowReach, unchanged);
+/** The `dilation` of voxkiln/image, as a lazy volume. */
 export const dilation = inBlocks<image.MorphologyOptions>("dilation", image.dilation, windowReach, unchanged);
+/** The `opening` of voxkiln/image, as a lazy volume. */
 export const opening = inBlocks<image.MorphologyOptions>("opening", image.opening, twice, unchanged);
+/** The `closing` of voxkiln/image, as a lazy volume. */
 export const closing = inBlocks<image.MorphologyOptions>("closing", image.closing, twice, unchanged);
+/** The `whiteTophat` of voxkiln/image, as a lazy volume. */
 export const whiteTophat = inBlocks<image.MorphologyOptions>("whiteTophat", image.whiteTophat, twice, unchanged);

@@ -34,6 +34,7 @@ export interface PeakOptions {
   footprint?: NDArray;
   /** Searches each label above 0 alone, and groups the peaks by label. */
   labels?: NDArray;
+  /** With `labels`, keeps only this many of the highest in each. Default: all. */
   numPeaksPerLabel?: number;
   /** The norm in which peaks keep their distance; 2 is Euclidean. Default Infinity. */
   pNorm?: number;
