@@ -1,6 +1,8 @@
+import { Computed, type Nest } from "./computed.js";
 import type {
   Block,
   Builtin,
+  Check,
   Constant,
   Input,
   Instruction,
@@ -17,14 +19,25 @@ import { simplify } from "./simplify.js";
 const COMPARISONS = new Set<PureOp>(["eq", "ne", "lt", "le"]);
 const CONTROL = new Set<Statement["op"]>(["if", "block", "loop", "spread", "exit", "barrier"]);
 
+type ConstantKey = number | bigint | "-0";
+
+/** A map does not tell the two zeros apart. */
+function constantKey(number: number | bigint): ConstantKey {
+  return number === 0 && 1 / number < 0 ? "-0" : number;
+}
+
 /** Writes IR. On the way it folds constants, shares repeated expressions and forwards variables' values. */
 export class Builder {
+  /** Where it is writing. */
+  nest: Nest = { isOpen: true };
+  /** How many loops lie around the present statement. Unrolled ones do not count. */
+  loopDepth = 0;
   #body: Statement[] = [];
-  /** Expressions already computed, one table per open body. */
-  readonly #computed: Map<string, Value>[] = [new Map()];
-  readonly #leaves = new Map<string, Value>();
+  readonly #computed = new Computed();
+  /** By the number that was asked for, and by the value that it became. */
+  readonly #constants: Partial<Record<ScalarType, Map<ConstantKey, Constant>>> = {};
+  readonly #builtins = new Map<string, Builtin>();
   readonly #left = new Set<Block>();
-  readonly #ids = new Map<Value, number>();
   /** Within a straight run of statements: what each variable holds, and which of those are not yet assigned. */
   readonly #held = new Map<Variable, Value>();
   readonly #unwritten = new Set<Variable>();
@@ -34,8 +47,15 @@ export class Builder {
   }
 
   constant(type: ScalarType, number: number | bigint): Constant {
+    this.#constants[type] ??= new Map();
+    const constants = this.#constants[type];
+    const key = constantKey(number);
+    const known = constants.get(key);
+    if (known) return known;
     const value = normalise(type, number);
-    return this.#leaf(`${type} ${Object.is(value, -0) ? "-0" : value}`, { op: "constant", type, args: [], value });
+    const constant = constants.get(constantKey(value)) ?? { op: "constant", type, args: [], value };
+    constants.set(key, constant).set(constantKey(value), constant);
+    return constant;
   }
 
   int(number: number): Constant {
@@ -43,7 +63,9 @@ export class Builder {
   }
 
   builtin(op: Builtin["op"], axis = 0): Builtin {
-    return this.#leaf(`${op} ${axis}`, { op, type: "int32", args: [], axis });
+    const key = `${op} ${axis}`;
+    if (!this.#builtins.has(key)) this.#builtins.set(key, { op, type: "int32", args: [], axis });
+    return this.#builtins.get(key) as Builtin;
   }
 
   op(op: PureOp, ...args: Value[]): Value {
@@ -60,22 +82,18 @@ export class Builder {
   pure(op: PureOp, type: ScalarType, args: readonly Value[]): Value {
     const simpler = simplify(this, op, type, args);
     if (simpler) return simpler;
-    const key = `${op} ${type} ${args.map((value) => this.#id(value))}`;
-    for (const table of this.#computed) {
-      const earlier = table.get(key);
-      if (earlier) return earlier;
-    }
-    const instruction = this.append<Pure>({ op, type, args });
-    this.#computed[this.#computed.length - 1].set(key, instruction);
-    return instruction;
+    const fresh: Pure = { op, type, args };
+    const shared = this.#computed.share(fresh, this.nest);
+    if (shared === fresh) this.#body.push(fresh);
+    return shared;
   }
 
-  /** False if the same check was made before, on every way to this point. */
-  isNewCheck(index: Value, length: Value): boolean {
-    const key = `check ${this.#id(index)} ${this.#id(length)}`;
-    if (this.#computed.some((table) => table.has(key))) return false;
-    this.#computed[this.#computed.length - 1].set(key, index);
-    return true;
+  /** Gives false, and writes nothing, if the same check was made before on every way to this point. */
+  check(index: Value, length: Value, site: number): boolean {
+    const fresh: Check = { op: "check", site, args: [index, length] };
+    const isNew = this.#computed.share(fresh, this.nest) === fresh;
+    if (isNew) this.#body.push(fresh);
+    return isNew;
   }
 
   declare(initial: Value, variable: Variable = { type: initial.type }): Variable {
@@ -85,8 +103,9 @@ export class Builder {
   }
 
   read(variable: Variable): Value {
-    const value =
-      this.#held.get(variable) ?? this.append<Instruction>({ op: "read", type: variable.type, variable, args: [] });
+    const held = this.#held.get(variable);
+    if (held) return held;
+    const value = this.append<Instruction>({ op: "read", type: variable.type, variable, args: [] });
     this.#held.set(variable, value);
     return value;
   }
@@ -115,10 +134,12 @@ export class Builder {
     const outer = this.#body;
     const inner: Statement[] = [];
     this.#body = inner;
-    this.#computed.push(new Map());
+    const outerNest = this.nest;
+    this.nest = { isOpen: true };
     write();
     this.#endRun();
-    this.#computed.pop();
+    this.nest.isOpen = false;
+    this.nest = outerNest;
     this.#body = outer;
     return inner;
   }
@@ -129,7 +150,10 @@ export class Builder {
 
   block(op: Block["op"], write: (block: Block) => void): void {
     const block: Block = { op, args: [], body: [] };
+    const loops = op === "loop" ? 1 : 0;
+    this.loopDepth += loops;
     block.body = this.capture(() => write(block));
+    this.loopDepth -= loops;
     this.append(block);
   }
 
@@ -157,24 +181,17 @@ export class Builder {
 
   spread(begin: Value, end: Value, step: Value, write: (index: Value) => void): void {
     const index = Builder.input();
+    this.loopDepth++;
     this.append({ op: "spread", args: [begin, end, step], index, body: this.capture(() => write(index)) });
+    this.loopDepth--;
   }
 
   #endRun(): void {
+    if (this.#held.size === 0) return;
     for (const variable of this.#unwritten) {
       this.#body.push({ op: "assign", variable, args: [this.#held.get(variable) as Value] });
     }
     this.#unwritten.clear();
     this.#held.clear();
-  }
-
-  #leaf<V extends Value>(key: string, fresh: V): V {
-    if (!this.#leaves.has(key)) this.#leaves.set(key, fresh);
-    return this.#leaves.get(key) as V;
-  }
-
-  #id(value: Value): number {
-    if (!this.#ids.has(value)) this.#ids.set(value, this.#ids.size);
-    return this.#ids.get(value) as number;
   }
 }

@@ -158,6 +158,7 @@ function lowerUntilTyped(
     escapingNames: new Set(),
     lastingReads: new Set(),
     blanks: new Map(),
+    needsNames: false,
     changed: false,
   };
   for (;;) {

@@ -27,30 +27,35 @@ const INTEGER_FOLDS: Partial<Record<PureOp, Fold>> = {
 };
 
 const COMMUTATIVE = new Set<PureOp>(["add", "mul", "and", "or", "xor", "eq", "ne"]);
+const UNCHANGED_BY_ZERO = new Set<PureOp>(["add", "sub", "or", "xor", "shl", "shr"]);
 
-function isConstant(value: Value | undefined, expected?: bigint): value is Constant {
-  return value?.op === "constant" && (expected === undefined || value.value === expected);
+function isConstant(value: Value | undefined): value is Constant {
+  return value?.op === "constant";
 }
 
 function equals(value: Value | undefined, expected: bigint): boolean {
-  return isConstant(value, expected);
+  return value?.op === "constant" && value.value === expected;
+}
+
+function hasOffset(value: Value): boolean {
+  return value.op === "add" && isConstant(value.args[1]);
 }
 
 /** A cheaper value that equals the operation, if there is one. Float arithmetic is left exactly as written. */
 export function simplify(ir: Builder, op: PureOp, type: ScalarType, args: readonly Value[]): Value | undefined {
-  const [a, b] = args;
-  if (op === "select") return simplifySelect(ir, args);
+  const a = args[0];
+  const b = args[1];
+  if (op === "select") return simplifySelect(ir, a, b, args[2]);
   if ((op === "convert" || op === "bitcast") && a.type === type) return a;
   if (isFloat(a.type)) return undefined;
 
   const fold = INTEGER_FOLDS[op];
-  if (fold && args.every((value) => isConstant(value))) {
-    const [left, right] = (args as Constant[]).map((constant) => constant.value as bigint);
-    return ir.constant(type, BigInt(fold(left, right)));
+  if (fold && isConstant(a) && (b === undefined || isConstant(b))) {
+    return ir.constant(type, BigInt(fold(a.value as bigint, b?.value as bigint)));
   }
   if (COMMUTATIVE.has(op) && a.op === "constant") return ir.op(op, b, a);
   if (a.type === "bool") return simplifyLogic(ir, op, a, b);
-  if (equals(b, 0n) && ["add", "sub", "or", "xor", "shl", "shr"].includes(op)) return a;
+  if (equals(b, 0n) && UNCHANGED_BY_ZERO.has(op)) return a;
   if (equals(b, 0n) && (op === "mul" || op === "and")) return b;
   if (equals(b, 1n) && (op === "mul" || op === "div")) return a;
   return type === "int32" ? hoistOffset(ir, op, a, b) : undefined;
@@ -64,7 +69,7 @@ function simplifyLogic(ir: Builder, op: PureOp, a: Value, b: Value): Value | und
   return undefined;
 }
 
-function simplifySelect(ir: Builder, [condition, whenTrue, whenFalse]: readonly Value[]): Value | undefined {
+function simplifySelect(ir: Builder, condition: Value, whenTrue: Value, whenFalse: Value): Value | undefined {
   if (whenTrue === whenFalse) return whenTrue;
   if (isConstant(condition)) return condition.value ? whenTrue : whenFalse;
   if (condition.op === "not") return ir.op("select", condition.args[0], whenFalse, whenTrue);
@@ -83,7 +88,6 @@ function simplifySelect(ir: Builder, [condition, whenTrue, whenFalse]: readonly 
 
 /** Moves constant terms to the outside of index arithmetic, so that unrolled accesses share one address. */
 function hoistOffset(ir: Builder, op: PureOp, a: Value, b: Value): Value | undefined {
-  const hasOffset = (value: Value): boolean => value.op === "add" && isConstant(value.args[1]);
   if (op === "sub" && isConstant(b)) return ir.op("add", a, ir.op("neg", b));
   if (op === "mul" && hasOffset(a) && isConstant(b)) {
     return ir.op("add", ir.op("mul", a.args[0], b), ir.op("mul", a.args[1], b));

@@ -25,8 +25,19 @@ export function allStatements(body: readonly Statement[], found: Statement[] = [
   return found;
 }
 
+/** Whether the test holds for a statement or for any inside it. */
+export function contains(statement: Statement, test: (nested: Statement) => boolean): boolean {
+  if (test(statement)) return true;
+  if (statement.op === "if") return anyContains(statement.whenTrue, test) || anyContains(statement.whenFalse, test);
+  return "body" in statement && anyContains(statement.body, test);
+}
+
+function anyContains(body: readonly Statement[], test: (nested: Statement) => boolean): boolean {
+  return body.some((statement) => contains(statement, test));
+}
+
 export function hasOp(body: readonly Statement[], wanted: Statement["op"]): boolean {
-  return allStatements(body).some(({ op }) => op === wanted);
+  return anyContains(body, ({ op }) => op === wanted);
 }
 
 export function isInstruction(node: Statement | Value): node is Instruction {
@@ -40,7 +51,9 @@ export function exitTargets(body: readonly Statement[]): Set<Block> {
 }
 
 export function memoriesOf(body: readonly Statement[]): Set<Memory> {
-  return new Set(allStatements(body).flatMap((statement) => ("memory" in statement ? [statement.memory] : [])));
+  const memories = new Set<Memory>();
+  for (const statement of allStatements(body)) if ("memory" in statement) memories.add(statement.memory);
+  return memories;
 }
 
 /** What a body takes from, and changes in, the code around it. */

@@ -9,8 +9,8 @@ import { ArrayTerm, Fields, Getter, Intrinsic, isTuple, type Registers, type Ter
 /** Longer local arrays would only spill out of the registers. */
 const MOST_REGISTERS = 256;
 
-export function arrayMembers(lowering: Lowering, array: ArrayTerm): Fields {
-  return new Fields(`the array \`${array.name}\`, which has get, set, vec3, mat3, shape, length and dtype`, {
+export function membersOfArray(lowering: Lowering, array: ArrayTerm): Fields {
+  array.members ??= new Fields(`the array \`${array.name}\`, which has get, set, vec3, mat3, shape, length and dtype`, {
     dtype: array.dtype,
     length: new Getter(() => array.extent()),
     shape: new Getter(() => Array.from({ length: array.rank }, (_, axis) => array.extent(axis))),
@@ -19,6 +19,7 @@ export function arrayMembers(lowering: Lowering, array: ArrayTerm): Fields {
     mat3: new Intrinsic((...coordinates) => loadBlock(lowering, array, coordinates, [3, 3])),
     set: new Intrinsic((...args) => storeBlock(lowering, array, args.slice(0, -1), args.at(-1))),
   });
+  return array.members;
 }
 
 /** A list stands for a whole axis, so a shorter one is as wrong as a longer one. */

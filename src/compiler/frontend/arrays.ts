@@ -17,10 +17,10 @@ export function requireBelow(lowering: Lowering, value: Value, limit: Value, des
     if (value.value >= 0 && value.value < limit.value) return;
     throw lowering.error(describe(Number(value.value), Number(limit.value)));
   }
-  if (!lowering.signature.checked || !lowering.ir.isNewCheck(value, limit)) return;
+  const { signature, ir, checkSites } = lowering;
+  if (!signature.checked || !ir.check(value, limit, checkSites.length)) return;
   const quote = lowering.quoteLater();
-  const site = lowering.checkSites.push((...found) => `${describe(...found)}\n${quote()}`) - 1;
-  lowering.ir.append({ op: "check", site, args: [value, limit] });
+  checkSites.push((...found) => `${describe(...found)}\n${quote()}`);
 }
 
 export function extentOf(lowering: Lowering, array: ArrayTerm, axis?: number): Value {
@@ -30,9 +30,10 @@ export function extentOf(lowering: Lowering, array: ArrayTerm, axis?: number): V
 function checkedIndex(lowering: Lowering, array: ArrayTerm, term: Term, axis?: number): Value {
   const index = toIndex(lowering, term);
   if (lowering.signature.checked === "helpers" && array.storage.space === "global") return index;
-  const subject = axis === undefined || array.rank === 1 ? `\`${array.name}\`` : `axis ${axis} of \`${array.name}\``;
-  const length = extentOf(lowering, array, axis);
-  requireBelow(lowering, index, length, (at, limit) => `Index ${at} is outside ${subject}, which has length ${limit}.`);
+  requireBelow(lowering, index, extentOf(lowering, array, axis), (at, limit) => {
+    const subject = axis === undefined || array.rank === 1 ? "" : `axis ${axis} of `;
+    return `Index ${at} is outside ${subject}\`${array.name}\`, which has length ${limit}.`;
+  });
   return index;
 }
 
@@ -109,20 +110,20 @@ function partsAt({ ir }: Lowering, { dtype }: ArrayTerm, place: Value): Value[] 
 export function load(lowering: Lowering, array: ArrayTerm, place: Value, wide?: WideAccess): Term {
   const { ir } = lowering;
   const { storage } = array;
-  const [re, im] = partsAt(lowering, array, place).map((index) => {
+  const parts = partsAt(lowering, array, place).map((index) => {
     if (storage.space === "registers") return new Typed(ir.read(registerAt(lowering, storage, index)));
     const value = ir.append({ op: "load", type: registerType(storage.dtype), memory: storage, args: [index], wide });
     lowering.quotes.set(value, lowering.quoteLater());
     return new Typed(value);
   });
-  return im ? complexTerm(re, im) : re;
+  return parts.length === 2 ? complexTerm(parts[0], parts[1]) : parts[0];
 }
 
 export function store(lowering: Lowering, array: ArrayTerm, place: Value, term: Term, wide?: WideAccess): undefined {
   const { ir } = lowering;
   const { storage } = array;
   const parts = storedParts(array.dtype, term);
-  for (const [part, index] of partsAt(lowering, array, place).entries()) {
+  partsAt(lowering, array, place).forEach((index, part) => {
     if (storage.space === "registers") {
       ir.assign(registerAt(lowering, storage, index), cast(lowering, storage.dtype, parts[part]));
     } else {
@@ -134,7 +135,7 @@ export function store(lowering: Lowering, array: ArrayTerm, place: Value, term: 
         wide,
       });
     }
-  }
+  });
 }
 
 export function atomic(

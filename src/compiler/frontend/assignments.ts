@@ -35,7 +35,8 @@ export function destructureList(
   terms: readonly Term[],
   bind: Binder,
 ): void {
-  for (const [place, pattern] of patterns.entries()) {
+  for (let place = 0; place < patterns.length; place++) {
+    const pattern = patterns[place];
     if (pattern?.type === "RestElement") {
       destructure(lowering, pattern.argument, adopt(lowering, terms.slice(place), lowering.keyOf(pattern)), bind);
     } else if (pattern) {

@@ -3,7 +3,7 @@ import { type DType, isComplex, isSigned, itemSize, partType, type RealType } fr
 import type { Value } from "../ir.js";
 import { registerType } from "../scalar-types.js";
 import type { Lowering } from "./lowering.js";
-import { describeTerm, Fields, type Term, Typed, Weak } from "./terms.js";
+import { describeTerm, Fields, isScalar, type Term, Typed } from "./terms.js";
 import { commonKind, settle, toOwnValue, toValue } from "./typing.js";
 
 export function complexTerm(re: Term, im: Term): Fields {
@@ -43,9 +43,7 @@ export function elementType(lowering: Lowering, term: Term): DType {
     const parts = settle(lowering, commonKind(lowering, storedParts("complex64", term), "fraction"));
     return parts === "float64" ? "complex128" : "complex64";
   }
-  if (term instanceof Typed || term instanceof Weak || ["number", "bigint", "boolean"].includes(typeof term)) {
-    return settle(lowering, commonKind(lowering, [term]));
-  }
+  if (isScalar(term)) return settle(lowering, commonKind(lowering, [term]));
   throw lowering.error(`It must return a number, a boolean or { re, im }, but returns ${describeTerm(term)}.`);
 }
 

@@ -16,9 +16,11 @@ export function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
 
 function childrenOf(node: AnyNode): AnyNode[] {
   const children: AnyNode[] = [];
-  for (const field of Object.values(node)) {
-    if (Array.isArray(field)) children.push(...field.filter(Boolean));
-    else if (typeof field?.type === "string") children.push(field);
+  for (const name in node) {
+    const field = node[name as keyof AnyNode] as unknown as AnyNode | (AnyNode | null)[] | null;
+    if (typeof field !== "object" || field === null) continue;
+    if (Array.isArray(field)) children.push(...field.filter((child) => child !== null));
+    else if (typeof field.type === "string") children.push(field);
   }
   return children;
 }
@@ -72,6 +74,12 @@ export function findDeclarations(root: AnyNode): Declarations {
 
   const visit = (node: AnyNode, outer: readonly Identifier[]): void => {
     if (node.type === "Identifier" || node.type === "Literal") return;
+    // Most of a kernel is these two, which declare and assign nothing themselves.
+    if (node.type === "BinaryExpression" || node.type === "MemberExpression") {
+      visit(node.type === "BinaryExpression" ? node.left : node.object, outer);
+      visit(node.type === "BinaryExpression" ? node.right : node.property, outer);
+      return;
+    }
     const children = childrenOf(node);
     const own = declaredBy(node, children);
     const visible = own.length > 0 ? [...outer, ...own] : outer;

@@ -167,12 +167,17 @@ function evaluateBinary(lowering: Lowering, node: BinaryExpression): Term {
 }
 
 function evaluateList(lowering: Lowering, nodes: readonly (AnyNode | null)[]): Term[] {
-  return nodes.flatMap((node) => {
-    if (node?.type !== "SpreadElement") return [node ? evaluate(lowering, node) : undefined];
-    const items = evaluate(lowering, node.argument);
-    if (!isTuple(items)) throw lowering.error(`Only a list can be spread, but ${lowering.identify(items)}.`);
-    return items;
-  });
+  const terms: Term[] = [];
+  for (const node of nodes) {
+    if (node?.type === "SpreadElement") {
+      const items = evaluate(lowering, node.argument);
+      if (!isTuple(items)) throw lowering.error(`Only a list can be spread, but ${lowering.identify(items)}.`);
+      for (const item of items) terms.push(item);
+    } else {
+      terms.push(node ? evaluate(lowering, node) : undefined);
+    }
+  }
+  return terms;
 }
 
 function evaluateObject(lowering: Lowering, node: ObjectExpression): Fields {

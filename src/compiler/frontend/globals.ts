@@ -5,6 +5,12 @@ import type { Lowering } from "./lowering.js";
 import { Fields, Intrinsic, isScalar, isStatic, isTuple, type Term, Typed } from "./terms.js";
 import { kindOf, toOwnValue } from "./typing.js";
 
+const NUMBER_CONSTANTS = Object.fromEntries(
+  Object.getOwnPropertyNames(Number)
+    .filter((name) => /^[A-Z]/.test(name))
+    .map((name) => [name, Number[name as "EPSILON"]]),
+);
+
 export function standardGlobals(lowering: Lowering): Record<string, Term> {
   const { ir } = lowering;
   const isBounded = (value: Value): Value => ir.op("lt", ir.op("abs", value), ir.constant(value.type, Infinity));
@@ -21,9 +27,6 @@ export function standardGlobals(lowering: Lowering): Record<string, Term> {
       const value = toOwnValue(lowering, term);
       return isFloat(value.type) ? new Typed(ofFloats[name](value)) : name !== "isNaN";
     });
-  const constants = Object.getOwnPropertyNames(Number)
-    .filter((name) => /^[A-Z]/.test(name))
-    .map((name) => [name, Number[name as "EPSILON"]]);
 
   return {
     Infinity: Infinity,
@@ -32,7 +35,7 @@ export function standardGlobals(lowering: Lowering): Record<string, Term> {
     isNaN: test("isNaN", true),
     isFinite: test("isFinite", true),
     Number: new Fields("`Number` (convert with k.float32() or k.int32())", {
-      ...Object.fromEntries(constants),
+      ...NUMBER_CONSTANTS,
       isNaN: test("isNaN"),
       isFinite: test("isFinite"),
       isInteger: test("isInteger"),

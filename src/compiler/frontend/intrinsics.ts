@@ -13,7 +13,19 @@ import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
 import { parseFunction } from "./parse.js";
 import { standardFunctions } from "./standard.js";
-import { ArrayTerm, Closure, Fields, Getter, Intrinsic, isStatic, isTuple, Range, type Term, Typed } from "./terms.js";
+import {
+  ArrayTerm,
+  Closure,
+  Fields,
+  Getter,
+  Intrinsic,
+  isStatic,
+  isTuple,
+  Range,
+  type Term,
+  Typed,
+  tableOf,
+} from "./terms.js";
 import { commonKind, inCommonType, settle, toOwnValue, toValue } from "./typing.js";
 
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
@@ -25,7 +37,7 @@ const FLAT = "It works on one axis, so index with `y * width + x`.";
 const RESERVED = ["index", "group", "groupCount", "thread", "groupSize"];
 
 export function threadObject(lowering: Lowering): Fields {
-  const intrinsics = { ...placeMembers(lowering), ...memoryMembers(lowering), ...numberMembers(lowering) };
+  const intrinsics = tableOf(placeMembers(lowering), memoryMembers(lowering), numberMembers(lowering));
   lowering.intrinsics = intrinsics;
   const members = Object.entries(lowering.definition.members).map(([name, member]) => {
     if (RESERVED.includes(name))
@@ -38,11 +50,10 @@ export function threadObject(lowering: Lowering): Fields {
     };
     return [name, new Getter(convert)];
   });
-  return new Fields("`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`", {
-    ...intrinsics,
-    ...vectorMembers(lowering),
-    ...Object.fromEntries(members),
-  });
+  return new Fields(
+    "`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`",
+    tableOf(intrinsics, vectorMembers(lowering), Object.fromEntries(members)),
+  );
 }
 
 function fromHost(lowering: Lowering, member: unknown, owners: readonly unknown[] = []): Term {

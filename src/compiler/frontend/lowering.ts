@@ -1,11 +1,11 @@
 import type { Node } from "acorn";
 import { type FloatType, partType } from "../../dtype.js";
 import { KernelError } from "../../errors.js";
+import { Builder } from "../builder.js";
 import type { Block, Parameter, ScalarType, Statement } from "../ir.js";
 import type { CompiledKernel, KernelDefinition, ParameterSource, Signature } from "../signature.js";
 import { Aliasing } from "./aliasing.js";
 import type { Access } from "./containers.js";
-import { NestingBuilder } from "./nesting.js";
 import { type ParsedFunction, quoteSource } from "./parse.js";
 import { Scope } from "./scope.js";
 import { type Container, describeTerm, type Fields, type Term, Typed, type Weakness } from "./terms.js";
@@ -22,6 +22,8 @@ export interface Inference {
   readonly lastingReads: Set<string>;
   /** For a variable that starts without a value and is given no numbers: a term like those that it is given. */
   readonly blanks: Map<string, Term>;
+  /** Only errors need the names of terms, so these are noted in an extra round once an error has asked for one. */
+  needsNames: boolean;
   changed: boolean;
 }
 
@@ -36,6 +38,8 @@ export interface Frame {
   readonly source: ParsedFunction;
   /** The chain of call sites, which tells the variables of two calls apart. */
   readonly path: string;
+  /** How many calls that chain has. */
+  readonly depth: number;
   /** Nothing uses the result, so the ways out need not agree on one. */
   readonly isForEffect: boolean;
   readonly block: Block;
@@ -51,13 +55,13 @@ export interface JumpTarget {
   readonly next?: Block;
 }
 
-export function newFrame(call: Pick<Frame, "source" | "path" | "isForEffect">): Frame {
-  return { ...call, block: { op: "block", args: [], body: [] }, returns: [], targets: [] };
+export function newFrame(source: ParsedFunction, path: string, depth: number, isForEffect: boolean): Frame {
+  return { source, path, depth, isForEffect, block: { op: "block", args: [], body: [] }, returns: [], targets: [] };
 }
 
 /** The state of one round of lowering. */
 export class Lowering {
-  readonly ir = new NestingBuilder();
+  readonly ir = new Builder();
   readonly parameterSources: ParameterSource[] = [];
   readonly checkSites: CompiledKernel["checkSites"][number][] = [];
   /** The source behind the statements that a later pass may complain of. */
@@ -95,7 +99,7 @@ export class Lowering {
     const hasFloat64 = signature.arguments.some((type) => type.kind === "array" && partType(type.dtype) === "float64");
     this.float = hasFloat64 ? "float64" : "float32";
     this.groupSize = definition.groupShape?.reduce((size, length) => size * length, 1);
-    this.frame = newFrame({ source, path: "", isForEffect: true });
+    this.frame = newFrame(source, "", 0, true);
     this.node = source.node;
     this.aliasing = inference.changedItems.size > 0 ? new Aliasing(this.ir) : undefined;
   }
@@ -122,12 +126,14 @@ export class Lowering {
 
   /** Notes what a name or a member gave, so that an error can name it. */
   mention(node: Node, term: Term): Term {
-    this.#mentions.push({ term, source: this.frame.source, node });
+    if (this.inference.needsNames) this.#mentions.push({ term, source: this.frame.source, node });
     return term;
   }
 
   /** How the code that an error quotes spells a term, if it has a name there. */
   nameOf(term: Term): string | undefined {
+    this.inference.changed ||= !this.inference.needsNames;
+    this.inference.needsNames = true;
     const { source, node } = this.#blamed;
     const found = this.#mentions.findLast(
       (mention) =>

@@ -1,5 +1,5 @@
 /** Reading and assigning `object[key]` and `object.key`. */
-import { arrayMembers } from "./array-terms.js";
+import { membersOfArray } from "./array-terms.js";
 import { load, locateFlat, store } from "./arrays.js";
 import { isComplexTerm } from "./casts.js";
 import { adoptAll, listItem, namedItem } from "./containers.js";
@@ -11,7 +11,7 @@ import { ArrayTerm, Fields, Getter, isScalar, isStatic, isTuple, type Term, Type
 /** With `mayLack`, where the code provides for it, a missing member is undefined. Elsewhere it is a mistake. */
 export function member(lowering: Lowering, object: Term, key: Term, mayLack = false): Term {
   if (typeof key === "string") {
-    if (object instanceof ArrayTerm) return member(lowering, arrayMembers(lowering, object), key, mayLack);
+    if (object instanceof ArrayTerm) return member(lowering, membersOfArray(lowering, object), key, mayLack);
     if (key === "length" && isTuple(object)) return object.length;
     if (isTuple(object) && !Object.hasOwn(object, key) && (!mayLack || key in object)) {
       return listMethod(lowering, object, key);

@@ -9,7 +9,8 @@ export interface Place {
 export type Binding = { readonly term: Term } | Place;
 
 export class Scope {
-  readonly #bindings = new Map<string, Binding>();
+  /** Most scopes are of a branch or an iteration that declares nothing. */
+  #bindings: Map<string, Binding> | undefined;
   readonly #parent: Scope | undefined;
 
   constructor(parent?: Scope) {
@@ -17,10 +18,15 @@ export class Scope {
   }
 
   define(name: string, binding: Binding): void {
+    this.#bindings ??= new Map();
     this.#bindings.set(name, binding);
   }
 
   find(name: string): Binding | undefined {
-    return this.#bindings.get(name) ?? this.#parent?.find(name);
+    let binding: Binding | undefined;
+    for (let scope: Scope | undefined = this; scope && !binding; scope = scope.#parent) {
+      binding = scope.#bindings?.get(name);
+    }
+    return binding;
   }
 }

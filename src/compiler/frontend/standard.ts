@@ -2,7 +2,7 @@ import type { AnyFunction } from "../signature.js";
 import type { Lowering } from "./lowering.js";
 import { type ParsedFunction, parseFunction } from "./parse.js";
 import { callClosure } from "./statements.js";
-import { Closure, Fields, Intrinsic, type Term } from "./terms.js";
+import { Closure, Fields, Intrinsic, type Term, tableOf } from "./terms.js";
 
 /**
  * Makes functions that are written in the kernel language into parts of it. Their `k` has the intrinsics and each
@@ -14,7 +14,7 @@ export function standardFunctions<Name extends string>(
 ): Record<Name, Intrinsic> {
   let k: Fields | undefined;
   const inline = (source: AnyFunction, args: Term[]): Term => {
-    k ??= new Fields("`k`", { ...lowering.intrinsics, ...members });
+    k ??= new Fields("`k`", tableOf(lowering.intrinsics, members));
     const parsed = parseFunction(source) as ParsedFunction;
     const outer = lowering.standardCall;
     lowering.standardCall ??= { source: lowering.frame.source, node: lowering.node };

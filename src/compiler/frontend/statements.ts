@@ -11,7 +11,7 @@ import { Scope } from "./scope.js";
 import { Closure, type Term, type Typed } from "./terms.js";
 import { bindName, bindNameAhead } from "./variables.js";
 
-const DEEPEST_CALL = 64;
+const DEEPEST_CALL = 63;
 
 /** Whether the code after a statement can be reached through it. */
 export type FallsThrough = boolean;
@@ -19,14 +19,15 @@ export type FallsThrough = boolean;
 export function callClosure(lowering: Lowering, closure: Closure, args: readonly Term[], isForEffect: boolean): Term {
   const { ir } = lowering;
   const { source, node, scope } = closure;
-  const path = lowering.keyOf(lowering.node);
-  if (path.split("/").length > DEEPEST_CALL) {
+  const { frame: caller, scope: callerScope, node: callNode } = lowering;
+  if (caller.depth >= DEEPEST_CALL) {
     throw lowering.error("Kernels cannot recurse to a depth that is above 60, or known only at run time. Use a loop.");
   }
 
-  const caller = { frame: lowering.frame, scope: lowering.scope, node: lowering.node };
-  const frame = newFrame({ source, path, isForEffect });
-  Object.assign(lowering, { frame, scope: new Scope(scope), node });
+  const frame = newFrame(source, lowering.keyOf(callNode), caller.depth + 1, isForEffect);
+  lowering.frame = frame;
+  lowering.scope = new Scope(scope);
+  lowering.node = node;
   if (node.async || node.generator) throw unsupported(lowering, node as AnyNode, "async");
   // Calling itself by its own name, a helper passes `k` like any other argument.
   if (node.id) lowering.scope.define(node.id.name, { term: new Closure(source, node, scope, false) });
@@ -52,7 +53,9 @@ export function callClosure(lowering: Lowering, closure: Closure, args: readonly
   } else {
     result = evaluateResult(lowering, node.body);
   }
-  Object.assign(lowering, caller);
+  lowering.frame = caller;
+  lowering.scope = callerScope;
+  lowering.node = callNode;
   return result;
 }
 

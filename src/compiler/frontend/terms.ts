@@ -40,6 +40,11 @@ export class Fields {
   ) {}
 }
 
+/** Merges entries into a hash table. In a plain object, the engine would derive a new layout for each added name. */
+export function tableOf(...parts: readonly Fields["entries"][]): Fields["entries"] {
+  return Object.assign(Object.create(null), ...parts);
+}
+
 /** A field that is worked out, or refused, only when it is used. */
 export class Getter {
   constructor(readonly get: () => Term) {}
@@ -60,6 +65,9 @@ export interface Placement {
 }
 
 export class ArrayTerm {
+  /** Its `get`, `shape` and the like, once one of them was asked for. */
+  members: Fields | undefined;
+
   constructor(
     readonly name: string,
     readonly dtype: DType,
@@ -114,7 +122,8 @@ export function isContainer(term: Term): term is Container {
 
 /** Whether a term is a number or a truth value, which is all that the device can hold. */
 export function isScalar(term: Term): boolean {
-  return term instanceof Typed || term instanceof Weak || ["number", "bigint", "boolean"].includes(typeof term);
+  if (typeof term === "object") return term instanceof Typed || term instanceof Weak;
+  return typeof term !== "string" && term !== undefined;
 }
 
 export function describeTerm(term: Term): string {

@@ -10,7 +10,7 @@ export type Kind = ScalarType | Weakness;
 const WEAKNESSES: readonly Kind[] = ["whole", "open", "fraction"];
 
 export function isWeak(kind: Kind): kind is Weakness {
-  return WEAKNESSES.includes(kind);
+  return kind === "whole" || kind === "open" || kind === "fraction";
 }
 
 export function isWhole(kind: Kind): boolean {
@@ -33,6 +33,7 @@ export function kindOf(lowering: Lowering, term: Term): Kind {
 }
 
 export function join(lowering: Lowering, a: Kind, b: Kind): Kind {
+  if (a === b) return a;
   if (a === "bool" || b === "bool") return a === "bool" ? b : a;
   if (!isWeak(a)) return isWeak(b) ? join(lowering, b, a) : promote(a, b);
   if (isWeak(b)) return WEAKNESSES.indexOf(a) > WEAKNESSES.indexOf(b) ? a : b;
@@ -42,8 +43,9 @@ export function join(lowering: Lowering, a: Kind, b: Kind): Kind {
 /** The kind in which terms meet. A whole literal that the others' type cannot hold widens it. */
 export function commonKind(lowering: Lowering, terms: readonly Term[], start: Kind = "bool"): Kind {
   let kind = terms.reduce<Kind>((joined, term) => join(lowering, joined, kindOf(lowering, term)), start);
+  if (!isWhole(kind)) return kind;
   for (const term of terms) {
-    if (typeof term !== "number" || !isWhole(kind) || fits(term, settle(lowering, kind))) continue;
+    if (typeof term !== "number" || fits(term, settle(lowering, kind))) continue;
     kind = join(lowering, kind, fits(term, "uint32") ? "uint32" : fits(term, "int32") ? "int32" : "int64");
   }
   return kind;
@@ -106,6 +108,7 @@ export function toCondition(lowering: Lowering, term: Term): Value {
 }
 
 export function toIndex(lowering: Lowering, term: Term): Value {
+  if (term instanceof Typed && term.value.type === "int32") return term.value;
   if (isTuple(term)) {
     throw lowering.error(
       `An index must be one integer, but ${lowering.identify(term)}. Unpack it, as in \`const [i] = k.index\` or \`get(...k.index)\`.`,

@@ -1,5 +1,6 @@
 /** Names and items that are assigned to. `key` identifies one in every round, and `subject` names it in errors. */
 import type { Identifier } from "acorn";
+import type { Nest } from "../computed.js";
 import type { Variable } from "../ir.js";
 import { isInteger } from "../scalar-types.js";
 import {
@@ -15,7 +16,6 @@ import {
   watched,
 } from "./containers.js";
 import type { Lowering } from "./lowering.js";
-import type { Nest } from "./nesting.js";
 import type { Binding, Place } from "./scope.js";
 import { type Container, isContainer, isScalar, type Term, Typed, Weak } from "./terms.js";
 import { commonKind, type Kind, settle, toAlternative } from "./typing.js";
@@ -59,6 +59,7 @@ export function widenVariable(lowering: Lowering, key: string, term: Term): Kind
   const { variableTypes } = lowering.inference;
   const before = variableTypes.get(key);
   const after = commonKind(lowering, [term], before);
+  if (after === before) return after;
   // A counter that goes from "whole" to int32, as most do, is lowered in the same way and is worth no second round.
   const treatment = (kind: Kind): Kind => (kind === "open" ? kind : settle(lowering, kind));
   if (before !== undefined && treatment(after) !== treatment(before)) lowering.inference.changed = true;

@@ -22,14 +22,20 @@ const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'/sy;
 const PUNCTUATOR =
   /\.\.\.|\?\.(?!\d)|=>|\+\+|--|[=!]==|(?:>>>?|<<|\*\*|&&|\|\||\?\?|[-+*/%&|^<>=!])=?|[()[\]{};,~?:`]|\.(?!\d)/y;
 
-/** In the order in which they are tried: a name would match digits too. */
-const PATTERNS: readonly { kind: Token["kind"]; pattern: RegExp }[] = [
-  { kind: "punctuator", pattern: PUNCTUATOR },
-  { kind: "number", pattern: NUMBER },
-  { kind: "name", pattern: NAME },
-  { kind: "string", pattern: STRING },
-  { kind: "end", pattern: /$/y },
-];
+const PATTERNS = { name: NAME, private: NAME, number: NUMBER, string: STRING, punctuator: PUNCTUATOR, end: /$/y };
+
+function isDigit(character: string): boolean {
+  return character >= "0" && character <= "9";
+}
+
+function kindAt(source: string, position: number): Token["kind"] {
+  const first = source.charAt(position);
+  if (first === "") return "end";
+  if (isDigit(first) || (first === "." && isDigit(source.charAt(position + 1)))) return "number";
+  if ("()[]{};,.=+-*/<>!?:&|%^~`".includes(first)) return "punctuator";
+  if (first === '"' || first === "'") return "string";
+  return first === "#" ? "private" : "name";
+}
 
 /** What a sticky pattern matches at `position`. */
 export function matchAt(pattern: RegExp, source: string, position: number): string | undefined {
@@ -53,10 +59,8 @@ export function readToken(source: string, position: number): Token {
     if (!comment) break;
     start += comment.length;
   }
-  for (const { kind, pattern } of PATTERNS) {
-    const text = matchAt(pattern, source, start);
-    if (text === undefined) continue;
-    return { kind: text[0] === "#" ? "private" : kind, text, start, end: start + text.length, startsLine };
-  }
-  throw unexpectedText(start);
+  const kind = kindAt(source, start);
+  const text = matchAt(PATTERNS[kind], source, start);
+  if (text === undefined) throw unexpectedText(start);
+  return { kind, text, start, end: start + text.length, startsLine };
 }

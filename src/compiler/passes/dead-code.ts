@@ -1,12 +1,11 @@
 import type { Statement, Value, Variable } from "../ir.js";
-import { allStatements, bodiesOf, isInstruction, mapBodies } from "../walk.js";
+import { allStatements, isInstruction, mapBodies } from "../walk.js";
 
 /** Removes whatever no store, atomic, check or branch depends on. */
 export function removeDeadCode(body: Statement[]): Statement[] {
-  const statements = allStatements(body);
   const assignments = new Map<Variable, Statement[]>();
   const pending: (Statement | Value)[] = [];
-  for (const statement of statements) {
+  for (const statement of allStatements(body)) {
     if (statement.op === "declare" || statement.op === "assign") {
       const known = assignments.get(statement.variable);
       if (known) known.push(statement);
@@ -30,7 +29,7 @@ export function removeDeadCode(body: Statement[]): Statement[] {
   const prune = (nested: Statement[]): Statement[] =>
     nested.filter((statement) => {
       mapBodies(statement, prune);
-      const hollow = statement.op === "if" && bodiesOf(statement).every((branch) => branch.length === 0);
+      const hollow = statement.op === "if" && statement.whenTrue.length + statement.whenFalse.length === 0;
       return live.has(statement) && !hollow;
     });
   return prune(body);

@@ -1,5 +1,5 @@
 import type { If, Statement, Value } from "../ir.js";
-import { allStatements, isInstruction, surroundingsOf } from "../walk.js";
+import { contains, isInstruction, surroundingsOf } from "../walk.js";
 import { Rewriter } from "./rewriter.js";
 import { VarianceAnalysis } from "./variance.js";
 
@@ -16,14 +16,12 @@ export function convertBranchesToSelects(body: readonly Statement[]): Statement[
 }
 
 class IfConverter extends Rewriter {
-  readonly #variance: VarianceAnalysis;
+  readonly #kernel: readonly Statement[];
+  #variance: VarianceAnalysis | undefined;
 
-  constructor(body: readonly Statement[]) {
+  constructor(kernel: readonly Statement[]) {
     super();
-    this.#variance = new VarianceAnalysis(body, {
-      ofInput: ({ op }) => (op === "position" || op === "thread" || op === "input" ? "varying" : "uniform"),
-      agreesOn: () => true,
-    });
+    this.#kernel = kernel;
   }
 
   protected override statement(statement: Statement): void {
@@ -32,13 +30,21 @@ class IfConverter extends Rewriter {
   }
 
   #isConvertible(branch: If): boolean {
-    const inside = allStatements([...branch.whenTrue, ...branch.whenFalse]);
-    return (
-      inside.length <= (this.#variance.diverges(branch) ? DIVERGENT_BUDGET : UNIFORM_BUDGET) &&
-      inside.every((nested) =>
-        isInstruction(nested) ? !TOO_COSTLY_OR_VISIBLE.has(nested.op) : BOOKKEEPING.has(nested.op),
-      )
-    );
+    let size = 0;
+    const prevents = (nested: Statement): boolean =>
+      nested !== branch &&
+      (++size > DIVERGENT_BUDGET ||
+        (isInstruction(nested) ? TOO_COSTLY_OR_VISIBLE.has(nested.op) : !BOOKKEEPING.has(nested.op)));
+    return !contains(branch, prevents) && (size <= UNIFORM_BUDGET || this.#diverges(branch));
+  }
+
+  /** Most kernels have no branch whose fate depends on this, and are spared the analysis. */
+  #diverges(branch: If): boolean {
+    this.#variance ??= new VarianceAnalysis(this.#kernel, {
+      ofInput: ({ op }) => (op === "position" || op === "thread" || op === "input" ? "varying" : "uniform"),
+      agreesOn: () => true,
+    });
+    return this.#variance.diverges(branch);
   }
 
   #convert(branch: If): void {

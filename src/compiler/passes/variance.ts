@@ -69,7 +69,7 @@ export class VarianceAnalysis {
           this.#leftUnevenly.add(target);
           this.#changed = true;
         }
-      } else {
+      } else if (statement.op === "if" || "body" in statement) {
         if (statement.op === "spread" && this.diverges(statement)) this.#values.set(statement.index, "varying");
         this.#enclosing.push(statement);
         for (const nested of bodiesOf(statement)) this.#visit(nested);
@@ -90,7 +90,8 @@ export class VarianceAnalysis {
     if (value.op === "atomic" || (value.op === "load" && !this.#rules.agreesOn(value))) return "varying";
     if (this.#allUniform(value.args)) return "uniform";
     if (value.op !== "add" && value.op !== "sub") return "varying";
-    const [left, right] = [this.of(value.args[0]), this.of(value.args[1])];
+    const left = this.of(value.args[0]);
+    const right = this.of(value.args[1]);
     if (left === "consecutive" && right === "uniform") return "consecutive";
     return left === "uniform" && right === "consecutive" && value.op === "add" ? "consecutive" : "varying";
   }
