@@ -1,6 +1,7 @@
 /** What every error of voxkiln extends. Its message starts with the operation that failed. */
 export class VoxkilnError extends Error {
   override name = "VoxkilnError";
+  /** The name of the function that failed. */
   readonly operation: string;
 
   constructor(operation: string, problem: string, options?: ErrorOptions) {
@@ -19,6 +20,7 @@ export interface ArgumentProblem {
 /** A call was given something that it cannot work with. */
 export class ArgumentError extends VoxkilnError {
   override name = "ArgumentError";
+  /** The name of the argument or option. */
   readonly argument: string;
 
   constructor(operation: string, { argument, expected, received, remedy }: ArgumentProblem) {

@@ -49,6 +49,7 @@ import { clear } from "./words.js";
 export interface MemoryUse {
   /** What the live arrays of the whole device take up, whichever scope owns them. */
   readonly liveBytes: number;
+  /** The most since the device was opened, or since `resetPeakMemory()`. */
   readonly peakBytes: number;
 }
 

@@ -17,6 +17,7 @@ import { View } from "./view.js";
 
 /** An array in a device's memory, or a view of one. Make one with `device.array()` or `device.zeros()`. */
 export class NDArray<D extends DType = DType> implements Disposable {
+  /** The length of each axis, slowest first: z, y, x. */
   readonly shape: Shape;
   readonly dtype: D;
   /** The number of elements. */
@@ -34,6 +35,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
     this.#lease = new Lease(this, view.storage, owner);
   }
 
+  /** The number of axes. */
   get ndim(): number {
     return this.shape.length;
   }
@@ -43,6 +45,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
     return this.#lease.owner;
   }
 
+  /** Whether it, or its scope, has been disposed of. */
   get disposed(): boolean {
     return !this.#lease.storage;
   }

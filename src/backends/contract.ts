@@ -10,10 +10,13 @@ export interface DeviceInfo {
   /** What `openDevice` takes to open this very device, such as "cuda:0". */
   readonly id: string;
   readonly kind: DeviceKind;
+  /** The hardware's own name. */
   readonly name: string;
   /** The most that arrays can take up in all. WebGPU does not tell. */
   readonly memoryBytes: number | undefined;
+  /** The most that one array can take up. */
   readonly largestArrayBytes: number;
+  /** What it can do that not every device can. */
   readonly features: readonly DeviceFeature[];
   /** Versions and limits, for people to read. */
   readonly details: string;

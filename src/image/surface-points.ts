@@ -22,6 +22,7 @@ export interface SurfaceOptions {
 
 /** The points of `labels[i]` are the rows from `offsets[i]` up to `offsets[i + 1]`. */
 export interface SurfaceGroups {
+  /** `[n, ndim]`, in voxels. */
   readonly points: NDArray<"int32">;
   /** The labels that have points, ascending. */
   readonly labels: NDArray<"int32">;

@@ -4,6 +4,7 @@ import type { DType, TypedArray } from "../dtype.js";
 export interface HostImage {
   /** The values in C order: the last axis runs fastest. */
   data: TypedArray;
+  /** The length of each of `axes`. */
   shape: number[];
   dtype: DType;
   /** A letter per axis: Z, Y, X, T (time), C (channel), S (colour sample) or Q (unknown). */

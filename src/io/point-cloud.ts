@@ -4,6 +4,7 @@ import type { TypedArray } from "../dtype.js";
 export interface PointCloud {
   /** x, y and z of each point in turn. float64 unless float32 holds all that the file states. */
   positions: Float32Array | Float64Array;
+  /** How many points there are. */
   count: number;
   /** By name, one value for each point in turn, or the same number of values for each. */
   attributes: Record<string, TypedArray>;

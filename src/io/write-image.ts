@@ -8,13 +8,16 @@ import { writeStoredImage } from "./write-stored-image.js";
 
 /** A `HostImage` of which only the values and the shape are required. */
 export interface WritableImage {
+  /** The values in C order. */
   data: TypedArray;
   shape: Shape;
   /** That of `data` by default; only "bool" has to be stated. */
   dtype?: DType;
   /** "YX" for two axes and "ZYX" for three by default. */
   axes?: string;
+  /** The voxel size along each spatial axis, in z, y, x order. */
   spacing?: readonly number[];
+  /** The unit of `spacing`. */
   unit?: string;
   /** What the values stand for. Only NIfTI has a place for it. */
   scaling?: HostImage["scaling"];

@@ -17,6 +17,7 @@ export interface Lstsq<D extends DType = DType> {
   readonly x: NDArray<D>;
   /** For each column of b, the sum of the squares of `b - a x`. Empty unless every matrix is tall and of full rank. */
   readonly residuals: NDArray<RealOf<D>>;
+  /** How many singular values count as not zero. */
   readonly rank: NDArray<"int32">;
   /** The singular values of a. */
   readonly s: NDArray<RealOf<D>>;

@@ -17,7 +17,9 @@ export interface QrOptions<Mode = (typeof MODES)[number]> {
 }
 
 export interface Qr<D extends DType = DType> {
+  /** Its columns are orthonormal. */
   readonly q: NDArray<D>;
+  /** Upper triangular. */
   readonly r: NDArray<D>;
 }
 

@@ -17,9 +17,11 @@ export interface SvdOptions {
 }
 
 export interface Svd<D extends DType = DType> {
+  /** The left singular vectors, as columns. */
   readonly u: NDArray<D>;
   /** Descending. */
   readonly s: NDArray<RealOf<D>>;
+  /** The right singular vectors, conjugated, as rows. */
   readonly vh: NDArray<D>;
 }
 

@@ -24,6 +24,7 @@ export interface OriginOptions<F extends FloatType = FloatType> {
 export interface Centered<F extends FloatType = FloatType> {
   /** `[n, 3]` */
   readonly points: NDArray<F>;
+  /** The x, y and z that were subtracted, for `addOrigin`. */
   readonly origin: Origin;
 }
 

@@ -24,9 +24,11 @@ export interface ViewOptions {
 export interface ViewResult {
   /** The HTML file, as an absolute path. */
   readonly path: string;
+  /** Its size. */
   readonly bytes: number;
   /** Whether a browser was asked to open it. */
   readonly opened: boolean;
+  /** What it shows. */
   readonly layers: readonly LayerSummary[];
   /** What the page tells its reader: what was downsampled, rounded or left out. */
   readonly notes: readonly string[];

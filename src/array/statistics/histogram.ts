@@ -23,7 +23,9 @@ export interface HistogramOptions<Weight extends DType = DType, IsDensity extend
 }
 
 export interface HistogramResult<Count extends DType = DType, Edge extends FloatType = FloatType> {
+  /** Each bin's count, weight or density. */
   readonly hist: NDArray<Count>;
+  /** One more than there are bins. */
   readonly binEdges: NDArray<Edge>;
 }
 

@@ -23,7 +23,9 @@ export interface BlockOptions {
 export interface BlockProgress {
   /** The name of the pass over the volume. */
   readonly step: string;
+  /** How many blocks of this pass are finished. */
   readonly done: number;
+  /** How many it has in all. */
   readonly count: number;
 }
 

@@ -18,6 +18,7 @@ export interface LabelOptions {
 }
 
 export interface Labeling {
+  /** Each voxel's object, or 0 for the background. */
   labels: NDArray<"int32">;
   /** How many objects there are. */
   count: number;

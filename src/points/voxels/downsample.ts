@@ -26,6 +26,7 @@ export interface Downsampled<F extends FloatType = FloatType> {
   readonly points: NDArray<F>;
   /** How many those are, and the index of the first of them. */
   readonly counts: NDArray<"int32">;
+  /** The index of the first of them. */
   readonly indices: NDArray<"int32">;
   /** For each of the original points its voxel's row, or -1 if it is missing. */
   readonly inverse: NDArray<"int32">;

@@ -23,6 +23,7 @@ export interface LayerOptions {
 export interface VolumeOptions extends LayerOptions {
   /** The voxel size in z, y, x order, in place of the source's. */
   spacing?: readonly number[];
+  /** The unit of `spacing`. */
   unit?: string;
 }
 

@@ -3,9 +3,11 @@ import { distance, type Point } from "./stack.js";
 export interface Score {
   /** How many objects there are, and how many of them were found. */
   readonly expected: number;
+  /** How many of them were found. */
   readonly found: number;
   /** How many detections match no object. */
   readonly spurious: number;
+  /** Whether all were found, and nothing else. */
   readonly isCorrect: boolean;
 }
 

@@ -37,9 +37,11 @@ export interface DenoiseOptions extends GuidedFilterOptions {
 export interface DenoiseResult extends GuidedFilterSettings {
   /** The points that are left, in their order. It may share attributes with the input. */
   readonly cloud: PointCloud;
+  /** How far the filter moved the points. */
   readonly movement: Movement;
   /** How many points are missing, and how many were dropped as outliers. */
   readonly missing: number;
+  /** How many were dropped as outliers. */
   readonly outliers: number;
   /** What the normals face, if there are any. */
   readonly viewpoint: readonly number[] | undefined;

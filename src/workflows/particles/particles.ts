@@ -17,6 +17,7 @@ import { type Basins, splitAtNecks } from "./split.js";
 export interface ParticlesResult {
   /** 0 is background. */
   readonly labels: NDArray<"int32">;
+  /** How many particles were kept. */
   readonly count: number;
   /** How many were too small, too large, or at the edge. */
   readonly dropped: number;

@@ -23,6 +23,7 @@ import { surveyOf } from "./survey.js";
 import { type Cut, chooseCut } from "./threshold.js";
 
 export interface SpotsTable extends RegionTable {
+  /** With `peak_y` and `peak_x`, the voxel from which the object grew. A 2D image has no z. */
   peak_z?: Int32Array;
   peak_y: Int32Array;
   peak_x: Int32Array;
@@ -31,6 +32,7 @@ export interface SpotsTable extends RegionTable {
 export interface SpotsResult extends Cut {
   /** 0 is background. Object n has the nth highest peak, or with a split by shape the nth centre in C order. */
   readonly labels: NDArray<"int32">;
+  /** How many objects there are. */
   readonly count: number;
   /** A row per object. Intensities are those of the image before the blur. */
   readonly objects: SpotsTable;
@@ -88,18 +90,14 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     grow = () => growPeaks(levels, peaks, raw.shape);
   }
   const { labels, places } = await stages.run("watershed", async () => withinSizes(await grow(), recipe));
-  const objects = await stages.run("measure", async () => {
-    // The peaks are read first, so that their columns are filled while the device measures.
-    const [peaks, regions] = await Promise.all([
-      places.read().then((indices) => peakColumns(indices, raw.shape)),
-      measureRegions(labels, consecutiveRows(labels, places.size), {
-        intensity: raw,
-        spacing,
-        properties: SPOTS_PROPERTIES,
-      }),
-    ]);
-    return { ...regions, ...peaks };
-  });
+  const objects = await stages.run("measure", async () => ({
+    ...(await measureRegions(labels, consecutiveRows(labels, places.size), {
+      intensity: raw,
+      spacing,
+      properties: SPOTS_PROPERTIES,
+    })),
+    ...peakColumns(await places.read(), raw.shape),
+  }));
   return {
     labels: work.result(labels),
     count: places.size,
@@ -121,12 +119,7 @@ async function withinSizes(basins: Basins, recipe: SpotsRecipe): Promise<Basins>
 export function peakColumns(places: Int32Array | Float64Array, shape: Shape): Record<string, Int32Array> {
   const columns = axisNames(shape.length).map((name, axis) => {
     const stride = sizeOf(shape.slice(axis + 1));
-    const [length, column] = [shape[axis], new Int32Array(places.length)];
-    for (let row = 0; row < places.length; row++) {
-      const line = Math.floor(places[row] / stride);
-      column[row] = line - Math.floor(line / length) * length;
-    }
-    return [`peak_${name}`, column];
+    return [`peak_${name}`, new Int32Array(places.map((place: number) => Math.floor(place / stride) % shape[axis]))];
   });
   return Object.fromEntries(columns);
 }
