@@ -34,6 +34,11 @@ interface Specialisation {
 /** A loop's launches tend to take turns among a few signatures. */
 const MOST_RECENT = 4;
 
+/** A program that defines kernels as it goes would otherwise fill the device with their code. */
+const unreachable = new FinalizationRegistry<Pick<Specialisation, "engine" | "program">>(({ engine, program }) =>
+  engine.backend.discard?.(program),
+);
+
 export function requireGrid(operation: string, grid: unknown): Shape {
   if (isListOf(grid, COUNT.holds) && grid.length >= 1 && grid.length <= 3 && sizeOf(grid) <= MAX_ELEMENTS) return grid;
   const expected = `a list of one to three lengths, for at most ${MAX_ELEMENTS} threads`;
@@ -133,14 +138,10 @@ export class Launcher {
     if (warns) for (const warning of compiled.warnings) this.#warn(warning);
     engine.observer.compiled?.(compiled.ir);
     const threads = unit === "threads" ? groupShape?.(backend.capabilities) : undefined;
-    return {
-      engine,
-      gridRank,
-      types,
-      compiled,
-      program: backend.compile(compiled.ir),
-      unit: padTo3D(threads ?? [], 1),
-    };
+    const program = backend.compile(compiled.ir);
+    const specialisation = { engine, gridRank, types, compiled, program, unit: padTo3D(threads ?? [], 1) };
+    if (backend.discard) unreachable.register(specialisation, { engine, program });
+    return specialisation;
   }
 
   #warn(warning: string): void {

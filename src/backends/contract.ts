@@ -59,6 +59,16 @@ export interface ManagedMemory<Buffer> {
   hostMemory(buffer: Buffer): ArrayBuffer | undefined;
 }
 
+/** What a back end has taken from the system. */
+export interface Holdings {
+  /** Of the device's memory: in arrays, and in whatever else is in use there, such as tables. */
+  readonly usedBytes: number;
+  /** Of the device's memory: freed, and kept for reuse. */
+  readonly idleBytes: number;
+  /** The host memory that transfers go through. */
+  readonly stagingBytes: number;
+}
+
 /**
  * Uploads, launches, downloads and frees take effect in the order of the calls, so a buffer may be freed while work on
  * it is queued. Pending work keeps the process alive. `Buffer` and `Program` are opaque handles.
@@ -68,6 +78,7 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   readonly capabilities: Capabilities;
   /** Set once it can do no more, if opening the device anew would help. */
   readonly isLost?: boolean;
+  readonly holdings: Holdings;
   readonly managed?: ManagedMemory<Buffer>;
   readonly vendorLibraries?: VendorLibraries;
   /** Memory with arbitrary contents, or undefined if the device has no room. */
@@ -81,6 +92,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   /** Whether the work that last wrote the buffer is known to have been dropped. */
   isSpoilt?(buffer: Buffer): boolean;
   compile(kernel: KernelIR): Program;
+  /** Frees what the garbage collector cannot, of a program that will not be launched again. It never throws. */
+  discard?(program: Program): void;
   launch(program: Program, grid: Grid, buffers: readonly Buffer[], scalars: readonly (number | bigint)[]): void;
   /**
    * Resolves with a time in milliseconds when the work queued so far is done. With `isPrecise`, which may cost more, it

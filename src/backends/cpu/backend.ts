@@ -1,7 +1,7 @@
 import type { KernelIR } from "../../compiler/ir.js";
 import { OutOfMemoryError } from "../../errors.js";
 import { ceilDivide, roundUp, sizeOf } from "../../shape.js";
-import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid, Probe } from "../contract.js";
+import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid, Holdings, Probe } from "../contract.js";
 import { LaunchRecord } from "../launch-record.js";
 import { HEAP_BYTES, Heap, type Range } from "./heap.js";
 import { CAN_SHARE_MEMORY, processorCount, processorName } from "./host.js";
@@ -15,6 +15,8 @@ interface CpuProgram {
   readonly kernel: KernelIR;
   readonly record: LaunchRecord;
   readonly code: Launch["code"];
+  /** Where the code lies. */
+  readonly range: Range;
   readonly scratchStride: number;
 }
 
@@ -70,6 +72,11 @@ class CpuBackend implements Backend<Range, CpuProgram> {
     this.#queue = new WorkQueue(this.#heap.memory, threads);
   }
 
+  get holdings(): Holdings {
+    const { usedBytes, memory } = this.#heap;
+    return { usedBytes, idleBytes: memory.buffer.byteLength - usedBytes, stagingBytes: 0 };
+  }
+
   allocate(bytes: number): Range | undefined {
     return this.#heap.allocate(bytes);
   }
@@ -99,18 +106,27 @@ class CpuBackend implements Backend<Range, CpuProgram> {
 
   compile(kernel: KernelIR): CpuProgram {
     const { bytes, scratchBytes } = emitWasm(kernel);
-    const code = this.#reserve(kernel, bytes.length);
-    this.upload(code, bytes);
     // Compiling here reports a bad module to the caller, and the threads' own copies then come from V8's cache.
     const module = new WebAssembly.Module(bytes);
-    this.#queue.runner.adopt(code.address, module);
+    const range = this.#reserve(kernel, bytes.length);
+    this.upload(range, bytes);
+    this.#queue.runner.adopt(range.address, module);
     const scratchStride = roundUp(scratchBytes, 128);
     return {
       kernel,
       record: new LaunchRecord(kernel),
-      code: { address: code.address, length: bytes.length },
+      code: { address: range.address, length: bytes.length },
+      range,
       scratchStride,
     };
+  }
+
+  discard({ range }: CpuProgram): void {
+    // In turn, since queued launches find their module by its address.
+    this.#queue.push(() => {
+      this.#queue.runner.discard(range.address);
+      this.#heap.free(range);
+    });
   }
 
   launch(program: CpuProgram, grid: Grid, buffers: readonly Range[], scalars: readonly (number | bigint)[]): void {

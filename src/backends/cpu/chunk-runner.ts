@@ -8,6 +8,7 @@ export class ChunkRunner {
   readonly #memory: WebAssembly.Memory;
   readonly #thread: number;
   readonly #entries = new Map<number, Entry>();
+  #knownDiscards = 0;
 
   constructor(memory: WebAssembly.Memory, thread: number) {
     this.#memory = memory;
@@ -27,6 +28,12 @@ export class ChunkRunner {
     return entry;
   }
 
+  /** Only between launches. The other threads forget all of their modules, which V8's cache gives back cheaply. */
+  discard(address: number): void {
+    this.#entries.delete(address);
+    this.#knownDiscards = Atomics.add(this.control, CONTROL.discards, 1) + 1;
+  }
+
   /** A kernel's code lies in the shared memory, so workers get it without ever returning to their event loop. */
   #load(address: number, length: number): Entry {
     // Growing by nothing renews this thread's view of a memory that another thread has grown.
@@ -43,6 +50,8 @@ export class ChunkRunner {
       if (chunk === Atomics.load(control, CONTROL.published)) return false;
     } while (Atomics.compareExchange(control, CONTROL.claimed, chunk, chunk + 1) !== chunk);
 
+    if (control[CONTROL.discards] !== this.#knownDiscards) this.#entries.clear();
+    this.#knownDiscards = control[CONTROL.discards];
     const size = control[CONTROL.chunkSize];
     const begin = ((chunk - control[CONTROL.firstChunk]) | 0) * size;
     const scratch = control[CONTROL.scratchAddress] + this.#thread * control[CONTROL.scratchStride];

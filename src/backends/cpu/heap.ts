@@ -29,6 +29,11 @@ export class Heap {
     { address: HEAP_START, bytes: SMALL_REGION_BYTES },
     { address: LARGE_START, bytes: HEAP_BYTES },
   ];
+  #usedBytes = 0;
+
+  get usedBytes(): number {
+    return this.#usedBytes;
+  }
 
   allocate(wanted: number): Range | undefined {
     const bytes = roundUp(Math.max(wanted, 1), BUFFER_ALIGNMENT) + (wanted >= PAGE_BYTES ? STAGGER_BYTES : 0);
@@ -43,10 +48,12 @@ export class Heap {
     best.address += bytes;
     best.bytes -= bytes;
     if (best.bytes === 0) this.#holes.splice(this.#holes.indexOf(best), 1);
+    this.#usedBytes += bytes;
     return block;
   }
 
   free({ address, bytes }: Range): void {
+    this.#usedBytes -= bytes;
     const holes = this.#holes;
     const place = holes.findLastIndex((hole) => hole.address < address) + 1;
     holes.splice(place, 0, { address, bytes });

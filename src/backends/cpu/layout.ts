@@ -21,4 +21,6 @@ export const CONTROL = {
   codeLength: 68,
   scratchAddress: 69,
   scratchStride: 70,
+  /** How many kernels' code has been freed. Another's may since lie at the same address. */
+  discards: 71,
 } as const;

@@ -1,6 +1,6 @@
 import type { KernelIR } from "../../compiler/ir.js";
 import { KernelError } from "../../errors.js";
-import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid } from "../contract.js";
+import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid, Holdings } from "../contract.js";
 import { type Block, BlockPool } from "../gpu/block-pool.js";
 import { cutIntoBlocks, forEachDispatch, type Threading } from "../gpu/blocks.js";
 import { walksRows } from "../gpu/schedule.js";
@@ -13,6 +13,7 @@ import { Stream } from "./stream.js";
 import { Transfers } from "./transfers.js";
 
 interface CudaProgram extends Threading {
+  readonly module: number;
   readonly entry: number;
   readonly record: LaunchRecord;
 }
@@ -59,6 +60,11 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     };
   }
 
+  get holdings(): Holdings {
+    const { usedBytes, idleBytes } = this.#pool;
+    return { usedBytes, idleBytes, stagingBytes: this.#transfers.lockedBytes };
+  }
+
   allocate(bytes: number): Block | undefined {
     return this.#pool.take(bytes);
   }
@@ -85,18 +91,31 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
 
   compile(kernel: KernelIR): CudaProgram {
     const { driver } = this.#stream;
-    const module = new BigUint64Array(1);
+    const ptx = emitPtx(kernel);
+    const loaded = new BigUint64Array(1);
     const log = new Uint8Array(this.#log.buffer).fill(0);
     const options = Int32Array.of(JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES);
-    const values = BigUint64Array.of(BigInt(this.#log.address), BigInt(LOG_BYTES - 1));
-    const status = driver.raw.cuModuleLoadDataEx(module, emitPtx(kernel), options.length, options, values);
-    if (status !== STATUS.success && log[0] !== 0) {
+    const status = this.#withRoom(() => {
+      // The driver overwrites the log's size with how much of it was used.
+      const values = BigUint64Array.of(BigInt(this.#log.address), BigInt(LOG_BYTES - 1));
+      return driver.raw.cuModuleLoadDataEx(loaded, ptx, options.length, options, values);
+    });
+    if (status !== STATUS.success && status !== STATUS.outOfMemory && log[0] !== 0) {
       const complaint = new TextDecoder().decode(log.subarray(0, log.indexOf(0)));
       throw new KernelError(kernel.name, `The CUDA driver rejected it: ${driver.describe(status)}.\n${complaint}`);
     }
     driver.check("cuModuleLoadDataEx", status);
-    const entry = driver.query("cuModuleGetFunction", Number(module[0]), entryName(kernel));
-    return { entry, groupSize: kernel.groupSize, record: new LaunchRecord(kernel), walksRows: walksRows(kernel) };
+    const module = Number(loaded[0]);
+    const entry = driver.query("cuModuleGetFunction", module, entryName(kernel));
+    const { groupSize } = kernel;
+    return { module, entry, groupSize, record: new LaunchRecord(kernel), walksRows: walksRows(kernel) };
+  }
+
+  discard({ module }: CudaProgram): void {
+    // Queued launches may still run it. A device that has failed says so to its next caller.
+    this.finish()
+      .then(() => this.#stream.driver.call("cuModuleUnload", module))
+      .catch(() => {});
   }
 
   launch(program: CudaProgram, grid: Grid, buffers: readonly Block[], scalars: readonly (number | bigint)[]): void {
@@ -108,7 +127,18 @@ export class CudaBackend implements Backend<Block, CudaProgram> {
     record.write(this.#recordView, grid, addresses, scalars);
     forEachDispatch(blocks.counts, MOST_BLOCKS, (origin, [z, y, x]) => {
       record.writeDispatch(this.#recordView, blocks, origin);
-      driver.call("cuLaunchKernel", entry, x, y, z, columns, rows, planes, 0, stream, this.#parameterList, 0);
+      const status = this.#withRoom(() =>
+        driver.raw.cuLaunchKernel(entry, x, y, z, columns, rows, planes, 0, stream, this.#parameterList, 0),
+      );
+      driver.check("cuLaunchKernel", status);
     });
+  }
+
+  /** The driver needs memory of its own for code and local arrays, and gets a second try with what lay idle. */
+  #withRoom(call: () => number): number {
+    const status = call();
+    if (status !== STATUS.outOfMemory) return status;
+    this.#pool.releaseIdle();
+    return call();
   }
 }

@@ -1,6 +1,6 @@
 /** The CUDA driver's functions. All of them were in CUDA 10.2. */
 import koffi from "koffi";
-import { DeviceError } from "../../errors.js";
+import { DeviceError, MEMORY_ADVICE, OutOfMemoryError } from "../../errors.js";
 
 export const DRIVER_LIBRARY = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
 
@@ -59,6 +59,7 @@ const SIGNATURES = {
   cuMemcpyDtoDAsync_v2: [HANDLE, HANDLE, "size_t", HANDLE],
   cuModuleLoadDataEx: [DATA, "const char *", UINT, DATA, DATA],
   cuModuleGetFunction: [DATA, HANDLE, "const char *"],
+  cuModuleUnload: [HANDLE],
   cuLaunchKernel: [HANDLE, UINT, UINT, UINT, UINT, UINT, UINT, UINT, HANDLE, DATA, HANDLE],
 } as const;
 
@@ -120,7 +121,10 @@ export class Driver {
   }
 
   check(name: FunctionName, status: number): void {
-    if (status !== STATUS.success) throw new DeviceError("cuda", `${name} failed: ${this.describe(status)}.`);
+    if (status === STATUS.success) return;
+    const problem = `${name} failed: ${this.describe(status)}.`;
+    if (status === STATUS.outOfMemory) throw new OutOfMemoryError("cuda", `${problem} ${MEMORY_ADVICE}`);
+    throw new DeviceError("cuda", problem);
   }
 
   describe(status: number): string {

@@ -55,6 +55,6 @@ export class ManagedBlocks implements ManagedMemory<Block> {
   /** Earlier blocks count only once the queued work has touched them. */
   #freeBytes(): number {
     this.#stream.block(this.#stream.mark());
-    return this.#stream.driver.query("cuMemGetInfo_v2", new BigUint64Array(1));
+    return this.#stream.freeBytes;
   }
 }

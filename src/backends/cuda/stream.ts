@@ -28,6 +28,11 @@ export class Stream {
     return this.#driver;
   }
 
+  /** How much of the card's memory no program has taken. */
+  get freeBytes(): number {
+    return this.driver.query("cuMemGetInfo_v2", new BigUint64Array(1));
+  }
+
   makeCurrent(): void {
     this.#driver.makeCurrent(this.#context);
   }

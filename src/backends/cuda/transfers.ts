@@ -54,6 +54,10 @@ export class Transfers {
     });
   }
 
+  get lockedBytes(): number {
+    return this.#pool.usedBytes + this.#pool.idleBytes;
+  }
+
   upload(address: number, data: Uint8Array): void {
     const first = data.length >= LARGE_BYTES ? this.#copyLocked(data, address, "up") : 0;
     for (let done = first; done < data.length; done += PIECE_BYTES) {
@@ -90,12 +94,17 @@ export class Transfers {
   /** Gives the last few pieces, which are still on their way. */
   #queuePieces(address: number, target: Uint8Array): (Staged & { piece: Uint8Array })[] {
     const pending: (Staged & { piece: Uint8Array })[] = [];
-    for (let done = 0; done < target.length; done += PIECE_BYTES) {
-      const piece = target.subarray(done, done + PIECE_BYTES);
-      const oldest = pending.length === MOST_PIECES_IN_FLIGHT ? pending.shift() : undefined;
-      if (oldest) this.#finishPiece(oldest);
-      const block = this.#take(piece.length);
-      pending.push({ block, piece, event: this.#fetch(block, address + done, piece.length) });
+    try {
+      for (let done = 0; done < target.length; done += PIECE_BYTES) {
+        const piece = target.subarray(done, done + PIECE_BYTES);
+        const oldest = pending.length === MOST_PIECES_IN_FLIGHT ? pending.shift() : undefined;
+        if (oldest) this.#finishPiece(oldest);
+        const block = this.#take(piece.length);
+        pending.push({ block, piece, event: this.#fetch(block, address + done, piece.length) });
+      }
+    } catch (error) {
+      for (const staged of pending) this.#retire(staged);
+      throw error;
     }
     return pending;
   }

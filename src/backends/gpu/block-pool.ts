@@ -27,6 +27,14 @@ export class BlockPool<Handle = number> {
     this.#source = source;
   }
 
+  get usedBytes(): number {
+    return this.#usedBytes;
+  }
+
+  get idleBytes(): number {
+    return this.#idleBytes;
+  }
+
   take(wanted: number): Block<Handle> | undefined {
     const step = Math.max(2 ** Math.floor(Math.log2(wanted || 1)) / STEPS, SMALLEST_BLOCK);
     const bytes = Math.max(Math.ceil(wanted / step), 1) * step;

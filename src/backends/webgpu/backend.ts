@@ -2,7 +2,7 @@ import type { KernelIR } from "../../compiler/ir.js";
 import { bytesOf } from "../../dtype.js";
 import { DeviceError } from "../../errors.js";
 import { roundUp } from "../../shape.js";
-import type { Backend, Capabilities, DeviceInfo, Grid } from "../contract.js";
+import type { Backend, Capabilities, DeviceInfo, Grid, Holdings } from "../contract.js";
 import { BLOCK_THREADS, cutIntoBlocks, forEachDispatch } from "../gpu/blocks.js";
 import { LaunchRecord } from "../launch-record.js";
 import { Recorder, refusal, trapErrors } from "./batches.js";
@@ -58,6 +58,11 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
 
   get isLost(): boolean {
     return this.#loss !== undefined;
+  }
+
+  get holdings(): Holdings {
+    const { usedBytes, idleBytes } = this.#arrays;
+    return { usedBytes, idleBytes, stagingBytes: this.#readable.usedBytes + this.#readable.idleBytes };
   }
 
   allocate(bytes: number): PooledBuffer | undefined {
@@ -168,10 +173,13 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
 
     const copies = pieces.map(async ({ piece, bytes, block }) => {
       const { buffer } = block.handle;
-      await buffer.mapAsync(MAP_MODE_READ, 0, bytes);
-      piece.set(new Uint8Array(buffer.getMappedRange(0, bytes), lead, piece.length));
-      buffer.unmap();
-      this.#readable.give(block);
+      try {
+        await buffer.mapAsync(MAP_MODE_READ, 0, bytes);
+        piece.set(new Uint8Array(buffer.getMappedRange(0, bytes), lead, piece.length));
+        buffer.unmap();
+      } finally {
+        this.#readable.give(block);
+      }
     });
     const copied = this.#unlessLost(Promise.all(copies));
     const [outcome] = await Promise.all([batch.outcome(), copied.catch(() => {})]);

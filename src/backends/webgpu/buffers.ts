@@ -46,6 +46,14 @@ export class Buffers {
     this.#pool = new BlockPool({ acquire, release });
   }
 
+  get usedBytes(): number {
+    return this.#pool.usedBytes;
+  }
+
+  get idleBytes(): number {
+    return this.#pool.idleBytes;
+  }
+
   take(bytes: number): PooledBuffer | undefined {
     const block = this.#pool.take(bytes);
     if (block) block.handle.writtenIn = undefined;

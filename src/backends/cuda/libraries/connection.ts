@@ -16,6 +16,8 @@ export interface Vendor<Routines> {
 }
 
 export const ALLOC_FAILED = "ALLOC_FAILED";
+/** With less free memory than this, a library that does not start may only lack the room for its code. */
+export const ROOM_TO_START_BYTES = 512 * 2 ** 20;
 
 export function addressOf({ storage, dtype, offset }: Elements, furtherElements = 0): number {
   return (storage.buffer as Block).handle + (offset + furtherElements) * itemSize(dtype);
@@ -57,9 +59,8 @@ export class Connection {
 
   check(operation: string, name: string, status: number): void {
     if (status === 0) return;
-    const { title, statuses } = this.#vendor;
-    if (this.isOutOfMemory(status))
-      throw new OutOfMemoryError(operation, `${title} found no room on the card. ${MEMORY_ADVICE}`);
+    const { statuses } = this.#vendor;
+    if (this.isOutOfMemory(status)) throw this.#noRoom(operation);
     const remedy = "With openDevice(name, { vendorLibraries: false }), voxkiln's own kernels run instead.";
     const cause = `${name} failed with ${statuses[status] ?? `status ${status}`}`;
     throw new DeviceError(operation, `${cause}. ${remedy}`, { cause });
@@ -70,21 +71,32 @@ export class Connection {
     const handle = new BigUint64Array(1);
     if (this.statusOf(name, handle) !== 0) {
       this.releaseIdle();
-      this.check(this.#vendor.title, name, this.statusOf(name, handle));
+      const status = this.statusOf(name, handle);
+      if (status !== 0) this.requireRoomToStart();
+      this.check(this.#vendor.title, name, status);
     }
     return Number(handle[0]);
   }
 
-  take(operation: string, bytes: number): Block {
-    const block = this.#pool.take(bytes);
-    if (block) return block;
-    const problem = `There is no room for the ${describeBytes(bytes)} that ${this.#vendor.title} needs to work in.`;
-    throw new OutOfMemoryError(operation, `${problem} ${MEMORY_ADVICE}`);
+  /** For a library that has failed to start: puts the blame on a full card, if it is full. */
+  requireRoomToStart(): void {
+    if (this.stream.freeBytes < ROOM_TO_START_BYTES) throw this.#noRoom(this.#vendor.title);
+  }
+
+  /** The memory is the library's for good, unless `start` fails. */
+  withLastingMemory<T>(bytes: number, start: (address: number) => T): T {
+    const block = this.#take(this.#vendor.title, bytes);
+    try {
+      return start(block.handle);
+    } catch (error) {
+      this.#pool.give(block);
+      throw error;
+    }
   }
 
   /** The memory may go back at once, since whoever gets it next is behind `work` in the stream. */
   withScratch<T>(operation: string, bytes: number, work: (address: number) => T): T {
-    const block = this.take(operation, bytes);
+    const block = this.#take(operation, bytes);
     try {
       return work(block.handle);
     } finally {
@@ -98,5 +110,16 @@ export class Connection {
 
   releaseIdle(): void {
     this.#pool.releaseIdle();
+  }
+
+  #take(operation: string, bytes: number): Block {
+    const block = this.#pool.take(bytes);
+    if (block) return block;
+    const problem = `There is no room for the ${describeBytes(bytes)} that ${this.#vendor.title} needs to work in.`;
+    throw new OutOfMemoryError(operation, `${problem} ${MEMORY_ADVICE}`);
+  }
+
+  #noRoom(operation: string): OutOfMemoryError {
+    return new OutOfMemoryError(operation, `${this.#vendor.title} found no room on the card. ${MEMORY_ADVICE}`);
   }
 }

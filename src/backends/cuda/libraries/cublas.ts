@@ -52,12 +52,14 @@ class Cublas implements BlasRoutines {
     requireFullPrecision();
     connection.library.bind(SIGNATURES);
     this.#connection = connection;
-    this.#handle = connection.create("cublasCreate_v2");
-    connection.call(TITLE, "cublasSetMathMode", this.#handle, DEFAULT_MATH);
-    // In this order, since setting the stream forgets the workspace.
-    connection.call(TITLE, "cublasSetStream_v2", this.#handle, connection.stream.handle);
-    const workspace = connection.take(TITLE, WORKSPACE_BYTES);
-    connection.call(TITLE, "cublasSetWorkspace_v2", this.#handle, workspace.handle, WORKSPACE_BYTES);
+    this.#handle = connection.withLastingMemory(WORKSPACE_BYTES, (workspace) => {
+      const handle = connection.create("cublasCreate_v2");
+      connection.call(TITLE, "cublasSetMathMode", handle, DEFAULT_MATH);
+      // In this order, since setting the stream forgets the workspace.
+      connection.call(TITLE, "cublasSetStream_v2", handle, connection.stream.handle);
+      connection.call(TITLE, "cublasSetWorkspace_v2", handle, workspace, WORKSPACE_BYTES);
+      return handle;
+    });
   }
 
   gemm(operation: string, { m, n, k, a, b, c, alpha = 1, beta = 0, batch = 1 }: Gemm<Elements>): void {

@@ -70,8 +70,9 @@ class Cufft implements FftRoutines {
     connection.library.bind(SIGNATURES);
     this.#connection = connection;
     // Only planning shows whether the library has code for this card and this driver.
-    if (!this.#planFor(TITLE, { kind: "C2C", lengths: [16], stride: 1, batch: 1 }))
-      throw new Error("it cannot plan even a small transform");
+    if (this.#planFor(TITLE, { kind: "C2C", lengths: [16], stride: 1, batch: 1 })) return;
+    connection.requireRoomToStart();
+    throw new Error("it cannot plan even a small transform");
   }
 
   prepare(operation: string, { input, output, batch, lengths, inner, inverse }: Transform): (() => void) | undefined {

@@ -1,3 +1,4 @@
+import { OutOfMemoryError } from "../../../errors.js";
 import type {
   BlasRoutines,
   FftRoutines,
@@ -8,7 +9,7 @@ import type {
 } from "../../contract.js";
 import type { BlockPool } from "../../gpu/block-pool.js";
 import type { Stream } from "../stream.js";
-import { Connection, type Vendor } from "./connection.js";
+import { Connection, ROOM_TO_START_BYTES, type Vendor } from "./connection.js";
 import { CUBLAS } from "./cublas.js";
 import { CUFFT } from "./cufft.js";
 import { CUSOLVER } from "./cusolver.js";
@@ -18,6 +19,8 @@ import { type LibraryName, LibrarySearch } from "./search.js";
 
 interface Outcome<Routines> extends Pick<LibraryReport, "found" | "skipped"> {
   readonly routines?: Routines;
+  /** Set if a library might have started on a card with more room, so that it is worth another try later. */
+  readonly lackedMemory?: boolean;
 }
 
 const SWITCH = "VOXKILN_VENDOR_LIBRARIES";
@@ -47,7 +50,7 @@ export class CudaLibraries implements VendorLibraries {
 
   get solver(): SolverRoutines | undefined {
     // A process links to the first cuBLAS of a generation that it loads, so the order of use must not decide which.
-    this.#outcomeOf("cublas", CUBLAS);
+    if (this.#outcomeOf("cublas", CUBLAS).lackedMemory) return undefined;
     return this.#outcomeOf("cusolver", CUSOLVER).routines;
   }
 
@@ -69,8 +72,10 @@ export class CudaLibraries implements VendorLibraries {
   }
 
   #outcomeOf<Routines>(name: LibraryName, vendor: Vendor<Routines>): Outcome<Routines> {
-    if (!this.#outcomes.has(name))
-      this.#outcomes.set(name, this.#turnedOffBy ? { found: null, skipped: [] } : this.#load(name, vendor));
+    if (this.#turnedOffBy) return { found: null, skipped: [] };
+    const known = this.#outcomes.get(name);
+    if (!known || (known.lackedMemory && this.#stream.freeBytes + this.#pool.idleBytes >= ROOM_TO_START_BYTES))
+      this.#outcomes.set(name, this.#load(name, vendor));
     return this.#outcomes.get(name) as Outcome<Routines>;
   }
 
@@ -90,6 +95,8 @@ export class CudaLibraries implements VendorLibraries {
         library.unload();
         const { cause, message } = error as Error;
         skipped.push({ path, reason: String(cause ?? message) });
+        // An older library must not take its place for good.
+        if (error instanceof OutOfMemoryError) return { found: null, skipped, lackedMemory: true };
       }
     }
     return { found: null, skipped };
