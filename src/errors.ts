@@ -62,6 +62,7 @@ export class LinAlgError extends VoxkilnError {
 /** A file is missing, damaged, of an unsupported kind, or cannot be written. */
 export class FileError extends VoxkilnError {
   override name = "FileError";
+  /** The file or folder. */
   readonly path: string;
 
   constructor(operation: string, path: string, problem: string, options?: ErrorOptions) {

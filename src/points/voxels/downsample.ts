@@ -24,7 +24,7 @@ export interface VoxelOptions {
 export interface Downsampled<F extends FloatType = FloatType> {
   /** The mean of the points in each voxel that holds any. */
   readonly points: NDArray<F>;
-  /** How many those are, and the index of the first of them. */
+  /** How many those are. */
   readonly counts: NDArray<"int32">;
   /** The index of the first of them. */
   readonly indices: NDArray<"int32">;

@@ -1,7 +1,7 @@
 import { distance, type Point } from "./stack.js";
 
 export interface Score {
-  /** How many objects there are, and how many of them were found. */
+  /** How many objects there are. */
   readonly expected: number;
   /** How many of them were found. */
   readonly found: number;

@@ -39,7 +39,7 @@ export interface DenoiseResult extends GuidedFilterSettings {
   readonly cloud: PointCloud;
   /** How far the filter moved the points. */
   readonly movement: Movement;
-  /** How many points are missing, and how many were dropped as outliers. */
+  /** How many points are missing. */
   readonly missing: number;
   /** How many were dropped as outliers. */
   readonly outliers: number;
