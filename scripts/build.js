@@ -1,4 +1,4 @@
-// Installs and compiles whatever is missing or stale, so that `npm start` and `npm test` work in a fresh clone.
+// Installs and compiles whatever is missing or stale, so that `npm start`, `npm test` and installing work from a fresh clone.
 // The arguments name further packages that the command after it needs.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -10,6 +10,14 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const stamp = join(root, "dist", ".source-hash");
 const RECIPES = ["tsconfig.json", "tsconfig.build.json", join("scripts", "bundle-viewer.js")];
+const BUILD_NEEDS = ["typescript", "@types/node", "acorn", "esbuild", "@niivue/niivue", "koffi", "bullmq", "ioredis"];
+const INSTALL_FLAGS = [
+  "--no-save --no-audit --no-fund",
+  // Otherwise npm would start this script again, as `prepare`.
+  "--ignore-scripts",
+  // The npm that started this script hands down its own settings. The compilers' binaries are optional dependencies.
+  "--include=dev --include=optional --global=false --location=project --dry-run=false --prefix=.",
+];
 
 function run(command, args, options) {
   // Standard output belongs to the command that follows the build.
@@ -20,7 +28,7 @@ function run(command, args, options) {
 function install(packages) {
   if (packages.every((name) => existsSync(join(root, "node_modules", name)))) return;
   // npm is a batch file on Windows, which only a shell can start.
-  run("npm ci --include=dev --no-audit --no-fund", [], { shell: true });
+  run(`npm install ${INSTALL_FLAGS.join(" ")}`, [], { shell: true });
 }
 
 function sourceHash() {
@@ -34,8 +42,7 @@ function sourceHash() {
 
 const hash = sourceHash();
 const stale = !existsSync(stamp) || readFileSync(stamp, "utf8") !== hash;
-const compilers = stale ? ["typescript", "@types/node", "acorn", "esbuild", "@niivue/niivue", "bullmq", "ioredis"] : [];
-install([...Object.keys(manifest.dependencies), "fast-check", ...compilers, ...process.argv.slice(2)]);
+install([...Object.keys(manifest.dependencies), "fast-check", ...(stale ? BUILD_NEEDS : []), ...process.argv.slice(2)]);
 if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });
   run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc"), "--project", "tsconfig.build.json"]);
