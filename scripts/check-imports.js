@@ -17,7 +17,8 @@ const LAYERS = [
   ["compiler"],
   ["."],
 ];
-const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*"(\.[^"]*)"/g;
+/** Relative, or one of package.json's "imports", each of which is named by its path under src/. */
+const OWN_IMPORT = /\b(?:from|import)\s*\(?\s*"([.#][^"]*)"/g;
 
 const source = process.argv[2] ?? fileURLToPath(new URL("../src", import.meta.url));
 const folderOf = (path) => dirname(path).split(sep)[0];
@@ -26,8 +27,8 @@ const depthOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 function* faultsOf(path) {
   const own = folderOf(path);
   if (depthOf(own) < 0) yield `${path} lies in no layer.`;
-  for (const [, specifier] of readFileSync(join(source, path), "utf8").matchAll(RELATIVE_IMPORT)) {
-    const other = folderOf(join(dirname(path), specifier));
+  for (const [, specifier] of readFileSync(join(source, path), "utf8").matchAll(OWN_IMPORT)) {
+    const other = folderOf(specifier.startsWith("#") ? join(specifier.slice(1)) : join(dirname(path), specifier));
     if (other !== own && depthOf(other) <= depthOf(own)) yield `${path} imports ${specifier}, which is not below it.`;
   }
 }

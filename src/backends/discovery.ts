@@ -2,7 +2,7 @@ import type { DeviceKind, Probe } from "./contract.js";
 
 /** In order of preference. Each back end is loaded only when it is asked about. */
 const PROBES: Record<DeviceKind, () => Promise<Probe>> = {
-  cuda: async () => (await import("./cuda/probe.js")).probeCuda(),
+  cuda: async () => (await import("#backends/cuda/probe")).probeCuda(),
   webgpu: async () => (await import("./webgpu/probe.js")).probeWebGpu(),
   cpu: async () => (await import("./cpu/backend.js")).probeCpu(),
 };

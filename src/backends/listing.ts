@@ -2,7 +2,7 @@
 import type { KernelIR } from "../compiler/ir.js";
 
 const LISTERS = {
-  cuda: async (kernel: KernelIR) => (await import("./cuda/probe.js")).listPtx(kernel),
+  cuda: async (kernel: KernelIR) => (await import("#backends/cuda/probe")).listPtx(kernel),
   webgpu: async (kernel: KernelIR) => (await import("./webgpu/backend.js")).listWgsl(kernel),
   cpu: async (kernel: KernelIR) => (await import("./cpu/backend.js")).listWasm(kernel),
 };

@@ -1,4 +1,6 @@
 /** Tells what format a file or a folder has, by its content. */
+
+import { loadZarrReader } from "#io/platform";
 import { type ByteSource, readBytes } from "./byte-source.js";
 import { GzipSource } from "./compression/gzip-source.js";
 import type { Folder } from "./folder.js";
@@ -6,7 +8,6 @@ import { FormatError, unsupported } from "./format-error.js";
 import type { ImageFile, OpenOptions } from "./image-file.js";
 import { openGzippedNifti, openNifti } from "./nifti/read.js";
 import { openNpy } from "./npy/read.js";
-import { loadZarrReader } from "./platform.js";
 import { openSlices } from "./slices/read.js";
 import { openTiff } from "./tiff/read.js";
 import { isZarr } from "./zarr/read-documents.js";

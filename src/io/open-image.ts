@@ -1,9 +1,9 @@
+import { loadFiles } from "#io/platform";
 import { isPath } from "./arguments.js";
 import type { PathGuard } from "./folder.js";
 import { identifyFolder, identifyImage } from "./formats.js";
 import { checkChoice, type ImageFile, type OpenOptions } from "./image-file.js";
 import { checkOpenOptions } from "./open-options.js";
-import { loadFiles } from "./platform.js";
 import { openRaw } from "./raw.js";
 import { namingFile, openInput } from "./read-file.js";
 import { withScalingSettled } from "./scaling.js";

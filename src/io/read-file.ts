@@ -1,10 +1,10 @@
+import { loadFiles } from "#io/platform";
 import { bytesOf } from "../dtype.js";
 import { ArgumentError, FileError } from "../errors.js";
 import { describePath, isPath } from "./arguments.js";
 import { blobSource } from "./blob-source.js";
 import { type ByteSource, memorySource } from "./byte-source.js";
 import { FormatError } from "./format-error.js";
-import { loadFiles } from "./platform.js";
 
 interface Input {
   /** What errors call the input. */

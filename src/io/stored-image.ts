@@ -7,7 +7,7 @@ import type { HostImage } from "./host-image.js";
 
 export type ImageHeader = Omit<HostImage, "data" | "notes">;
 
-import { prepareForFilling } from "./platform.js";
+import { prepareForFilling } from "#io/platform";
 
 /** An image of any size whose values are fetched a box at a time. Readers give one, and writers take one. */
 export interface StoredImage extends ImageHeader {

@@ -1,6 +1,6 @@
+import { loadAtomicWriting, loadFiles } from "#io/platform";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describePath, isPath } from "./arguments.js";
-import { loadAtomicWriting, loadFiles } from "./platform.js";
 
 export interface WriteOptions {
   /** Whether an existing file is replaced. True by default. */

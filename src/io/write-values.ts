@@ -1,8 +1,8 @@
+import { loadAtomicWriting } from "#io/platform";
 import { itemSize } from "../dtype.js";
 import { forEachRun, wholeBox } from "./boxes.js";
 import { byteWindows } from "./byte-source.js";
 import type { WriteJob } from "./image-format.js";
-import { loadAtomicWriting } from "./platform.js";
 import { type AnyImage, type Slab, slabsOf } from "./slabs.js";
 import type { ImageHeader } from "./stored-image.js";
 

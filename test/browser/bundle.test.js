@@ -45,8 +45,10 @@ test("package.json swaps in every twin, and a twin has the same exports", async 
     .map((name) => `./dist/${name.replaceAll("\\", "/")}`)
     // A worker's script is named by its URL.
     .filter((path) => path.endsWith(".browser.js") && !path.endsWith("/worker.browser.js"));
-  assert.deepEqual(manifest.browser, Object.fromEntries(twins.map((twin) => [twin.replace(".browser", ""), twin])));
-  for (const pair of Object.entries(manifest.browser)) {
+  const pairs = twins.map((twin) => [twin.replace(".browser", ""), twin]);
+  const swaps = Object.values(manifest.imports).map((targets) => [targets.default, targets.browser]);
+  assert.deepEqual(Object.fromEntries(swaps), Object.fromEntries(pairs));
+  for (const pair of pairs) {
     const [original, twin] = await Promise.all(pair.map((path) => import(`../../${path}`)));
     assert.deepEqual(Object.keys(twin), Object.keys(original), pair[1]);
   }

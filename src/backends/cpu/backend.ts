@@ -1,10 +1,10 @@
+import { CAN_SHARE_MEMORY, processorCount, processorName } from "#backends/cpu/host";
 import type { KernelIR } from "../../compiler/ir.js";
 import { OutOfMemoryError } from "../../errors.js";
 import { ceilDivide, roundUp, sizeOf } from "../../shape.js";
 import type { Backend, BackendOptions, Capabilities, DeviceInfo, Grid, Holdings, Probe } from "../contract.js";
 import { LaunchRecord } from "../launch-record.js";
 import { HEAP_BYTES, Heap, type Range } from "./heap.js";
-import { CAN_SHARE_MEMORY, processorCount, processorName } from "./host.js";
 import { RECORD_ADDRESS } from "./layout.js";
 import { type Launch, WorkQueue } from "./queue.js";
 import { emitWasm } from "./wasm/emit.js";

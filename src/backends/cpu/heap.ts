@@ -1,6 +1,6 @@
+import { CAN_SHARE_MEMORY } from "#backends/cpu/host";
 import { roundUp } from "../../shape.js";
 import { BUFFER_ALIGNMENT } from "../contract.js";
-import { CAN_SHARE_MEMORY } from "./host.js";
 import { HEAP_START, MOST_PAGES, PAGE_BYTES } from "./layout.js";
 
 export interface Range {

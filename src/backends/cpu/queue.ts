@@ -1,7 +1,7 @@
+import { sleepWhile, startWorker, yieldToEventLoop } from "#backends/cpu/host";
 import { DeviceError } from "../../errors.js";
 import { ceilDivide } from "../../shape.js";
 import { ChunkRunner } from "./chunk-runner.js";
-import { sleepWhile, startWorker, yieldToEventLoop } from "./host.js";
 import { CONTROL } from "./layout.js";
 
 export interface Launch {

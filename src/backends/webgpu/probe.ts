@@ -1,6 +1,6 @@
+import { loadGpu } from "#backends/webgpu/source";
 import { DeviceError, describeBytes } from "../../errors.js";
 import type { Backend, Candidate, DeviceInfo, MissingDevice, Probe } from "../contract.js";
-import { loadGpu } from "./source.js";
 
 type Absence = Omit<MissingDevice, "kind">;
 

@@ -1,7 +1,8 @@
 /** Zstandard (RFC 8878). numcodecs takes no limit on its output, so each frame is measured before it is decoded. */
+
+import { loadNativeZstd } from "#io/platform";
 import { viewOf } from "../byte-source.js";
 import { damaged } from "../format-error.js";
-import { loadNativeZstd } from "../platform.js";
 import { type Decoder, deliver, invalidData } from "./decoder.js";
 
 const MAGIC = 0xfd2fb528;

@@ -1,8 +1,9 @@
 /** The points of a LAZ file. laz-perf decodes them, but trusts the header, so that is checked first. */
+
+import { loadLazPerf } from "#io/platform";
 import { type ByteSource, checkRange, readBytes, viewOf } from "../byte-source.js";
 import { rowBytes } from "../columns.js";
 import { damaged, FormatError, unsupported } from "../format-error.js";
-import { loadLazPerf } from "../platform.js";
 import { tooFewRows } from "../records.js";
 import { movePointsToEnd, type StoredLasHeader } from "./header.js";
 import { FIRST_MODERN_FORMAT, POINT_FORMATS } from "./point-formats.js";

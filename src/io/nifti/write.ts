@@ -1,4 +1,6 @@
 // NIfTI has its axes in a fixed order. From the fastest, they are x, y, z, time, channel and two without a meaning.
+
+import { loadCompression } from "#io/platform";
 import { itemSize } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { describeShape, sizeOf } from "../../shape.js";
@@ -7,7 +9,6 @@ import { byteWindows } from "../byte-source.js";
 import { convertLength, NO_UNIT, unitSymbol } from "../calibration.js";
 import { axisLength, axisSpacing } from "../host-image.js";
 import { describeAxisChange, NPY_HOLDS_ALL, type Planner, type WriteJob } from "../image-format.js";
-import { loadCompression } from "../platform.js";
 import { type AnyImage, slabsOf } from "../slabs.js";
 import type { ImageHeader } from "../stored-image.js";
 import { fillFile, writeAfterHead } from "../write-values.js";

@@ -1,8 +1,8 @@
+import { loadInflate, loadLzw } from "#io/platform";
 import type { Decoder } from "../compression/decoder.js";
 import { MAX_DEFLATE_EXPANSION } from "../compression/gzip-source.js";
 import { loadZstd } from "../compression/zstd.js";
 import { unsupported } from "../format-error.js";
-import { loadInflate, loadLzw } from "../platform.js";
 import { UNCOMPRESSED } from "./tags.js";
 
 export interface Codec {

@@ -1,12 +1,13 @@
 // Uncompressed, a TIFF is its header, its directories, and then the array in C order, one strip per plane.
 // Compressed, its directories come last, when the strips' lengths and the need for BigTIFF are known.
+
+import { loadCompression } from "#io/platform";
 import { bytesOf, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { ceilDivide, describeShape, roundUp, type Shape, sizeOf } from "../../shape.js";
 import { axisLength } from "../host-image.js";
 import { NPY_HOLDS_ALL, type Planner, type WriteJob } from "../image-format.js";
 import { overlapped } from "../overlap.js";
-import { loadCompression } from "../platform.js";
 import { type AnyImage, type Slab, slabsOf } from "../slabs.js";
 import type { ImageHeader } from "../stored-image.js";
 import { fillFile, runsOf, writeAfterHead } from "../write-values.js";

@@ -3,12 +3,12 @@
  * They are registered under a name of their own, so other users of zarrita notice nothing.
  */
 import { registry } from "zarrita";
+import { loadInflate } from "#io/platform";
 import { viewOf } from "../byte-source.js";
 import { decodeBlosc } from "../compression/blosc.js";
 import { type Decoder, deliver, invalidData } from "../compression/decoder.js";
 import { loadZstd } from "../compression/zstd.js";
 import { damaged } from "../format-error.js";
-import { loadInflate } from "../platform.js";
 import { allocate } from "../stored-image.js";
 
 export const GUARD = "voxkiln.guard";

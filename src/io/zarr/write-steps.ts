@@ -1,3 +1,4 @@
+import { loadCompression, loadFolderWriting } from "#io/platform";
 import { dtypeOf, itemSize, type TypedArray, typedArrayClass } from "../../dtype.js";
 import { ArgumentError, describeValue, FileError } from "../../errors.js";
 import { describeShape, sizeOf } from "../../shape.js";
@@ -5,7 +6,6 @@ import { type Box, cellsUnder, copyBox, intersection, wholeBox } from "../boxes.
 import type { PathGuard } from "../folder.js";
 import { type Job, runJobs, type Scratch } from "../jobs.js";
 import { overlapped } from "../overlap.js";
-import { loadCompression, loadFolderWriting } from "../platform.js";
 import type { ZarrLayout } from "./write-layout.js";
 import { arrayDocument, chunkKey, GROUP_KEYS, groupDocuments, ZSTD_LEVEL } from "./write-metadata.js";
 import { reduceValues } from "./write-pyramid.js";

@@ -1,9 +1,10 @@
 // A whole OME-Zarr image, written by one process.
+
+import { loadFolderWriting } from "#io/platform";
 import { sizeOf } from "../../shape.js";
 import { arrangeAxes } from "../arrange-axes.js";
 import { wholeBox } from "../boxes.js";
 import { describeAxisChange, type Planner } from "../image-format.js";
-import { loadFolderWriting } from "../platform.js";
 import { slabsOf } from "../slabs.js";
 import { planZarrLayout, zarrAxisOrder } from "./write-layout.js";
 import { ZarrWriter } from "./write-steps.js";

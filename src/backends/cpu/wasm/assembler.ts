@@ -1,5 +1,5 @@
+import { CAN_SHARE_MEMORY } from "#backends/cpu/host";
 import type { ScalarType } from "../../../compiler/ir.js";
-import { CAN_SHARE_MEMORY } from "../host.js";
 import { MOST_PAGES } from "../layout.js";
 import { OP, type Opcode, VALUE_TYPE_CODES, VALUE_TYPES, type ValueType } from "./opcodes.js";
 

@@ -1,6 +1,7 @@
 /** A kernel's WebAssembly in the text format. It is read back from the very bytes that run. */
+
+import { CAN_SHARE_MEMORY } from "#backends/cpu/host";
 import type { KernelIR } from "../../../compiler/ir.js";
-import { CAN_SHARE_MEMORY } from "../host.js";
 import { MOST_PAGES } from "../layout.js";
 import { assemble } from "./emit.js";
 import { instructionNames } from "./names.js";
