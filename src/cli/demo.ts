@@ -74,5 +74,5 @@ async function saveCloudCase(folder: string, { cloud: { noisy, denoised } }: Dem
   const [before, after, picture] = CLOUD_FILES.map((name) => join(folder, name));
   await writePoints(before, noisy);
   await writePoints(after, denoised.cloud);
-  await writeFile(picture, renderComparison(noisy.positions, denoised.cloud.positions, denoised.radius));
+  await writeFile(picture, await renderComparison(noisy.positions, denoised.cloud.positions, denoised.radius));
 }

@@ -1,5 +1,4 @@
-import { encode } from "fast-png";
-import { bytesOf } from "../dtype.js";
+import { encodePng } from "./png.js";
 
 export type Colour = readonly [red: number, green: number, blue: number];
 
@@ -35,10 +34,7 @@ export class Canvas {
     }
   }
 
-  toPng(): Uint8Array {
-    return encode(
-      { height: this.height, width: this.width, channels: 3, data: bytesOf(this.data) },
-      { zlib: { level: 1 } },
-    );
+  toPng(): Promise<Uint8Array> {
+    return encodePng(this.data, this.height, this.width);
   }
 }

@@ -55,7 +55,7 @@ export function drawPreview(
   projections: readonly Projection[],
   objects: Segmentation["objects"],
   { spacing, unit }: Calibration,
-): Uint8Array {
+): Promise<Uint8Array> {
   const { height, width, panels, zoom } = layOut(shape, spacing);
   const contrast = chooseContrast(projections);
   const colourOf = chooseColours(projections);
@@ -99,7 +99,8 @@ function drawOutlines(canvas: Canvas, panel: Panel, projection: Projection, colo
   const pixels = outlinePixels(projection);
   const share = pixels.length / (height * width);
   const opacity = Math.max(Math.min(MOST_OPAQUE_SHARE / share, 1), LEAST_OPACITY);
-  for (const pixel of pixels) {
+  for (let place = 0; place < pixels.length; place++) {
+    const pixel = pixels[place];
     canvas.blend(top + Math.floor(pixel / width), left + (pixel % width), colourOf(projection.labels[pixel]), opacity);
   }
 }

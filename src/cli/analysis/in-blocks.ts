@@ -70,7 +70,7 @@ function resultOf(
     record: { ...report.record, blocks },
     device,
     timings: { ...timings },
-    drawPreview: async () => drawPreview(header.shape, projections, objects, header),
+    drawPreview: () => drawPreview(header.shape, projections, objects, header),
     async writeLabels(path, dtype) {
       if (format === "zarr")
         return await rename(await labels.storeAsZarr(dtype, header, compression === "none" ? "none" : "zstd"), path);

@@ -93,7 +93,9 @@ async function run(
   if (losses.length > 0) progress.warn(`${flags.output} has no place for ${losses.join(", ")}.`);
   await output.write(async (file) => {
     await writePoints(file, cloud, { encoding: flags.encoding });
-    await preview?.write((picture) => writeFile(picture, renderComparison(input.positions, cloud.positions, radius)));
+    await preview?.write(async (picture) =>
+      writeFile(picture, await renderComparison(input.positions, cloud.positions, radius)),
+    );
   });
   const end = performance.now();
   return {

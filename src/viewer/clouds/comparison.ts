@@ -64,7 +64,7 @@ function drawCut(canvas: Canvas, top: number, left: number, pixel: number, halfW
 }
 
 /** The bytes of a PNG file. `radius` is the filter's, and sets the size of the dots and of the section. */
-export function renderComparison(before: Positions, after: Positions, radius: number): Uint8Array {
+export function renderComparison(before: Positions, after: Positions, radius: number): Promise<Uint8Array> {
   const frame = frameCloud(before);
   const zoom = PANEL / frame.width;
   const splat = Math.min(Math.max(SPLAT.radii * radius * zoom, SPLAT.leastPixels), SPLAT.mostPixels);
