@@ -14,6 +14,7 @@ import { EXIT, reportFailure, UsageError } from "./failures.js";
 import { tolerateClosedPipes } from "./output.js";
 import { refuseStrayAddress, withoutCredentials } from "./queue-flags.js";
 import { VERSION } from "./version.js";
+import { wakeDriver } from "./wake-driver.js";
 
 const EXAMPLES = `
 Examples:
@@ -33,6 +34,7 @@ const program = new Command("voxkiln")
   .configureOutput({ outputError: (text, write) => write(withoutCredentials(text).replace(/^error:/, "voxkiln:")) })
   .addHelpText("after", EXAMPLES)
   .hook("preAction", (_, command) => refuseStrayAddress(command))
+  .hook("preAction", (_, command) => wakeDriver(command))
   .exitOverride();
 // Each command imports the library only when it runs, so that --help is quick.
 addSpotsCommand(program);

@@ -10,7 +10,6 @@ import { InputOpener } from "../read-input.js";
 import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
 import { type ImageJob, planJobs } from "./jobs.js";
-import { Ledger } from "./ledger.js";
 import { type Outcome, processImage, type Session, startReading } from "./process-image.js";
 import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
 import { checkSigmaSize } from "./sigma.js";
@@ -20,11 +19,12 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
   checkSigmaSize(flags.sigma);
   checkCompression(flags);
   const queue = await reachQueue(flags);
+  const devicesFor = openDevices(flags.device);
   const opener = new InputOpener(openOptionsOf(flags));
   try {
     const { jobs, overview } = await planJobs(paths, flags, [...RESULT_FILES, ...analysis.extraFiles], opener);
     await overview?.check();
-    const ledger = overview && new Ledger(flags, analysis);
+    const ledger = overview && new (await import("./ledger.js")).Ledger(flags, analysis);
     const earlier = (await ledger?.recall(jobs)) ?? new Map<ImageJob, Outcome>();
     for (const job of jobs) if (!earlier.has(job)) await job.folder.check();
     const finished = await runJobs(jobs, earlier, {
@@ -33,7 +33,7 @@ export async function analyseAll(paths: readonly string[], flags: AnalysisFlags,
       flags,
       opener,
       queue,
-      devicesFor: await openDevices(flags.device),
+      devicesFor,
     });
     const failures = `${jobs.length - finished.length} of ${jobs.length} images failed.`;
     if (ledger?.isUnfinished) throw new CommandError(`${failures} The same command goes on from what is done.`);
@@ -59,11 +59,12 @@ async function reachQueue(flags: AnalysisFlags): Promise<Session["queue"]> {
 }
 
 /** Measuring 64-bit images takes float64. A default device that lacks it gives way, and a named one is refused. */
-async function openDevices(names: string | undefined): Promise<Session["devicesFor"]> {
+function openDevices(names: string | undefined): Session["devicesFor"] {
   const each = names?.split(",") ?? [undefined];
-  const devices = await Promise.all(each.map((name) => openDevice(name)));
-  return async (dtype) =>
-    itemSize(dtype) < 8 ? devices : await Promise.all(each.map((name) => openDevice(name, { needs: ["float64"] })));
+  const opening = Promise.all(each.map((name) => openDevice(name)));
+  opening.catch(() => {});
+  return (dtype) =>
+    itemSize(dtype) < 8 ? opening : Promise.all(each.map((name) => openDevice(name, { needs: ["float64"] })));
 }
 
 async function runJobs(
@@ -74,7 +75,10 @@ async function runJobs(
   const { flags, ledger } = session;
   const finished: FinishedJob[] = [];
   const waiting = jobs.filter((job) => !earlier.has(job)).reverse();
-  let next: ReturnType<typeof startReading> | undefined;
+  // The first image is read while the devices open. A device that is missing is the command's failure, not an image's.
+  let next = waiting.length > 0 ? startReading(waiting[waiting.length - 1], session) : undefined;
+  next?.catch(() => {});
+  await session.devicesFor("uint8");
   async function perform(counter: string): Promise<Outcome> {
     const [job, following] = [waiting.pop() as ImageJob, waiting.at(-1)];
     const reading = next ?? startReading(job, session);

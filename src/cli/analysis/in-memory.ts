@@ -1,8 +1,10 @@
 /** An analysis of an image that fits on the device. */
 import type { Device } from "../../array/device.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { readView } from "../../array/read.js";
 import type { HostImage } from "../../io/host-image.js";
-import type { ImageHeader } from "../../io/stored-image.js";
-import { writeImage } from "../../io/write-image.js";
+import type { ImageHeader, StoredImage } from "../../io/stored-image.js";
+import { writeStoredImage } from "../../io/write-stored-image.js";
 import { renderPreview } from "../../viewer/preview.js";
 import type { Progress } from "../progress.js";
 import type { Analysis, Finding, LabelFlags, Timings } from "./analysis.js";
@@ -15,7 +17,6 @@ export function resultOf(
   earlier: Timings = {},
 ): Result {
   const { labels, backdrop } = finding;
-  const { shape, axes, spacing, unit } = header;
   return {
     ...finding,
     device: labels.device,
@@ -23,11 +24,26 @@ export function resultOf(
     drawPreview: () => renderPreview(backdrop, finding, header),
     async writeLabels(path, dtype) {
       using narrowed = dtype === labels.dtype ? undefined : labels.astype(dtype);
-      await writeImage(
-        path,
-        { data: await (narrowed ?? labels).read(), shape, axes, spacing, unit },
-        { compression, labels: true },
-      );
+      await writeStoredImage(finding.command, path, storedOnDevice(narrowed ?? labels, header), {
+        compression,
+        labels: true,
+      });
+    },
+  };
+}
+
+/** A writer takes it a slab at a time, so the download overlaps the writing, and the host never holds all of it. */
+function storedOnDevice(array: NDArray, { shape, axes, spacing, unit }: ImageHeader): StoredImage {
+  return {
+    shape,
+    axes,
+    spacing,
+    unit,
+    dtype: array.dtype,
+    chunkShape: shape.map(() => 1),
+    async readBox(box, target) {
+      using part = array.slice(...box.start.map((first, axis) => [first, first + box.shape[axis]] as const));
+      await readView("read", part.viewFor("read"), target);
     },
   };
 }

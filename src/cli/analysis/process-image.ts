@@ -48,10 +48,13 @@ export interface Outcome {
   readonly remark?: string;
 }
 
+/** An image of up to this size is read while the device opens, before it is known to fit there. */
+const MOST_EARLY_BYTES = 2 ** 28;
+
 /** A limit that was stated must hold. Otherwise trying costs little, since blocks follow if the memory runs out. */
 function fitsWhole({ shape, dtype }: ImageHeader, device: Device, { analysis, flags: { memory } }: Session): boolean {
   const own = analysis.bytesPerVoxel[memory === undefined ? "usual" : "most"];
-  // The host holds this image, the next, and the labels.
+  // The host holds this image, the next, and at worst all the labels.
   const cost = { device: itemSize(dtype) + own, host: 2 * itemSize(dtype) + 4 };
   return sizeOf(shape) <= mostVoxels(device, memory, cost);
 }
@@ -61,12 +64,19 @@ export async function startReading(job: ImageJob, session: Session): Promise<Rea
   const file = await session.opener.open(job.path);
   const image = chooseInput(file, job.path, job);
   session.analysis.check(job.path, image);
-  const devices = await session.devicesFor(image.dtype);
-  const reading = { header: headerOf(image), notes: job.time ? [] : file.notes, devices };
-  if (session.queue || existsSync(join(job.folder.path, RUN_FOLDER)) || !fitsWhole(image, devices[0], session))
-    return reading;
-  const stack = await namingFile("readImage", job.path, () => readWhole(image));
-  return { ...reading, whole: { stack, milliseconds: performance.now() - start } };
+  const mayBeWhole = !session.queue && !existsSync(join(job.folder.path, RUN_FOLDER));
+  const read = async (): Promise<Reading["whole"]> => {
+    const stack = await namingFile("readImage", job.path, () => readWhole(image));
+    return { stack, milliseconds: performance.now() - start };
+  };
+  const isModest =
+    session.flags.memory === undefined && sizeOf(image.shape) * itemSize(image.dtype) <= MOST_EARLY_BYTES;
+  const [devices, early] = await Promise.all([
+    session.devicesFor(image.dtype),
+    mayBeWhole && isModest ? read() : undefined,
+  ]);
+  const whole = mayBeWhole && fitsWhole(image, devices[0], session) ? (early ?? (await read())) : undefined;
+  return { header: headerOf(image), notes: job.time ? [] : file.notes, devices, whole };
 }
 
 /** Leaves nothing on the device. Its errors name the file or the flag. */

@@ -45,21 +45,23 @@ export async function writeResultFiles(
 ): Promise<RunRecord> {
   const { result } = run;
   const { objects } = result;
-  const previewStart = performance.now();
-  await writeFile(join(folder, "preview.png"), await result.drawPreview());
-
-  const writeStart = performance.now();
-  // The table keeps this thread busy, while the labels mostly wait for the disk.
+  const start = performance.now();
+  let preview = 0;
+  // The labels mostly wait for the disk, while the other two keep this thread busy.
   const outcomes = await Promise.allSettled([
     result.writeLabels(
       join(folder, LABEL_FILES[format]),
       (objects.label.at(-1) ?? 0) <= MOST_UINT16_LABELS ? "uint16" : "int32",
     ),
+    result.drawPreview().then((png) => {
+      preview = performance.now() - start;
+      return writeFile(join(folder, "preview.png"), png);
+    }),
     writeFile(join(folder, TABLE_FILE), encodeObjects(objects)),
   ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   for (const [name, write] of Object.entries(result.extras ?? {})) await write(join(folder, name));
-  const record = describeRun(run, { preview: writeStart - previewStart, write: performance.now() - writeStart });
+  const record = describeRun(run, { preview, write: performance.now() - start - preview });
   await writeFile(join(folder, "run.json"), `${JSON.stringify(record, undefined, 2)}\n`);
   return record;
 }
