@@ -2,7 +2,10 @@
 import koffi from "koffi";
 import { DeviceError, MEMORY_ADVICE, OutOfMemoryError } from "../../errors.js";
 
-export const DRIVER_LIBRARY = process.platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
+/** Without its version, the name on Linux comes only with a toolkit or a development package. */
+export function driverLibraryOn(platform: NodeJS.Platform): string {
+  return platform === "win32" ? "nvcuda.dll" : "libcuda.so.1";
+}
 
 export const STATUS = {
   success: 0,

@@ -27,16 +27,14 @@ export async function probeCuda(libraryPath?: string): Promise<Probe> {
     const cure = "Install voxkiln again with its optional dependencies, which hold koffi's binary for this system.";
     return missing(`koffi, which calls the driver, did not load: ${(error as Error).message.split("\n")[0]}`, cure);
   }
-  const { DRIVER_LIBRARY, STATUS } = bindings;
+  const { STATUS } = bindings;
+  const library = libraryPath ?? bindings.driverLibraryOn(process.platform);
 
   let driver: Driver;
   try {
-    driver = new bindings.Driver(libraryPath ?? DRIVER_LIBRARY);
+    driver = new bindings.Driver(library);
   } catch (error) {
-    return missing(
-      `The NVIDIA driver (${libraryPath ?? DRIVER_LIBRARY}) could not be loaded: ${(error as Error).message}.`,
-      INSTALL_DRIVER,
-    );
+    return missing(`The NVIDIA driver (${library}) could not be loaded: ${(error as Error).message}.`, INSTALL_DRIVER);
   }
 
   const status = driver.raw.cuInit(0);
