@@ -112,9 +112,9 @@ export class Device implements DeviceInfo, Disposable {
     requireOptions("array", options, ["shape", "dtype"]);
     if (source instanceof NDArray) return this.#copyOf(source, options);
     const { data, shape, dtype } = toHostArray("array", source, options);
-    const array = this.allocate("array", shape, dtype);
-    this.engine.backend.upload(array.viewFor("array").storage.buffer, bytesOf(data));
-    return array;
+    return filledOrFreed(this.allocate("array", shape, dtype), (array) =>
+      this.engine.backend.upload(array.viewFor("array").storage.buffer, bytesOf(data)),
+    );
   }
 
   /** With `managed`, on CUDA, the host can work on the elements in place too: see `hostView()`. */
@@ -125,7 +125,7 @@ export class Device implements DeviceInfo, Disposable {
     requireOptions("zeros", options, ["dtype", "managed"]);
     const dtype = requireDType("zeros", options.dtype ?? "float32") as D;
     const isManaged = requireBoolean("zeros", "managed", options.managed ?? false);
-    return clear(this.allocate("zeros", requireShape("zeros", shape), dtype, isManaged));
+    return filledOrFreed(this.allocate("zeros", requireShape("zeros", shape), dtype, isManaged), clear);
   }
 
   /** An array with arbitrary contents. */
@@ -266,13 +266,24 @@ export class Device implements DeviceInfo, Disposable {
     if (isComplex(view.dtype) && !isComplex(requireDType("array", dtype)))
       throw losesImaginaryPart("array", "source", dtype);
     requireSize("array", shape, view.size);
-    const copy = this.allocate("array", shape, requireDType("array", dtype));
-    copyElements(copy.viewFor("array").with(view.shape), view);
-    return copy;
+    return filledOrFreed(this.allocate("array", shape, requireDType("array", dtype)), (copy) =>
+      copyElements(copy.viewFor("array").with(view.shape), view),
+    );
   }
 
   #encloses(scope: Device | undefined): boolean {
     return scope !== undefined && (scope === this || this.#encloses(scope.#parent));
+  }
+}
+
+/** Filling takes memory too, for a transfer or a kernel's code, and the caller would never get the array to dispose of. */
+function filledOrFreed<A extends NDArray>(array: A, fill: (array: A) => unknown): A {
+  try {
+    fill(array);
+    return array;
+  } catch (error) {
+    array.dispose();
+    throw error;
   }
 }
 

@@ -156,7 +156,12 @@ export class FaultLog {
     const buffer = this.#backend.allocate(4 * PAGE_WORDS);
     if (buffer === undefined)
       throw new OutOfMemoryError("launch", `${this.#backend.info.id} has no memory left for bounds checks.`);
-    this.#backend.upload(buffer, new Uint8Array(4 * PAGE_WORDS));
+    try {
+      this.#backend.upload(buffer, new Uint8Array(4 * PAGE_WORDS));
+    } catch (error) {
+      this.#backend.free(buffer);
+      throw error;
+    }
     return { buffer, usedWords: 0, users: 1 };
   }
 

@@ -76,6 +76,19 @@ for (const call of ["cuModuleLoadDataEx", "cuLaunchKernel"]) {
   });
 }
 
+test("an array that cannot be filled for lack of memory is freed again", (t) => {
+  const refuse = () => STATUS.outOfMemory;
+  standInForNativeCode(t, { cuMemHostAlloc: refuse, cuLaunchKernel: refuse });
+  const device = openStandIn();
+  const source = device.empty([3]);
+  const { usedBytes } = device.engine.backend.holdings;
+  const checked = () => kernel((_, out) => (out[0] = 1)).launch([1], source);
+  for (const make of [() => device.array([1]), () => device.array(source), () => device.zeros([3]), checked]) {
+    assert.throws(make, OutOfMemoryError);
+    assert.equal(device.engine.backend.holdings.usedBytes, usedBytes, String(make));
+  }
+});
+
 test("the module of a kernel that is dropped is unloaded, once the queued work is done", async (t) => {
   const unloaded = [];
   const calls = standInForNativeCode(t, {
