@@ -1,5 +1,6 @@
 // The usual course of a row: time us, then the peer, then check one result against the other.
 import { speedUp } from "./figures.js";
+import { demandOf } from "./floor.js";
 import { moveToHost } from "./host.js";
 import { describeShape, voxelsIn } from "./plan.js";
 
@@ -8,13 +9,17 @@ export function alone({ timing, kernels }) {
   return { timing, kernels, figures: [] };
 }
 
-/** Runs the peer's `task` on `args`. `check(ours, theirs)` judges the results, and `target` is the least speed-up. */
-export async function withPeer({ peer }, ours, { task, args, check, target, scale }) {
-  if (!peer) return alone(ours);
+/**
+ * Runs the peer's `task` on `args`. `check(ours, theirs)` judges the results, and `target` is the least speed-up.
+ * `multiplyAdds` counts the arithmetic of work that is more than moving its bytes.
+ */
+export async function withPeer({ peer }, ours, { task, args, check, target, scale, multiplyAdds }) {
+  const own = { ...alone(ours), demand: demandOf(args, ours.result, multiplyAdds) };
+  if (!peer) return own;
   const { result, ...theirs } = await peer.time(task, args);
-  if (theirs.lacks) return { ...alone(ours), note: `the peer and the check are skipped: Python lacks ${theirs.lacks}` };
+  if (theirs.lacks) return { ...own, note: `the peer and the check are skipped: Python lacks ${theirs.lacks}` };
   const figures = [speedUp(ours, theirs, target, scale)];
-  return { ...alone(ours), peer: theirs, note: theirs.note, figures, check: check(ours.result, result) };
+  return { ...own, peer: theirs, note: theirs.note, figures, check: check(ours.result, result) };
 }
 
 /** For slow peers: `ours` came from `work(full)`, while the peer's time and the check are those of `small`. */
@@ -24,5 +29,6 @@ export async function withPeerPerVoxel(bench, ours, { work, full, small, ...comp
   const result = await moveToHost(await work(small));
   const row = await withPeer(bench, { ...ours, result }, { ...comparison, args: small, scale });
   const [fullShape, smallShape] = [full, small].map(({ image }) => describeShape(image.shape));
-  return { ...row, note: `we are timed at ${fullShape}; the peer's time and the check are at ${smallShape}` };
+  const note = `we are timed at ${fullShape}; the peer's time and the check are at ${smallShape}`;
+  return { ...row, note, demand: demandOf(full, ours.result, comparison.multiplyAdds) };
 }

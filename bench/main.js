@@ -1,6 +1,7 @@
 // Times voxkiln and its peers in one run on the same data, and checks that their results agree.
 import { writeFile } from "node:fs/promises";
 import { openDevice } from "voxkiln";
+import { floorOf, measureCeilings } from "./floor.js";
 import { InputStore } from "./inputs/store.js";
 import { parseOptions } from "./options.js";
 import { Peer } from "./peer/peer.js";
@@ -32,7 +33,7 @@ import { Stopwatch } from "./stopwatch.js";
 
 /**
  * Each gives, for a plan, rows of { name, inputs, run, skipped }. `run(bench, inputs)` resolves with `timing` and any
- * of `peer`, `figures`, `check` and `note`. `skipped` is the reason why the row cannot run. The slowest come last.
+ * of `peer`, `demand`, `figures`, `check` and `note`. `skipped` is the reason why the row cannot run. The slowest come last.
  */
 const ROW_LISTS = [
   copyRows,
@@ -77,7 +78,8 @@ async function runRow({ name, inputs, run, skipped }, bench, store) {
   } catch (error) {
     outcome = { check: { passed: false, detail: error.message } };
   }
-  return { name, ...outcome, wallSeconds: (performance.now() - start) / 1000 };
+  const floor = outcome.demand && floorOf(outcome.demand, bench.ceilings);
+  return { name, ...outcome, floor, wallSeconds: (performance.now() - start) / 1000 };
 }
 
 async function main(options) {
@@ -86,6 +88,7 @@ async function main(options) {
   const waiting = selectRows(plan, options.only);
   const peer = options.peers ? await Peer.start(device, plan) : undefined;
   const bench = { device, plan, peer, stopwatch: new Stopwatch(device, options) };
+  bench.ceilings = await measureCeilings(bench);
   const store = new InputStore(device);
   const machine = describeMachine(bench);
   console.log(`${formatHeader(machine, plan)}\n`);

@@ -22,31 +22,38 @@ function statusOf({ skipped, check }) {
   return check.passed ? "ok" : "FAILED";
 }
 
-export function describeMachine({ device, peer }) {
+export function describeMachine({ device, peer, ceilings }) {
   const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   return {
     device: `${device.id}, ${device.name} (${device.details})`,
     host: `${cpus()[0]?.model}, ${availableParallelism()} cores, ${process.platform} ${process.arch}`,
     versions: { voxkiln: version, Node: process.versions.node, ...peer?.versions },
+    ceilings,
   };
 }
 
-export function formatHeader({ device, host, versions }, { cube, standardCube }) {
+export function describeCeilings({ bytes, multiplyAdds }) {
+  return `${formatNumber(bytes / 1e6)} GB/s, ${formatNumber(multiplyAdds / 1e6)} billion multiply-adds a second`;
+}
+
+export function formatHeader({ device, host, versions, ceilings }, { cube, standardCube }) {
   const caveat = cube[0] === standardCube[0] ? "" : ` (the targets are meant for ${describeShape(standardCube)})`;
   const software = Object.entries(versions).map((entry) => entry.join(" "));
   return [
     `Device:   ${device}`,
     `Host:     ${host}`,
     `Versions: ${software.join(", ")}`,
+    `Ceilings: ${describeCeilings(ceilings)}`,
     `Cube:     ${describeShape(cube)}${caveat}`,
   ].join("\n");
 }
 
 export function formatRow(row) {
-  const { name, timing, peer, figures = [], kernels = [], check, note, skipped } = row;
+  const { name, timing, floor, peer, figures = [], kernels = [], check, note, skipped } = row;
   if (skipped) return `${name}: skipped, ${skipped}`;
   const summary = [
     timing && formatTiming(timing),
+    floor && `floor ${formatNumber(floor.milliseconds)} ms by ${floor.bound}`,
     peer && `${peer.name} ${formatTiming(peer.timing)}`,
     ...figures.map(formatFigure),
   ];
@@ -66,12 +73,14 @@ function formatKernel({ name, launches, milliseconds }) {
 function tableLines(row) {
   const [first, ...others] = (row.figures ?? []).map((one) => [formatFigure(one), one.target ?? "", verdictOf(one)]);
   const name = row.note ? `${row.name} *` : row.name;
-  const times = [formatMedian(row.timing), row.peer?.name ?? "", formatMedian(row.peer?.timing)];
-  return [[name, statusOf(row), ...times, ...(first ?? [])], ...others.map((cells) => ["", "", "", "", "", ...cells])];
+  const floor = row.floor ? formatNumber(row.floor.milliseconds) : "";
+  const times = [formatMedian(row.timing), floor, row.peer?.name ?? "", formatMedian(row.peer?.timing)];
+  const lead = [name, statusOf(row), ...times];
+  return [[...lead, ...(first ?? [])], ...others.map((cells) => [...lead.map(() => ""), ...cells])];
 }
 
 export function formatTable(rows) {
-  const heads = ["Row", "Check", "Median ms", "Peer", "Peer ms", "Result", "Target", ""];
+  const heads = ["Row", "Check", "Median ms", "Floor ms", "Peer", "Peer ms", "Result", "Target", ""];
   const lines = [heads, ...rows.flatMap(tableLines)];
   const widths = heads.map((_, column) => Math.max(...lines.map((cells) => cells[column]?.length ?? 0)));
   const pad = (cell, column) => cell[heads[column].endsWith(" ms") ? "padStart" : "padEnd"](widths[column]);

@@ -18,7 +18,8 @@ function moveRow({ cube, pick }, task, passes, prepare, targets = {}) {
       const rate = ({ median }, unit) => figure(gigabytes / (median / 1000), unit);
       row.figures.push(rate(ours.timing, "GB/s"));
       if (row.peer) row.figures.push(rate(row.peer.timing, `GB/s for ${row.peer.name}`));
-      return row;
+      // A transfer is bound by the bus, not by the device's memory.
+      return task === "copy" ? row : { ...row, demand: undefined };
     },
   };
 }

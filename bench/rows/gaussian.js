@@ -15,13 +15,20 @@ const NEW_SIGMA = 1.8;
 
 const blur = (image, sigma = USUAL_SIGMA) => gaussian(image, { sigma, mode: "nearest" });
 
+/** A tap for each voxel within four sigmas, along each axis. */
+export const blurMultiplyAdds = (image, sigma) => image.size * image.ndim * (8 * sigma + 1);
+
+function againstPeer(image, sigma, target) {
+  return { task: "gaussian", args: { image, sigma }, check, target, multiplyAdds: blurMultiplyAdds(image, sigma) };
+}
+
 function cubeRow({ cube }, sigma, target) {
   return {
     name: `gaussian, sigma ${sigma}`,
     inputs: { image: input(uniformNoise, cube) },
     async run(bench, { image }) {
       const ours = await bench.stopwatch.measure(() => blur(image, sigma));
-      const row = await withPeer(bench, ours, { task: "gaussian", args: { image, sigma }, check, target });
+      const row = await withPeer(bench, ours, againstPeer(image, sigma, target));
       return await withCudaTime(bench, row, (copy) => blur(copy, sigma), image);
     },
   };
@@ -35,7 +42,7 @@ function oddShapeRow({ cube, oddShape }) {
       const { image } = inputs;
       const ours = await bench.stopwatch.measure(() => blur(image));
       const cost = await costAgainstCube(bench, ours, blur, inputs);
-      const row = await withPeer(bench, ours, { task: "gaussian", args: { image, sigma: USUAL_SIGMA }, check });
+      const row = await withPeer(bench, ours, againstPeer(image, USUAL_SIGMA));
       return { ...row, figures: [cost, ...row.figures] };
     },
   };
@@ -62,8 +69,8 @@ function newSigmaRow({ cube }) {
 
 export function gaussianRows(plan) {
   return [
-    cubeRow(plan, USUAL_SIGMA, plan.pick({ cpu: 6, cuda: 5 })),
-    cubeRow(plan, 10, plan.pick({ cpu: 6, cuda: 12, webgpu: 6 })),
+    cubeRow(plan, USUAL_SIGMA, plan.pick({ cpu: 6, cuda: 8 })),
+    cubeRow(plan, 10, plan.pick({ cpu: 6, cuda: 15, webgpu: 6 })),
     oddShapeRow(plan),
     newSigmaRow(plan),
   ];

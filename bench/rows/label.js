@@ -69,7 +69,7 @@ function labelRow(plan, connectivity) {
     {
       tasks: plan.isGpu ? ["label"] : ["label", "label_scikit"],
       args: { connectivity },
-      target: plan.pick({ cpu: 2, cuda: 2 }),
+      target: plan.pick({ cpu: 2, cuda: 3 }),
     },
   );
 }

@@ -16,6 +16,9 @@ const CHECKS = new Map([
   [qr, isQrOf],
 ]);
 
+/** The multiply-adds of LAPACK's methods for a real matrix, in cubes of its side. For `eigh` and `svd`, only the reflectors'. */
+const CUBES = { matmul: 1, solve: 4 / 3, inv: 1, cholesky: 1 / 6, qr: 4 / 3, eigh: 5 / 3, svd: 10 / 3 };
+
 const normal = (scope, shape) => scope.random(1).normal(shape);
 const otherNormal = (scope, shape) => scope.random(2).normal(shape);
 const complexNormal = (scope, shape) =>
@@ -41,7 +44,9 @@ function row(operation, name, makers, shape, { target, withTorch = false, peer }
       const ours = await bench.stopwatch.measure(work);
       const check = CHECKS.get(operation)?.(await copyToHost(args.a)) ?? isNear;
       const task = operation.name + (withTorch ? ", or PyTorch" : "");
-      return await withPeer({ peer: bench.peer && (peer ?? bench.peer) }, ours, { task, args, check, target });
+      const multiplyAdds = CUBES[operation.name] * args.a.size * shape.at(-1) * (args.a.dtype === "complex64" ? 4 : 1);
+      const comparison = { task, args, check, target, multiplyAdds };
+      return await withPeer({ peer: bench.peer && (peer ?? bench.peer) }, ours, comparison);
     },
   };
 }

@@ -12,7 +12,8 @@ function row(name, task, inputs, settings, work, tolerance = 5e-6) {
     async run(bench, arrays) {
       const args = { ...arrays, ...settings };
       const ours = await bench.stopwatch.measure(() => work(args));
-      return await withPeer(bench, ours, { task, args, check: isWithin(tolerance), target: 1 });
+      const multiplyAdds = args.image.size * (args.weights?.size ?? 0);
+      return await withPeer(bench, ours, { task, args, check: isWithin(tolerance), target: 1, multiplyAdds });
     },
   };
 }

@@ -23,7 +23,7 @@ function peakRow(name, source, target) {
 
 export function peakRows({ cube, pick }) {
   return [
-    peakRow("peaks, blurred noise", input(blurredNoise, cube), pick({ cpu: 8, cuda: 5 })),
+    peakRow("peaks, blurred noise", input(blurredNoise, cube), pick({ cpu: 8, cuda: 10 })),
     peakRow("peaks, raw noise", input(uniformNoise, cube)),
   ];
 }

@@ -6,10 +6,12 @@ import { isEqual } from "../checks/arrays.js";
 import { hasSameObjects, isSelfConsistent } from "../checks/objects.js";
 import { alone, withPeer, withPeerPerVoxel } from "../compare.js";
 import { costAgainstCube, figure } from "../figures.js";
+import { demandOf } from "../floor.js";
 import { copyToHost, moveToHost } from "../host.js";
 import { crowdedStack, tiledEmbryo, WHY_NO_EMBRYO } from "../inputs/stacks.js";
 import { input } from "../inputs/store.js";
 import { cubeOf, describeShape } from "../plan.js";
+import { blurMultiplyAdds } from "./gaussian.js";
 
 export const SPOTS_OPTIONS = { sigma: 2, minDistance: 3 };
 const RECIPE = { task: "spots", check: hasSameObjects };
@@ -31,7 +33,7 @@ function memoryFigure({ peakBytes }, image) {
   return figure(bytes, "bytes per voxel at the peak", { atMost: 24 });
 }
 
-function cubeRow({ cube, scikitCube, isGpu }) {
+function cubeRow({ cube, scikitCube, isGpu, pick }) {
   return {
     name: "spots, the whole job",
     inputs: { full: input(crowdedStack, cube), small: input(crowdedStack, scikitCube) },
@@ -42,9 +44,10 @@ function cubeRow({ cube, scikitCube, isGpu }) {
         work: ({ image }) => findSpots(image),
         full: recipeArguments(full),
         small: recipeArguments(small),
-        target: isGpu ? undefined : 5,
+        target: isGpu ? undefined : 10,
+        multiplyAdds: blurMultiplyAdds(full, SPOTS_OPTIONS.sigma),
       });
-      if (isGpu) row.figures.unshift(figure(ours.timing.median, "ms", { atMost: 80 }));
+      if (isGpu) row.figures.unshift(figure(ours.timing.median, "ms", { atMost: pick({ cuda: 30 }) }));
       row.figures.push(memoryFigure(ours, full), figure(ours.result.count, "objects"));
       return await withCudaTime(bench, row, findSpots, full);
     },
@@ -88,6 +91,23 @@ function variantRow({ cube, isGpu }, name, source) {
   };
 }
 
+/** The default: it also estimates the objects' size, takes off the background and splits by shape. */
+function automaticRow({ cube }) {
+  return {
+    name: "spots, with no options",
+    inputs: { image: input(crowdedStack, cube) },
+    async run({ stopwatch }, { image }) {
+      const ours = await stopwatch.measure(() => spots(image));
+      return {
+        ...alone(ours),
+        demand: demandOf({ image }, ours.result),
+        check: isSelfConsistent(ours.result, await image.read()),
+        note: "no peer has this recipe, so it is checked only against itself",
+      };
+    },
+  };
+}
+
 function doubledRow({ cube, isGpu }) {
   const shape = cubeOf(2 * cube[0]);
   return {
@@ -113,6 +133,7 @@ export function spotsRows(plan) {
     transfersRow(plan),
     variantRow(plan, `spots, odd shape ${describeShape(oddShape)}`, input(crowdedStack, oddShape)),
     { ...variantRow(plan, "spots, tiled embryo", input(tiledEmbryo, cube)), skipped: WHY_NO_EMBRYO },
+    automaticRow(plan),
     doubledRow(plan),
   ];
 }

@@ -4,7 +4,7 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Out } from "../../compiler/language.js";
 import type { DType, FloatType } from "../../dtype.js";
-import { nearMaxima } from "../peaks/box-maxima.js";
+import { nearMaxima } from "../peaks/near-maxima.js";
 import { ravelIndex, unravel } from "../volume.js";
 
 export interface Spot {

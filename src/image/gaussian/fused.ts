@@ -13,8 +13,6 @@ import type { AxisFilter, Border, Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 const SIDE = 32;
-/** How many planes ahead the cache is asked for. One plane's work is too short to cover the memory's latency. */
-const LOOKAHEAD = 4;
 const MOST_PLANE_RADIUS = 16;
 /** Each step along z takes two registers per output. */
 export const MOST_DEPTH_RADIUS = 8;
@@ -66,19 +64,16 @@ const blurFused = libraryKernel(
     const loadY = ((k.thread >> 5) & 3) + ((k.thread >> 4) & 1) * 4 + (k.thread >> 7) * 8;
     const ys = steps.map((step) => top - reach + Math.min(loadY + 16 * step, side - 1));
     const xs = steps.map((step) => left - reach + Math.min(loadX + 16 * step, side - 1));
-    const rowStarts = ys.map((y) => k.borderIndex(y, height) * width);
-    const columns = xs.map((x) => k.borderIndex(x, width));
+    const places = ys.map((y) => xs.map((x) => k.borderIndex(y, height) * width + k.borderIndex(x, width)));
     const ahead = k.local(source.dtype, steps.length ** 2);
     const fetch = (z: number): void => {
-      const start = k.borderIndex(z, depth) * height * width;
-      for (const i of steps)
-        for (const j of steps) ahead[i * steps.length + j] = source[start + rowStarts[i] + columns[j]];
+      const start = k.borderIndex(z, depth) * (height * width);
+      for (const i of steps) for (const j of steps) ahead[i * steps.length + j] = source[start + places[i][j]];
     };
 
-    const sector =
-      Math.min(top + ((k.thread >> 2) & 31), height - 1) * width + Math.min(left + (k.thread & 3) * 8, width - 1);
-
     const [outX, outY] = [k.thread & 31, (k.thread >> 5) * 4];
+    const corner = (top + outY) * width + left + outX;
+    const room = left + outX < width ? height - top - outY : 0;
     const pending = k.unroll(4).map(() => k.local("float32", Math.max(2 * depthReach, 1)));
     const begin = k.group[0] * planesPerGroup;
     const end = Math.min(begin + planesPerGroup, depth);
@@ -98,11 +93,10 @@ const blurFused = libraryKernel(
       k.barrier();
       // The next plane travels while this one is filtered.
       fetch(z + 1);
-      if (k.thread >= 128)
-        k.prefetch(source, Math.min(Math.max(z + k.LOOKAHEAD, 0), depth - 1) * height * width + sector);
 
-      if (k.thread < 4 * side) {
-        const [row, x] = [k.thread >> 2, (k.thread & 3) * 8];
+      // Not all warps have a row. They take turns, so that each of the GPU's schedulers gets as much to do.
+      const [row, x] = [(k.thread >> 2) ^ ((z & 1) << 4), (k.thread & 3) * 8];
+      if (row < side) {
         const quads = k.unroll(2 + reach / 2).map((quad) => k.load4(plane, row * planePitch + x + 4 * quad));
         const samples = k.unroll(8 + 2 * reach).map((place) => quads[place >> 2][place & 3]);
         const [a, b, c, d, ...rest] = k.filterSamples(samples, 8, alongX, radii[2], k.isOdd[2]);
@@ -114,14 +108,15 @@ const blurFused = libraryKernel(
       const column = k.unroll(4 + 2 * reach).map((place) => rows[(outY + place) * rowsPitch + outX]);
       const filtered = k.filterSamples(column, 4, alongY, radii[1], k.isOdd[1]);
       const finished = filtered.map((sample, j) => k.advanceDepth(pending[j], sample, alongZ, radii[0]));
-      if (z - depthReach >= begin && left + outX < width) {
-        const first = ((z - depthReach) * height + top + outY) * width + left + outX;
-        for (const j of k.unroll(4)) if (top + outY + j < height) target[first + j * width] = finished[j];
+      if (z - depthReach >= begin) {
+        const first = (z - depthReach) * (height * width) + corner;
+        if (room >= 4) for (const j of k.unroll(4)) target[first + j * width] = finished[j];
+        else for (const j of k.unroll(3)) if (j < room) target[first + j * width] = finished[j];
       }
     }
   },
   {
-    constants: { SIDE, BUCKET, LOOKAHEAD, isOdd: [false, false, false], mode: "nearest" as BorderMode },
+    constants: { SIDE, BUCKET, isOdd: [false, false, false], mode: "nearest" as BorderMode },
     helpers: { borderIndex, orFill, filterSamples, advanceDepth },
     groupSize: 256,
   },

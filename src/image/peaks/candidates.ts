@@ -3,9 +3,10 @@ import { compress } from "../../array/compact.js";
 import { type Extrema, extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { DType } from "../../dtype.js";
-import { keepBoxMaxima, nearMaxima, nearMaximaUnlessLevel } from "./box-maxima.js";
+import { keepBoxMaxima } from "./box-maxima.js";
 import { cutoffFor } from "./cutoff.js";
 import { windowMaxima, windowOffsets } from "./footprint-maxima.js";
+import { nearMaxima, nearMaximaUnlessLevel } from "./near-maxima.js";
 
 export type Places = NDArray<"int32">;
 

@@ -90,14 +90,18 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
     grow = () => growPeaks(levels, peaks, raw.shape);
   }
   const { labels, places } = await stages.run("watershed", async () => withinSizes(await grow(), recipe));
-  const objects = await stages.run("measure", async () => ({
-    ...(await measureRegions(labels, consecutiveRows(labels, places.size), {
-      intensity: raw,
-      spacing,
-      properties: SPOTS_PROPERTIES,
-    })),
-    ...peakColumns(await places.read(), raw.shape),
-  }));
+  const objects = await stages.run("measure", async () => {
+    // The peaks are read first, so that their columns are filled while the device measures.
+    const [peaks, regions] = await Promise.all([
+      places.read().then((indices) => peakColumns(indices, raw.shape)),
+      measureRegions(labels, consecutiveRows(labels, places.size), {
+        intensity: raw,
+        spacing,
+        properties: SPOTS_PROPERTIES,
+      }),
+    ]);
+    return { ...regions, ...peaks };
+  });
   return {
     labels: work.result(labels),
     count: places.size,
@@ -119,7 +123,12 @@ async function withinSizes(basins: Basins, recipe: SpotsRecipe): Promise<Basins>
 export function peakColumns(places: Int32Array | Float64Array, shape: Shape): Record<string, Int32Array> {
   const columns = axisNames(shape.length).map((name, axis) => {
     const stride = sizeOf(shape.slice(axis + 1));
-    return [`peak_${name}`, new Int32Array(places.map((place: number) => Math.floor(place / stride) % shape[axis]))];
+    const [length, column] = [shape[axis], new Int32Array(places.length)];
+    for (let row = 0; row < places.length; row++) {
+      const line = Math.floor(places[row] / stride);
+      column[row] = line - Math.floor(line / length) * length;
+    }
+    return [`peak_${name}`, column];
   });
   return Object.fromEntries(columns);
 }

@@ -41,9 +41,14 @@ const sumCubes = libraryKernel(
 async function measureBand(sigma: number, narrow: NDArray<"float32">, wide: NDArray<"float32">): Promise<Band> {
   using sums = narrow.device.allocate("spots", [ceilDivide(narrow.size, RUN), 2], "float32");
   sumCubes.launch([sums.shape[0]], narrow, wide, sums);
-  const totals = [0, 0];
-  for (const [place, sum] of (await sums.read()).entries()) totals[place % 2] += sum;
-  return { sigma, bright: totals[0] / narrow.size, dark: totals[1] / narrow.size };
+  const { size } = narrow;
+  const pairs = await sums.read();
+  let [bright, dark] = [0, 0];
+  for (let place = 0; place < pairs.length; place += 2) {
+    bright += pairs[place];
+    dark += pairs[place + 1];
+  }
+  return { sigma, bright: bright / size, dark: dark / size };
 }
 
 /** Every nth voxel along each axis. */
