@@ -16,6 +16,8 @@ export function speedUp(ours, peer, atLeast, scale = 1) {
   return figure((scale * peer.timing.median) / ours.timing.median, unit, { atLeast });
 }
 
+export const isSpeedUp = ({ unit }) => unit.startsWith("x faster");
+
 /** How a time on `image` compares with that of `work` on the cube, which is taken now, under the same conditions. */
 export async function costAgainstCube({ stopwatch }, { timing }, work, { image, cube }) {
   const onCube = await stopwatch.time(() => work(cube));

@@ -5,7 +5,7 @@ import { describeShape } from "./plan.js";
 
 const MOST_KERNELS_SHOWN = 10;
 
-const formatNumber = (value) => String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
+export const formatNumber = (value) => String(value >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 const formatFigure = ({ value, unit }) => `${formatNumber(value)} ${unit}`;
 const formatMedian = (timing) => (timing ? formatNumber(timing.median) : "");
 const verdictOf = ({ met }) => (met === undefined ? "" : met ? "met" : "MISSED");

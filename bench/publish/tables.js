@@ -1,0 +1,65 @@
+// The generated parts of a page. Each follows a comment that says what it holds, up to `<!-- end -->`.
+import { isSpeedUp } from "../figures.js";
+import { describeCeilings, formatNumber } from "../report.js";
+
+const SECTION = /^(<!-- (machine|table) of (\w+)(?:: (.+))? -->)\n[\s\S]*?^<!-- end -->/gm;
+/** These repeat another column. */
+const REPEATED_UNITS = ["ms", "s", "ms on CUDA", "x our time on CUDA"];
+
+const spell = (value) => (value === undefined ? "" : formatNumber(value).replace(/\B(?=(\d{3})+$)(?<!\.\d+)/g, ","));
+export const spellName = (name) =>
+  name
+    .replace(/^(linalg|fft|points), /, "")
+    .replaceAll("^2", "²")
+    .replaceAll("^3", "³");
+
+function describeMachine({ machine: { device, host, versions, ceilings } }) {
+  const software = Object.entries(versions).map((entry) => entry.join(" "));
+  const lines = [`Device: ${device}`, `Host: ${host}`, `Versions: ${software.join(", ")}`];
+  return [...lines, `Ceilings: ${describeCeilings(ceilings)}`].map((line) => `- ${line}`).join("\n");
+}
+
+function cellsOf({ name, timing, floor, peer, figures = [] }, onWebGpu) {
+  const speedUp = figures.find(isSpeedUp);
+  const others = figures.filter((one) => one !== speedUp && !REPEATED_UNITS.includes(one.unit));
+  const isPerVoxel = speedUp?.unit.endsWith("per voxel");
+  return {
+    Work: spellName(name),
+    Floor: spell(floor?.milliseconds),
+    voxkiln: spell(timing.median),
+    Peer: peer ? `${peer.name}${isPerVoxel ? " †" : ""}` : "",
+    "Its time": spell(peer?.timing.median),
+    "Speed-up": spell(speedUp?.value),
+    WebGPU: spell(onWebGpu?.timing.median),
+    Also: others.map(({ value, unit }) => `${spell(value)} ${unit}`).join("; "),
+  };
+}
+
+function formatTable(records) {
+  const heads = Object.keys(records[0]).filter((head) => records.some((record) => record[head] !== ""));
+  const isText = (head) => ["Work", "Peer", "Also"].includes(head);
+  const line = (cells) => `| ${cells.join(" | ")} |`;
+  const rule = heads.map((head) => (isText(head) ? "---" : "--:"));
+  return [heads, rule, ...records.map((record) => heads.map((head) => record[head]))].map(line).join("\n");
+}
+
+/** A table has the rows whose names start with one of the words in its comment. Each row must be in some table. */
+export function fillSections(page, runs) {
+  const shown = new Set();
+  const tableOf = (kind, starts) => {
+    const rows = starts.flatMap((start) => {
+      const found = [...runs[kind].rows.values()].filter(({ name }) => name.startsWith(start));
+      if (found.length === 0) throw new Error(`The run on ${kind} has no row that starts with "${start}".`);
+      return found;
+    });
+    for (const row of rows) shown.add(row);
+    return formatTable(rows.map((row) => cellsOf(row, kind === "cuda" ? runs.webgpu.rows.get(row.name) : undefined)));
+  };
+  const filled = page.replace(SECTION, (_, comment, what, kind, starts) => {
+    const body = what === "machine" ? describeMachine(runs[kind]) : tableOf(kind, starts.split("; "));
+    return `${comment}\n\n${body}\n\n<!-- end -->`;
+  });
+  const left = [...runs.cuda.rows.values(), ...runs.cpu.rows.values()].filter((row) => !shown.has(row));
+  if (left.length > 0) throw new Error(`No table shows ${left.map(({ name }) => name).join("; ")}`);
+  return filled;
+}
