@@ -1,8 +1,10 @@
 // Entry points as Markdown: a page for each, and an index.
 import Slugger from "github-slugger";
 
-const NOTICE =
-  "<!-- Generated from the doc comments by `node scripts/api-reference.js`. Edit those, not this page. -->";
+const NOTICE = [
+  "<!-- biome-ignore-all format: aligned tables would be mostly spaces -->",
+  "<!-- Generated from the doc comments by `node scripts/api-reference.js`. Edit those, not this page. -->",
+].join("\n");
 const SECTIONS = { function: "Functions", class: "Classes", error: "Errors", type: "Types" };
 /** Nearly every function names these, so a link under each would be noise. */
 const EVERYWHERE = ["NDArray", "DType", "Device", "Shape", "ArrayOrScalar"];
