@@ -7,7 +7,7 @@ import { type DType, type FloatType, partType } from "../dtype.js";
 import { ceilDivide } from "../shape.js";
 import { Matrix, matrixKernel } from "./matrix.js";
 import type { Arithmetic, Matrices, Vectors } from "./scalars.js";
-import { FAULT, type Fault, noteFault, type Verdict } from "./verdict.js";
+import { FAULT, type Fault, noteFault, Verdict } from "./verdict.js";
 
 const ROWS_PER_THREAD = 64;
 
@@ -99,6 +99,15 @@ export function normalize(work: Workspace, a: Matrix, verdict: Verdict): NDArray
   listScales.launch(scales.shape, exponents, scales);
   divideByScales.launch(a.shape, a, scales);
   return scales;
+}
+
+/** As `normalize`, with a scale for each row of a contiguous batch, so that no row is lost beside a far larger one. */
+export function normalizeRows(work: Workspace, a: Matrix, verdict: Verdict): NDArray<FloatType> {
+  checkFinite(work, a, verdict).dispose();
+  const count = a.batch * a.rows;
+  // This verdict would count rows where the caller's counts matrices, so it is never asked.
+  const ofRows = new Verdict(work, [count]);
+  return normalize(work, Matrix.of(a.with([count, a.columns])), ofRows).reshape([a.batch, a.rows]);
 }
 
 export function rescale(a: Matrix, scales: NDArray<FloatType>): void {

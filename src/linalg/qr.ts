@@ -4,8 +4,9 @@ import { type Inexact, inexactType } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType } from "../dtype.js";
 import { copyAsBatch, handOut, requireMatrices, transposed } from "./arguments.js";
+import { raiseColumns } from "./balance.js";
 import { Matrix } from "./matrix.js";
-import { normalize, rescale } from "./prepare.js";
+import { normalizeRows } from "./prepare.js";
 import { factorLq, lowerFactor, orthonormalRows } from "./reflectors/lq.js";
 import { Verdict } from "./verdict.js";
 
@@ -40,11 +41,11 @@ export async function qr(a: NDArray, options: QrOptions = {}): Promise<Qr | NDAr
 
   const verdict = new Verdict(work, batch);
   const columns = Matrix.of(copyAsBatch(work, transposed(view), batch, inexactType(view.dtype)));
-  const scales = normalize(work, columns, verdict);
+  const scales = normalizeRows(work, columns, verdict);
   const reflectors = factorLq(work, columns);
   const r = work.empty([columns.batch, inner, width], columns.dtype);
   lowerFactor(columns, Matrix.of(r).T, true);
-  rescale(Matrix.of(r), scales);
+  raiseColumns(Matrix.of(r), scales);
   const q = mode === "r" ? undefined : orthonormalRows(work, reflectors, inner).transpose(0, 2, 1).copy();
   await verdict.requireSound();
   const upper = handOut(work, r, [...batch, inner, width]);
