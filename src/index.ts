@@ -2,13 +2,13 @@ export { AppendList, type AppendListOptions, type AppendStatus } from "./array/a
 export { Device, type MemoryUse } from "./array/device.js";
 export * from "./array/functions.js";
 export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
-export { type Kernel, type KernelOptions, kernel } from "./array/kernel.js";
 export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenDeviceOptions, openDevice } from "./array/open.js";
 export { argsort, type SortOptions, sort } from "./array/order/sort.js";
 export type { Slice } from "./array/slicing.js";
 export * from "./array/summaries.js";
 export type { Timing, TimingOptions } from "./array/timing.js";
+export { type Kernel, type KernelOptions, kernel } from "./array/user-kernel.js";
 export { type Vectorized, vectorize } from "./array/vectorize.js";
 export type { DeviceFeature, DeviceInfo, DeviceKind } from "./backends/contract.js";
 export type { Target } from "./backends/listing.js";

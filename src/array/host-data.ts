@@ -1,6 +1,5 @@
 /** Between typed arrays with a shape and the other forms that data has on the host. */
 import {
-  type Complex,
   type DType,
   dtypeOf,
   elementAt,
@@ -21,7 +20,7 @@ import type { HostScalar } from "./elementwise/align.js";
 import { isHostScalar, losesImaginaryPart } from "./promotion.js";
 import { contiguousStrides } from "./view.js";
 
-export type NestedValues = number | bigint | boolean | Complex | readonly NestedValues[];
+export type NestedValues = HostScalar | readonly NestedValues[];
 
 /** What `toList()` gives. */
 export type Nested<D extends DType = DType> = (D extends "bool" ? boolean : Scalar<D>) | Nested<D>[];

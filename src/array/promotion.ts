@@ -38,6 +38,11 @@ export function inexactType(dtype: DType): FloatType | ComplexType {
   return isInexact(dtype) ? dtype : "float32";
 }
 
+/** The dtype of an array's lengths, variances and eigenvalues. */
+export function realTypeOf({ dtype }: { dtype: DType }): FloatType {
+  return partType(inexactType(dtype)) as FloatType;
+}
+
 /** What to compute in, so that a double-precision `out` is not filled with single-precision results. */
 export function asPreciseAs(out: NDArray | undefined, dtype: DType): DType {
   const isDouble = out?.dtype === "float64" || out?.dtype === "complex128";

@@ -7,9 +7,9 @@ import { ArgumentError } from "../errors.js";
 import { requireDType, requireFunction, requireOptions } from "./arguments.js";
 import { broadcastShape, type HostScalar, type Operand } from "./elementwise/align.js";
 import { ElementMap } from "./elementwise/map.js";
-import { listCode, requireMembers } from "./kernel.js";
 import type { NDArray } from "./ndarray.js";
 import { isHostScalar } from "./promotion.js";
+import { listCode, requireMembers } from "./user-kernel.js";
 import { View } from "./view.js";
 import { ANY_ARRAY, Workspace } from "./workspace.js";
 

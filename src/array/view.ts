@@ -77,6 +77,11 @@ export class View<D extends DType = DType> {
     return this.with(this.shape.with(axis, length), strides, this.offset + start * stride);
   }
 
+  /** It runs backwards along these axes. */
+  flipped(axes: readonly number[] = [...this.shape.keys()]): View<D> {
+    return axes.reduce<View<D>>((view, axis) => view.sliced(axis, this.shape[axis] - 1, this.shape[axis], -1), this);
+  }
+
   /** The shape must be one that this view broadcasts to. */
   broadcast(shape: Shape): View<D> {
     const missing = shape.length - this.shape.length;

@@ -1,18 +1,18 @@
-import type { Pattern } from "acorn";
 import type { DType } from "../dtype.js";
 import { KernelError } from "../errors.js";
 import { argumentTerms } from "./frontend/arguments.js";
 import { load } from "./frontend/arrays.js";
+import { callClosure } from "./frontend/calls.js";
 import { elementType } from "./frontend/casts.js";
 import { adoptAll } from "./frontend/containers.js";
 import { standardGlobals } from "./frontend/globals.js";
 import { threadObject } from "./frontend/intrinsics.js";
 import { type Inference, Lowering } from "./frontend/lowering.js";
 import { mathObject } from "./frontend/math.js";
-import { type ParsedFunction, parseFunction } from "./frontend/parse.js";
-import { callClosure } from "./frontend/statements.js";
+import type { ParsedFunction } from "./frontend/parse.js";
 import { ArrayTerm, Closure, type Term } from "./frontend/terms.js";
 import type { Memory, Statement } from "./ir.js";
+import { nameArguments, nameKernelArguments, requireSource } from "./parameters.js";
 import { findCounterRaces } from "./passes/counter-races.js";
 import { removeDeadCode } from "./passes/dead-code.js";
 import { findDivergentBarrier } from "./passes/divergent-barriers.js";
@@ -107,41 +107,9 @@ export function resultType(
   return { dtype, names };
 }
 
-function requireSource({ name, source }: KernelDefinition): ParsedFunction {
-  const parsed = parseFunction(source);
-  if (parsed) return parsed;
-  throw new KernelError(
-    name,
-    "It has no source text. Pass a plain function, such as (x) => Math.abs(x), not a bound or built-in one.",
-  );
-}
-
 function describeRace(counter: string): string {
   const race = `Reading ${counter} apart from the atomic add on it is a race: other threads add in between, so several get the same index and overwrite each other.`;
   return `${race} Use the value that k.atomicAdd returns, or an append list.`;
-}
-
-/** What errors call a kernel's arguments. It refuses too few of them. */
-export function nameKernelArguments(definition: KernelDefinition, types: readonly ArgumentType[]): string[] {
-  return nameArguments(definition, requireSource(definition).node.params.slice(1), types, " after the grid");
-}
-
-function nameArguments(
-  { name }: KernelDefinition,
-  parameters: readonly Pattern[],
-  types: readonly ArgumentType[],
-  where: string,
-): string[] {
-  const names = parameters.map((parameter, place) =>
-    parameter.type === "Identifier" ? parameter.name : `argument ${place + 1}`,
-  );
-  const given = types.length - types.filter((type) => "counter" in type).length;
-  const needed = parameters.findLastIndex(({ type }) => type !== "AssignmentPattern" && type !== "RestElement") + 1;
-  // Extra arguments are allowed, since minifiers drop unused parameters.
-  if (given < needed) {
-    throw new KernelError(name, `It takes ${needed} arguments${where} (${names.join(", ")}), but was given ${given}.`);
-  }
-  return types.map((_, place) => names[place] ?? `argument ${place + 1}`);
 }
 
 function lowerUntilTyped(

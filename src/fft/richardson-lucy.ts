@@ -2,7 +2,6 @@ import { COUNT, NOT_NEGATIVE, requireBoolean, requireNumber, requireOptions } fr
 import { copyElements, libraryMap } from "../array/elementwise/map.js";
 import type { NDArray } from "../array/ndarray.js";
 import type { RealOf } from "../array/promotion.js";
-import type { View } from "../array/view.js";
 import { Workspace } from "../array/workspace.js";
 import type { Thread } from "../compiler/language.js";
 import { type DType, partType } from "../dtype.js";
@@ -35,10 +34,6 @@ const correct = libraryMap("correctEstimate", (_k: Thread, estimate: number, fac
   Math.max(Math.min(estimate * factor, limit), -limit),
 );
 
-function mirrored(view: View): View {
-  return view.shape.reduce((flipped, length, axis) => flipped.sliced(axis, length - 1, length, -1), view);
-}
-
 /**
  * Undoes the blur of a point spread function, as scikit-image's `richardson_lucy` (Richardson, JOSA 62(1), 1972; Lucy,
  * Astron. J. 79(6), 1974).
@@ -69,7 +64,7 @@ export function richardsonLucy<D extends DType>(
     isReal: true,
     dtype,
   });
-  const [blur, transposedBlur] = [spread, mirrored(spread)].map((view) => convolution.filterOf(view));
+  const [blur, transposedBlur] = [spread, spread.flipped()].map((view) => convolution.filterOf(view));
   const [estimate, ratio] = [result, work.empty(image.shape, result.dtype)].map((array) => array.viewFor(OPERATION));
   copyElements(estimate, 0.5);
   for (let round = 1; round <= numIter; round++) {

@@ -58,6 +58,7 @@ export function cachedTable<D extends DType>(
   const key = `${name} ${dtype}`;
   const known = cache.find(key) as View<D> | undefined;
   const table = known ?? allocateUncounted(work, dtype, length);
+  // The array is made only for its hold on the storage, which ends with the workspace's scope.
   new NDArray(table, work.device);
   if (known) return known;
   fill(table);

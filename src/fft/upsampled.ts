@@ -5,7 +5,7 @@ import type { NDArray } from "../array/ndarray.js";
 import type { Workspace } from "../array/workspace.js";
 import type { In, Out, Thread } from "../compiler/language.js";
 import { type Complex, type ComplexType, type FloatType, partType } from "../dtype.js";
-import { ceilDivide, linesAlong, type Shape } from "../shape.js";
+import { ceilDivide, linesAlong, padTo3D, type Shape } from "../shape.js";
 import { unitCircle } from "./tables.js";
 
 const PLACES_PER_THREAD = 4;
@@ -87,7 +87,7 @@ const mirrorHalf = libraryKernel(function mirrorHalf(k, half: In<ComplexType, 3>
 /** The spectrum of a real image of this shape, of up to three axes, from its first half. */
 export function wholeSpectrum(work: Workspace, half: NDArray<ComplexType>, shape: Shape): NDArray<ComplexType> {
   const whole = work.empty(shape, half.dtype);
-  const [from, to] = [half, whole].map((array) => array.viewFor(work.operation).with([1, 1, ...array.shape].slice(-3)));
+  const [from, to] = [half, whole].map((array) => array.viewFor(work.operation).with(padTo3D(array.shape, 1)));
   mirrorHalf.launch(to.shape, from, to);
   return whole;
 }

@@ -7,7 +7,7 @@ import { View } from "../array/view.js";
 import type { Workspace } from "../array/workspace.js";
 import type { Int, Out, Thread } from "../compiler/language.js";
 import type { Complex, ComplexType, DType } from "../dtype.js";
-import { type Shape, sameShape, sizeOf } from "../shape.js";
+import { padTo3D, type Shape, sameShape, sizeOf } from "../shape.js";
 import { transformAxisByAxis } from "./all-axes.js";
 import { type Input, release, type Side, sidesOf, type Transform, viewOf } from "./transform.js";
 
@@ -46,7 +46,7 @@ const symmetrise = libraryKernel(function symmetrise(k, spectra: Out<ComplexType
 });
 
 function makeSpectrumOfReal(spectrum: View, { lengths }: Transform): void {
-  const [depth, height, width] = [1, 1, ...spectrum.shape.slice(-lengths.length)].slice(-MOST_AXES);
+  const [depth, height, width] = padTo3D(spectrum.shape.slice(-lengths.length), 1);
   const shape = [spectrum.size / (depth * height * width), depth, height, width];
   const ends = lengths[lengths.length - 1] % 2 === 0 ? 2 : 1;
   symmetrise.launch([ends, sizeOf(shape.slice(0, -1))], spectrum.with(shape) as View<ComplexType>, width - 1);

@@ -30,7 +30,7 @@ export function requireSquare(work: Workspace, array: NDArray): View {
   });
 }
 
-export function mismatch(operation: string, a: Shape, b: Shape, demand: string): ArgumentError {
+function mismatch(operation: string, a: Shape, b: Shape, demand: string): ArgumentError {
   const expected = `an array with ${demand}, to go with \`a\` of shape ${describeShape(a)}`;
   return new ArgumentError(operation, { argument: "b", expected, received: `of shape ${describeShape(b)}` });
 }
@@ -70,10 +70,15 @@ export function handOut<D extends DType>(work: Workspace, array: NDArray, shape:
   return work.result(array.reshape(shape)) as NDArray<D>;
 }
 
-/** The right sides of a system, a vector being one column. */
-export function requireRightSide(work: Workspace, a: View, b: NDArray): View {
-  const view = requireMatrices(work, "b", b, 1);
-  const right = view.shape.length === 1 ? view.with([view.size, 1], [view.strides[0], 1]) : view;
-  if (right.shape.at(-2) === a.shape.at(-2)) return right;
-  throw mismatch(work.operation, a.shape, view.shape, `${a.shape.at(-2)} ${b.ndim === 1 ? "elements" : "rows"}`);
+/** `b` as matrices of so many rows, a vector being one column. `a` is the shape that it must go with. */
+export function requireRows(operation: string, a: Shape, b: View, rows: number): View {
+  const isVector = b.shape.length === 1;
+  const matrices = isVector ? b.with([b.size, 1], [b.strides[0], 1]) : b;
+  if (matrices.shape.at(-2) === rows) return matrices;
+  throw mismatch(operation, a, b.shape, `${rows} ${isVector ? "elements" : "rows"}`);
+}
+
+/** The right sides of a system. */
+export function requireRightSide(work: Workspace, { shape }: View, b: NDArray): View {
+  return requireRows(work.operation, shape, requireMatrices(work, "b", b, 1), shape[shape.length - 2]);
 }

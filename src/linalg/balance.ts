@@ -4,16 +4,17 @@
  */
 import { abs } from "../array/elementwise/arithmetic.js";
 import type { NDArray } from "../array/ndarray.js";
+import { realTypeOf } from "../array/promotion.js";
 import { max } from "../array/reduce/extremes.js";
 import type { Workspace } from "../array/workspace.js";
 import type { Bound, In } from "../compiler/language.js";
 import type { DType, FloatType } from "../dtype.js";
 import { type Matrix, matrixKernel } from "./matrix.js";
-import { formatOf, realTypeOf } from "./prepare.js";
+import { formatOf } from "./normalize.js";
 import type { Arithmetic, Matrices, Reals } from "./scalars.js";
 
 /** Kernel helper: the power of two that brings `size` near `largest`, short of overflow. */
-export function gainFor(
+function gainFor(
   k: Arithmetic & Bound<{ formatOf: typeof formatOf }>,
   dtype: DType,
   size: number,

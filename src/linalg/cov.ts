@@ -11,7 +11,7 @@ import { ArgumentError } from "../errors.js";
 import { describeShape, sameShape, sizeOf } from "../shape.js";
 import { handOut, requireMatrices, transposed } from "./arguments.js";
 import { Matrix } from "./matrix.js";
-import { completeHermitian } from "./prepare.js";
+import { completeHermitian } from "./patterns.js";
 import { multiply } from "./product/multiply.js";
 
 export interface CovOptions<Y extends DType = DType> {

@@ -1,13 +1,13 @@
 import { requireChoice, requireOptions } from "../array/arguments.js";
 import type { NDArray } from "../array/ndarray.js";
 import { argsort } from "../array/order/sort.js";
-import type { RealOf } from "../array/promotion.js";
-import { type Inexact, inexactType } from "../array/promotion.js";
+import { type Inexact, inexactType, type RealOf, realTypeOf } from "../array/promotion.js";
 import { Workspace } from "../array/workspace.js";
 import type { DType, FloatType } from "../dtype.js";
 import { copyAsBatch, handOut, requireSquare } from "./arguments.js";
 import { Matrix } from "./matrix.js";
-import { completeHermitian, gatherRows, normalize, realTypeOf, rescale } from "./prepare.js";
+import { normalize, rescale } from "./normalize.js";
+import { completeHermitian, gatherRows } from "./patterns.js";
 import { undoReflectors } from "./reflectors/apply.js";
 import { divideAndConquer } from "./spectral/divide.js";
 import { jacobiEigen, MOST_JACOBI, type Spectrum } from "./spectral/jacobi.js";

@@ -7,7 +7,7 @@ import type { DType } from "../dtype.js";
 import { asBatch, copyAsBatch, handOut, joinBatches, requireMatrices, requireRightSide } from "./arguments.js";
 import { Matrix } from "./matrix.js";
 import { norm } from "./norm.js";
-import { checkFinite } from "./prepare.js";
+import { checkFinite } from "./normalize.js";
 import { multiply, SUBTRACT } from "./product/multiply.js";
 import { invert, type RankOptions } from "./spectral/invert.js";
 import { Verdict } from "./verdict.js";

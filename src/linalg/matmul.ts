@@ -7,7 +7,7 @@ import type { View } from "../array/view.js";
 import { ANY_ARRAY, Workspace } from "../array/workspace.js";
 import { type DType, isInexact } from "../dtype.js";
 import { type Shape, sizeOf } from "../shape.js";
-import { asBatch, joinBatches, mismatch, requireMatrices } from "./arguments.js";
+import { asBatch, joinBatches, requireMatrices, requireRows } from "./arguments.js";
 import { Matrix } from "./matrix.js";
 import { multiply } from "./product/multiply.js";
 import { multiplyIntegers } from "./product/thin.js";
@@ -47,10 +47,7 @@ function product(
 /** Both factors, with a vector on the left as a row and one on the right as a column. */
 function asMatrices(operation: string, a: View, b: View): [View, View] {
   const left = a.shape.length === 1 ? a.with([1, a.size], [0, a.strides[0]]) : a;
-  const right = b.shape.length === 1 ? b.with([b.size, 1], [b.strides[0], 1]) : b;
-  if (left.shape.at(-1) === right.shape.at(-2)) return [left, right];
-  const unit = b.shape.length === 1 ? "elements" : "rows";
-  throw mismatch(operation, a.shape, b.shape, `${left.shape.at(-1)} ${unit}`);
+  return [left, requireRows(operation, a.shape, b, a.shape[a.shape.length - 1])];
 }
 
 /** NumPy's `matmul`: the last two axes are matrices and the others broadcast. A vector's axis is left out of the result. */

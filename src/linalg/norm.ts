@@ -1,8 +1,7 @@
 import { NOT_NAN, requireAxes, requireChoice, requireNumber } from "../array/arguments.js";
 import { abs, power } from "../array/elementwise/arithmetic.js";
 import type { NDArray } from "../array/ndarray.js";
-import type { RealOf } from "../array/promotion.js";
-import { inexactType } from "../array/promotion.js";
+import { inexactType, type RealOf, realTypeOf } from "../array/promotion.js";
 import { max, min } from "../array/reduce/extremes.js";
 import { runReducer } from "../array/reduce/passes.js";
 import type { Parts, ReducerThread } from "../array/reduce/reducer.js";
@@ -14,7 +13,6 @@ import { type DType, isInexact } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { describeShape } from "../shape.js";
 import { handOut } from "./arguments.js";
-import { realTypeOf } from "./prepare.js";
 import { decomposeSingular } from "./spectral/singular.js";
 import { Verdict } from "./verdict.js";
 

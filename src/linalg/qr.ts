@@ -6,7 +6,7 @@ import type { DType } from "../dtype.js";
 import { copyAsBatch, handOut, requireMatrices, transposed } from "./arguments.js";
 import { raiseColumns } from "./balance.js";
 import { Matrix } from "./matrix.js";
-import { normalizeRows } from "./prepare.js";
+import { normalizeRows } from "./normalize.js";
 import { factorLq, lowerFactor, orthonormalRows } from "./reflectors/lq.js";
 import { Verdict } from "./verdict.js";
 

@@ -41,7 +41,7 @@ export function requirePositions(operation: string, argument: string, cloud: unk
 }
 
 /** The median along each axis of a sample, which unlike the centre of the bounds no stray point can drag away. */
-export function middleOf(positions: Positions): Origin {
+function middleOf(positions: Positions): Origin {
   const step = 3 * ceilDivide(positions.length / 3, SAMPLES);
   const [x, y, z] = [0, 1, 2].map((axis) => {
     const sample: number[] = [];

@@ -34,14 +34,8 @@ function toItem(dtype: DType, value: number): number | bigint {
   const bits = Math.max(8 * itemSize(dtype), 32);
   const [least, greatest] = integerRange(itemSize(dtype) < 4 ? "int32" : dtype);
   const wraps = Number.isInteger(value) && value >= -(2 ** (bits - 1)) && value < 2 ** bits;
-  const whole =
-    wraps || (value > least && value < greatest)
-      ? Math.trunc(value)
-      : value <= least
-        ? least
-        : value >= greatest
-          ? greatest
-          : 0;
+  const saturated = value <= least ? least : value >= greatest ? greatest : Math.trunc(value) || 0;
+  const whole = wraps ? value : saturated;
   return isBigInteger(dtype) ? BigInt(whole) : Number(whole);
 }
 

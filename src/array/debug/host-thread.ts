@@ -1,6 +1,5 @@
 /** A kernel's `k` as plain JavaScript. */
 import type { In, Out, Thread } from "../../compiler/language.js";
-
 import * as vectors from "../../compiler/standard/vectors.js";
 import { type DType, isFloat, itemSize, partCount, typedArrayClass } from "../../dtype.js";
 import { coordinatesOf, type Shape, sizeOf } from "../../shape.js";
@@ -14,13 +13,8 @@ function range(begin: number, end: number, step = 1): number[] {
 
 /** A bit cast goes from a float to an integer or back, so the wanted dtype tells which the value is. */
 function bitcast(dtype: DType, value: number): number {
-  const source = isFloat(dtype)
-    ? itemSize(dtype) === 4
-      ? "uint32"
-      : "uint64"
-    : itemSize(dtype) === 4
-      ? "float32"
-      : "float64";
+  const [float, integer] = itemSize(dtype) === 4 ? (["float32", "uint32"] as const) : (["float64", "uint64"] as const);
+  const source = isFloat(dtype) ? integer : float;
   const cell = new (typedArrayClass(source))(1);
   cell[0] = source === "uint64" ? BigInt(value) : value;
   return Number(new (typedArrayClass(dtype))(cell.buffer)[0]);

@@ -1,5 +1,5 @@
-import { nameKernelArguments } from "../../compiler/compile.js";
 import type { Out } from "../../compiler/language.js";
+import { nameKernelArguments } from "../../compiler/parameters.js";
 import type { KernelDefinition } from "../../compiler/signature.js";
 import { typedArrayClass } from "../../dtype.js";
 import { KernelError } from "../../errors.js";

@@ -11,14 +11,18 @@ import { type Elements, TWO_OPERANDS, Ufunc, unary } from "./ufunc.js";
 
 const isNonzero = /* @__PURE__ */ libraryMap("isNonzero", (_: Thread, a: Complex) => a.re !== 0 || a.im !== 0);
 
+/** A new bool array that is true where a complex view is not zero. */
+export function flagNonzero(work: Workspace, view: View): NDArray<"bool"> {
+  const flags = work.empty(view.shape, "bool");
+  isNonzero().run(flags.viewFor(work.operation), [view]);
+  return flags;
+}
+
 /** An operand that a kernel can cast to bool. */
 export function truthOf(work: Workspace, operand: Operand): Operand {
   if (!(operand instanceof View))
     return typeof operand === "object" ? operand.re !== 0 || operand.im !== 0 : Number(operand) !== 0;
-  if (!isComplex(operand.dtype)) return operand;
-  const truths = work.empty(operand.shape, "bool").viewFor(work.operation);
-  isNonzero().run(truths, [operand]);
-  return truths;
+  return isComplex(operand.dtype) ? flagNonzero(work, operand).viewFor(work.operation) : operand;
 }
 
 function connective(name: string, bool: (k: Elements, a: boolean, b: boolean) => boolean): Binary<"bool"> {

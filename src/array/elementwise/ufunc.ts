@@ -50,7 +50,7 @@ function castAndCompute(k: Casting, ...elements: number[]): unknown {
 }
 
 export const OPTION_NAMES = ["out", "dtype"];
-export const ONE_OPERAND = ["a"];
+const ONE_OPERAND = ["a"];
 export const TWO_OPERANDS = ["a", "b"];
 
 export class Ufunc {

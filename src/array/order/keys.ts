@@ -26,7 +26,7 @@ export function keyFormat(dtype: DType, hasValues: boolean, descending: boolean)
   };
 }
 
-export function toKey(k: Thread & KeyFormat, element: number): number {
+function toKey(k: Thread & KeyFormat, element: number): number {
   const one = k.cast(k.keyType, 1);
   const sign = one << (k.bits - 1);
   let key = k.fractionBits > 0 ? k.bitcast(k.keyType, element) : k.cast(k.keyType, element);
@@ -41,7 +41,7 @@ export function toKey(k: Thread & KeyFormat, element: number): number {
   return k.descending ? ~key : key;
 }
 
-export function fromKey(k: Thread & KeyFormat, key: number): number {
+function fromKey(k: Thread & KeyFormat, key: number): number {
   const one = k.cast(k.keyType, 1);
   const sign = one << (k.bits - 1);
   const ascending = k.descending ? ~key : key;
@@ -51,7 +51,7 @@ export function fromKey(k: Thread & KeyFormat, key: number): number {
 }
 
 /** The `count` bits of a key from `shift` on. */
-export function digitOf(k: Thread, key: number, shift: number, count: number): number {
+function digitOf(k: Thread, key: number, shift: number, count: number): number {
   return k.int32(key >>> shift) & ((1 << count) - 1);
 }
 

@@ -2,7 +2,7 @@
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { ceilDivide, roundUp } from "../../shape.js";
-import { deviceGroup, libraryKernel } from "../kernel.js";
+import { deviceGroup, kernelShape, libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
 import { scanInPlace } from "../scan.js";
 import { KEY_KERNEL, keyFormat } from "./keys.js";
@@ -99,7 +99,7 @@ export function sortRows<D extends DType>(
 ): Table<D> {
   const { device, size, dtype } = table.keys;
   const { wideGroups, residentGroups, sharedBytes } = device.capabilities;
-  const shape = wideGroups ? "gpu" : "cpu";
+  const shape = kernelShape(device.capabilities);
   const format = keyFormat(dtype, table.values !== undefined, descending);
   const rows = size / length;
   using scratch = device.scope();

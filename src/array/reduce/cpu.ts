@@ -2,10 +2,10 @@
  * The CPU shape of a pass. A block merges rows into a row of accumulators, in SIMD lanes. Where few outputs lie side
  * by side, `depth` successive steps along the reduced axis make one row, which is folded up at the end.
  */
-import type { In, Int, Out } from "../../compiler/language.js";
+import type { Int } from "../../compiler/language.js";
 import { ceilDivide, sizeOf } from "../../shape.js";
 import { type Axis, longestOf, spacingOf } from "./axes.js";
-import { type PassThread, passKernel, type Walk } from "./pass-kernel.js";
+import { type PassParameters, type PassThread, passKernel, type Walk } from "./pass-kernel.js";
 import type { Pass, Schedule } from "./passes.js";
 import type { Parts } from "./reducer.js";
 import { CPU, MOST_BATCHES } from "./tuning.js";
@@ -16,13 +16,7 @@ function reduceBlocks(
   k: BlockThread,
   [length, share, allColumns, width, depth, spacing]: readonly Int[],
   lengths: readonly Int[],
-  source: Walk,
-  target: Walk,
-  centre: Walk,
-  place: Walk,
-  counts: Parts,
-  centres: In | number,
-  ...arrays: Out[]
+  ...[source, target, centre, place, counts, centres, ...arrays]: PassParameters
 ): void {
   const [sources, targets] = k.splitArrays(arrays);
   const [outer, ownShare, block] = k.group;

@@ -1,11 +1,10 @@
 /** The least and greatest elements, and their places. NaN beats every number. */
 import type { DType, RealType } from "../../dtype.js";
-import { ArgumentError } from "../../errors.js";
-import { describeShape, MAX_ELEMENTS } from "../../shape.js";
+import { MAX_ELEMENTS } from "../../shape.js";
 import type { NDArray } from "../ndarray.js";
 import { Workspace } from "../workspace.js";
 import { keepState, type Parts, type Reducer, type ReducerThread, stateType } from "./reducer.js";
-import { type ReduceOptions, type Reduction, reduce, reductionOf } from "./reduction.js";
+import { type ReduceOptions, reduce, reductionOf, requireElements } from "./reduction.js";
 
 function mergeValues(k: ReducerThread, [a]: Parts, [b]: Parts): Parts {
   return [k.reducer.name === "min" ? Math.min(a, b) : Math.max(a, b)];
@@ -24,16 +23,6 @@ function withPlace(_k: ReducerThread, [value]: Parts, _centre: Parts, place: num
 
 function onlyPlace(_k: ReducerThread, [, place]: Parts): Parts {
   return [place];
-}
-
-export function requireElements(operation: string, { source, count }: Reduction): void {
-  if (count > 0) return;
-  throw new ArgumentError(operation, {
-    argument: "a",
-    expected: "an array with elements along the reduced axes",
-    received: `of shape ${describeShape(source.shape)}`,
-    remedy: "Check its size first.",
-  });
 }
 
 function findExtreme<Out extends DType>(

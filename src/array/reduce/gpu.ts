@@ -3,10 +3,10 @@
  * reduced axis for each, and as many such slabs as fit. The tile is chosen so that neighbours read neighbouring memory.
  */
 import type { Capabilities } from "../../backends/contract.js";
-import type { In, Int, Out } from "../../compiler/language.js";
+import type { Int } from "../../compiler/language.js";
 import { ceilDivide, sizeOf } from "../../shape.js";
 import { type Axis, spacingOf } from "./axes.js";
-import { type PassThread, passKernel, type Walk } from "./pass-kernel.js";
+import { type PassParameters, type PassThread, passKernel } from "./pass-kernel.js";
 import type { Pass, Schedule } from "./passes.js";
 import type { Parts } from "./reducer.js";
 import { GPU, MOST_BATCHES } from "./tuning.js";
@@ -17,13 +17,7 @@ function reduceTiles(
   k: TileThread,
   [length, share, outputs, width, depth, perGroup]: readonly Int[],
   lengths: readonly Int[],
-  source: Walk,
-  target: Walk,
-  centre: Walk,
-  place: Walk,
-  counts: Parts,
-  centres: In | number,
-  ...arrays: Out[]
+  ...[source, target, centre, place, counts, centres, ...arrays]: PassParameters
 ): void {
   const [sources, targets] = k.splitArrays(arrays);
   const [ownShare, tile] = k.group;

@@ -11,8 +11,7 @@ import {
 } from "../../dtype.js";
 import { NOT_NEGATIVE, requireChoice, requireNumber } from "../arguments.js";
 import type { NDArray } from "../ndarray.js";
-import type { RealOf } from "../promotion.js";
-import { asPreciseAs, type Inexact, inexactType, promoteTypes } from "../promotion.js";
+import { asPreciseAs, type Inexact, inexactType, promoteTypes, type RealOf, realTypeOf } from "../promotion.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { runReducer } from "./passes.js";
 import { addStates, keepState, type Parts, type Reducer, type ReducerThread } from "./reducer.js";
@@ -111,7 +110,7 @@ function measureSpread<Out extends DType>(
   using work = new Workspace(name);
   const reduction = reductionOf(work, work.view("a", a, ANY_ARRAY), options, ["dtype", "ddof", "out"]);
   const { source, axes, keptAxes } = reduction;
-  const natural = partType(asPreciseAs(options.out, inexactType(a.dtype)));
+  const natural = asPreciseAs(options.out, realTypeOf(a));
   const type = requireChoice<RealType>(name, "dtype", options.dtype ?? natural, ["float32", "float64"]);
   const ddof = requireNumber(name, "ddof", options.ddof ?? 0, NOT_NEGATIVE);
 

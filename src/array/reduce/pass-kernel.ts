@@ -8,6 +8,17 @@ import type { Parts, PassConstants, ReducerThread } from "./reducer.js";
 /** How to find an element: where index 0 lies, the step along the reduced axis, and the steps along the others. */
 export type Walk = readonly number[];
 
+/** What both kernels take after their own sizes. `arrays` are those that are read, and then those that are written. */
+export type PassParameters<Centres = In | number, Arrays = Out> = [
+  source: Walk,
+  target: Walk,
+  centre: Walk,
+  place: Walk,
+  counts: Parts,
+  centres: Centres,
+  ...arrays: Arrays[],
+];
+
 function locate(k: Thread, [origin, , ...steps]: Walk, index: readonly number[]): number {
   let place = k.int32(origin);
   for (const axis of k.unroll(index.length)) place += index[axis] * steps[axis];

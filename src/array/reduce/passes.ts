@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace.js";
 import { type Axis, longestOf, type Steps, simplifyAxes, UNIT_AXIS } from "./axes.js";
 import { scheduleBlocks } from "./cpu.js";
 import { scheduleTiles } from "./gpu.js";
-import type { Walk } from "./pass-kernel.js";
+import type { PassParameters, Walk } from "./pass-kernel.js";
 import type { PassConstants, Reducer } from "./reducer.js";
 
 export interface Pass {
@@ -21,23 +21,12 @@ export interface Pass {
   readonly holdsWords: boolean;
 }
 
-/** What both kernels take after their own sizes. */
-export type PassArguments = [
-  source: Walk,
-  target: Walk,
-  centre: Walk,
-  place: Walk,
-  counts: number[],
-  centres: View | 0,
-  ...arrays: View[],
-];
-
 export interface Schedule {
   /** How many states are left of the reduced axis. */
   readonly shares: number;
   /** The pass's other axes, in the order that the walks must have. */
   readonly others: readonly Axis[];
-  launch(constants: PassConstants, args: PassArguments): void;
+  launch(constants: PassConstants, args: PassParameters<View | 0, View>): void;
 }
 
 export interface Job {

@@ -1,6 +1,7 @@
 /** The arguments that all reductions share. */
 import { type DType, isComplex } from "../../dtype.js";
-import { type Shape, sizeOf } from "../../shape.js";
+import { ArgumentError } from "../../errors.js";
+import { describeShape, type Shape, sizeOf } from "../../shape.js";
 import { requireAxes, requireBoolean, requireDType, requireOptions } from "../arguments.js";
 import type { NDArray } from "../ndarray.js";
 import { writeResult } from "../output.js";
@@ -48,6 +49,17 @@ export function reductionOf(
   const keepdims = requireBoolean(operation, "keepdims", options.keepdims ?? false);
   const shape = (keepdims ? all : keptAxes).map((axis) => (axes.includes(axis) ? 1 : source.shape[axis]));
   return { source, axes, keptAxes, count: sizeOf(axes.map((axis) => source.shape[axis])), shape, out: options.out };
+}
+
+/** For a reduction that has no result for no elements. */
+export function requireElements(operation: string, { source, count }: Reduction): void {
+  if (count > 0) return;
+  throw new ArgumentError(operation, {
+    argument: "a",
+    expected: "an array with elements along the reduced axes",
+    received: `of shape ${describeShape(source.shape)}`,
+    remedy: "Check its size first.",
+  });
 }
 
 /** A `dtype` option to which the elements are converted. */

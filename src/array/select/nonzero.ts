@@ -1,10 +1,12 @@
 /** Where the elements that are not zero lie. NaN is not zero. */
+
 import type { In, Int, Out, Thread } from "../../compiler/language.js";
-import { type Complex, type DType, isComplex } from "../../dtype.js";
+import { type DType, isComplex } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { describeShape, sameShape } from "../../shape.js";
 import { requireOptions } from "../arguments.js";
 import { flatNonzero } from "../compact.js";
+import { flagNonzero } from "../elementwise/logic.js";
 import { libraryMap } from "../elementwise/map.js";
 import { libraryKernel } from "../kernel.js";
 import { NDArray } from "../ndarray.js";
@@ -18,8 +20,6 @@ export interface CompressOptions {
   /** Left out, the array is flattened. */
   axis?: number | null;
 }
-
-const flagComplex = libraryMap("nonzero", (_k: Thread, { re, im }: Complex): boolean => re !== 0 || im !== 0);
 
 const pickCoordinate = libraryMap(
   "nonzero",
@@ -35,10 +35,7 @@ const listCoordinates = libraryKernel(
 
 function placesOf(work: Workspace, view: View): Promise<NDArray<"int32">> {
   if (view.dtype === "bool") return flatNonzero(work.plain(view));
-  if (!isComplex(view.dtype)) return flatNonzero(new NDArray(view, work.device));
-  const flags = work.empty(view.shape, "bool");
-  flagComplex().run(flags.viewFor(work.operation), [view]);
-  return flatNonzero(flags);
+  return flatNonzero(isComplex(view.dtype) ? flagNonzero(work, view) : new NDArray(view, work.device));
 }
 
 /** The indices in C order of the elements that are not zero, ascending. */

@@ -50,10 +50,8 @@ export function broadcastTo<D extends DType>(a: NDArray<D>, shape: Shape): NDArr
 
 /** A view that runs backwards along some axes. */
 export function flip<D extends DType>(a: NDArray<D>, options: AxesOptions = {}): NDArray<D> {
-  let view = viewOf("flip", a);
-  for (const axis of chosenAxes("flip", options, a.ndim) ?? a.shape.keys())
-    view = view.sliced(axis, a.shape[axis] - 1, a.shape[axis], -1);
-  return a.viewing(view);
+  const view = viewOf("flip", a);
+  return a.viewing(view.flipped(chosenAxes("flip", options, a.ndim)));
 }
 
 /** A view with some axes in new places, and the others in their old order. */

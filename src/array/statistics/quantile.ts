@@ -9,8 +9,7 @@ import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
 import { sort } from "../order/sort.js";
 import { type Inexact, inexactType } from "../promotion.js";
-import { requireElements } from "../reduce/extremes.js";
-import { type AxisOptions, reductionOf } from "../reduce/reduction.js";
+import { type AxisOptions, reductionOf, requireElements } from "../reduce/reduction.js";
 import { Workspace } from "../workspace.js";
 
 /** The rank to take, from the one that lies exactly at the quantile. */

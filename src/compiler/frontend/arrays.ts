@@ -38,7 +38,7 @@ function checkedIndex(lowering: Lowering, array: ArrayTerm, term: Term, axis?: n
 }
 
 /** The place in memory of the element with these indices, counted in elements. */
-export function placeOfIndices(lowering: Lowering, array: ArrayTerm, indices: readonly Value[]): Value {
+function placeOfIndices(lowering: Lowering, array: ArrayTerm, indices: readonly Value[]): Value {
   const { ir } = lowering;
   const { offset, stride } = array.placement ?? {};
   const start = offset?.() ?? ir.int(0);
@@ -95,8 +95,8 @@ export function locateQuad(lowering: Lowering, array: ArrayTerm, first: Term): [
 
 function registerAt(lowering: Lowering, { variables, key }: Registers, index: Value): Variable {
   if (index.op === "constant") return variables[Number(index.value)];
-  lowering.inference.localsInMemory.add(key);
-  lowering.inference.changed = true;
+  lowering.learn(lowering.inference.localsInMemory, key);
+  // Any register will do, since this round's code is thrown away.
   return variables[0];
 }
 

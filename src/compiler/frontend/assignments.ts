@@ -2,7 +2,7 @@
 import type { AnyNode, AssignmentExpression, ObjectPattern, UpdateExpression } from "acorn";
 import { logical } from "./branches.js";
 import { adopt, itemsOf, namesOf } from "./containers.js";
-import { evaluate, keyOf, lookUp } from "./expressions.js";
+import { evaluate, lookUp, propertyKey } from "./expressions.js";
 import type { Lowering } from "./lowering.js";
 import { fieldName, member, memberPlace } from "./members.js";
 import { binary } from "./operators.js";
@@ -49,7 +49,7 @@ function destructureObject(lowering: Lowering, { properties }: ObjectPattern, te
   const taken: string[] = [];
   for (const property of properties) {
     if (property.type === "Property") {
-      const key = keyOf(lowering, property);
+      const key = propertyKey(lowering, property);
       taken.push(fieldName(lowering, key));
       const hasDefault = property.value.type === "AssignmentPattern";
       destructure(lowering, property.value, member(lowering, term, key, hasDefault), bind);
@@ -77,13 +77,13 @@ export function placeOf(lowering: Lowering, node: AnyNode): Place {
   if (node.type !== "MemberExpression") throw unsupported(lowering, node);
   const { object } = node;
   if (object.type !== "MemberExpression")
-    return memberPlace(lowering, evaluate(lowering, object), keyOf(lowering, node));
+    return memberPlace(lowering, evaluate(lowering, object), propertyKey(lowering, node));
   const owner = evaluate(lowering, object.object);
-  const inner = member(lowering, owner, keyOf(lowering, object));
+  const inner = member(lowering, owner, propertyKey(lowering, object));
   if (owner instanceof ArrayTerm && inner instanceof Fields) {
     throw lowering.error(`An element of \`${owner.name}\` is stored whole. Assign \`{ re, im }\` to it.`);
   }
-  return memberPlace(lowering, inner, keyOf(lowering, node));
+  return memberPlace(lowering, inner, propertyKey(lowering, node));
 }
 
 export function assign(lowering: Lowering, { left, right, operator }: AssignmentExpression): Term {

@@ -12,6 +12,7 @@ import type {
 } from "acorn";
 import { assign, entriesOf, update } from "./assignments.js";
 import { choose, logical, truthOf } from "./branches.js";
+import { callClosure } from "./calls.js";
 import { adopt, adoptAll } from "./containers.js";
 import { ListMethod } from "./list-methods.js";
 import type { Lowering } from "./lowering.js";
@@ -19,7 +20,6 @@ import { fieldName, member } from "./members.js";
 import { binary, unary } from "./operators.js";
 import { capturedName, unsupported } from "./refusals.js";
 import type { Binding } from "./scope.js";
-import { callClosure } from "./statements.js";
 import { Closure, Fields, Intrinsic, isScalar, isStatic, isTuple, type Term, type Typed } from "./terms.js";
 import { isConsoleCall, isCoverageCounter, isNameKeeper } from "./tooling.js";
 import { kindOf } from "./typing.js";
@@ -57,7 +57,7 @@ function evaluateByType(lowering: Lowering, node: AnyNode, use: Use | undefined)
     case "MemberExpression": {
       const object = evaluateLink(lowering, node.object, node.optional);
       if (object === CUT_SHORT) return object;
-      return lowering.mention(node, member(lowering, object, keyOf(lowering, node), use === "optional"));
+      return lowering.mention(node, member(lowering, object, propertyKey(lowering, node), use === "optional"));
     }
     case "ChainExpression": {
       const term = evaluate(lowering, node.expression, use);
@@ -187,7 +187,7 @@ function evaluateObject(lowering: Lowering, node: ObjectExpression): Fields {
       return entriesOf(lowering, evaluate(lowering, property.argument) || []);
     }
     if (property.kind !== "init") throw unsupported(lowering, property);
-    return [[fieldName(lowering, keyOf(lowering, property)), evaluate(lowering, property.value)]];
+    return [[fieldName(lowering, propertyKey(lowering, property)), evaluate(lowering, property.value)]];
   });
   return new Fields("this object", Object.fromEntries(entries));
 }
@@ -198,7 +198,7 @@ function isPlainIndex(node: AnyNode): boolean {
   return node.type === "Identifier" || node.type === "Literal";
 }
 
-export function keyOf(lowering: Lowering, node: MemberExpression | Property | AssignmentProperty): Term {
+export function propertyKey(lowering: Lowering, node: MemberExpression | Property | AssignmentProperty): Term {
   const key = node.type === "Property" ? node.key : node.property;
   // Minifiers leave commas in an index too, but only after something that has an effect.
   if (key.type === "SequenceExpression" && isPlainIndex(key.expressions[0])) {

@@ -4,28 +4,15 @@ import { padTo3D, sizeOf } from "../../shape.js";
 import type { AtomicOp, Barrier, Builtin, Memory, ScalarType } from "../ir.js";
 import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
-import { type AnyFunction, PlainFunction } from "../signature.js";
 import * as vectors from "../standard/vectors.js";
 import { localArray, sharedArray } from "./array-terms.js";
 import { atomic, load, locateFlat, locateQuad, store } from "./arrays.js";
 import { cast, castElement } from "./casts.js";
+import { fromHost } from "./host-values.js";
 import type { Lowering } from "./lowering.js";
 import { binary, toBitsValue } from "./operators.js";
-import { parseFunction } from "./parse.js";
 import { standardFunctions } from "./standard.js";
-import {
-  ArrayTerm,
-  Closure,
-  Fields,
-  Getter,
-  Intrinsic,
-  isStatic,
-  isTuple,
-  Range,
-  type Term,
-  Typed,
-  tableOf,
-} from "./terms.js";
+import { ArrayTerm, Fields, Getter, Intrinsic, isTuple, Range, type Term, Typed, tableOf } from "./terms.js";
 import { commonKind, inCommonType, settle, toOwnValue, toValue } from "./typing.js";
 
 type Members = Partial<Record<keyof Thread, Term | Getter>>;
@@ -54,30 +41,6 @@ export function threadObject(lowering: Lowering): Fields {
     "`k`, the first parameter of kernels and helpers, which holds their `constants` and `helpers`",
     tableOf(intrinsics, vectorMembers(lowering), Object.fromEntries(members)),
   );
-}
-
-function fromHost(lowering: Lowering, member: unknown, owners: readonly unknown[] = []): Term {
-  if (typeof member === "function") {
-    const source = parseFunction(member as AnyFunction);
-    if (!source)
-      throw lowering.error("This helper has no source text. Pass a plain function, not a bound or built-in one.");
-    return new Closure(source, source.node, lowering.globals, true);
-  }
-  if (member instanceof PlainFunction) {
-    const { source, node, scope } = fromHost(lowering, member.source) as Closure;
-    return new Closure(source, node, scope, false);
-  }
-  if (isStatic(member as Term)) return member as Term;
-  if (owners.includes(member))
-    throw lowering.error("This constant contains itself. Pass only the values that are needed.");
-  if (Symbol.dispose in (member as object)) {
-    throw lowering.error("Constants are compiled in, so they cannot be on a device. Pass this as an argument.");
-  }
-  const path = [...owners, member];
-  if (Symbol.iterator in (member as object))
-    return [...(member as Iterable<unknown>)].map((item) => fromHost(lowering, item, path));
-  const entries = Object.entries(member as object).map(([name, item]) => [name, fromHost(lowering, item, path)]);
-  return new Fields("this constant", Object.fromEntries(entries));
 }
 
 function knownInteger(lowering: Lowering, term: Term, role: string): number {

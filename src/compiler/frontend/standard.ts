@@ -1,7 +1,7 @@
 import type { AnyFunction } from "../signature.js";
+import { callClosure } from "./calls.js";
 import type { Lowering } from "./lowering.js";
 import { type ParsedFunction, parseFunction } from "./parse.js";
-import { callClosure } from "./statements.js";
 import { Closure, Fields, Intrinsic, type Term, tableOf } from "./terms.js";
 
 /**

@@ -1,75 +1,18 @@
-/** Statements, declarations and calls. Every call is inlined. */
+/** Statements and declarations. */
 import type { AnyNode, Identifier, IfStatement, Node, ThrowStatement, VariableDeclaration } from "acorn";
-import type { Block } from "../ir.js";
-import { destructure, destructureList, placeOf } from "./assignments.js";
-import { mergeOutcomes } from "./branches.js";
+import { destructure, placeOf } from "./assignments.js";
+import { returnFromCall } from "./calls.js";
 import { evaluate, evaluateForEffect, evaluateTest } from "./expressions.js";
 import { executeForOf, executeJump, executeLabelled, executeLoop, executeSwitch, requireNoSpread } from "./jumps.js";
-import { type Lowering, newFrame } from "./lowering.js";
+import type { Lowering } from "./lowering.js";
 import { unsupported } from "./refusals.js";
-import { Scope } from "./scope.js";
 import { Closure, type Term, type Typed } from "./terms.js";
 import { bindName, bindNameAhead } from "./variables.js";
-
-const DEEPEST_CALL = 63;
 
 /** Whether the code after a statement can be reached through it. */
 export type FallsThrough = boolean;
 
-export function callClosure(lowering: Lowering, closure: Closure, args: readonly Term[], isForEffect: boolean): Term {
-  const { ir } = lowering;
-  const { source, node, scope } = closure;
-  const { frame: caller, scope: callerScope, node: callNode } = lowering;
-  if (caller.depth >= DEEPEST_CALL) {
-    throw lowering.error("Kernels cannot recurse to a depth that is above 60, or known only at run time. Use a loop.");
-  }
-
-  const frame = newFrame(source, lowering.keyOf(callNode), caller.depth + 1, isForEffect);
-  lowering.frame = frame;
-  lowering.scope = new Scope(scope);
-  lowering.node = node;
-  if (node.async || node.generator) throw unsupported(lowering, node as AnyNode, "async");
-  // Calling itself by its own name, a helper passes `k` like any other argument.
-  if (node.id) lowering.scope.define(node.id.name, { term: new Closure(source, node, scope, false) });
-  destructureList(lowering, node.params, args, (name, term) => define(lowering, name, term));
-
-  let result: Term;
-  if (node.body.type === "BlockStatement") {
-    const { block, returns } = frame;
-    block.body = ir.capture(() => {
-      hoistNames(lowering, node);
-      if (execute(lowering, node.body)) leaveFunction(lowering, undefined);
-    });
-    if (returns.length === 1 && block.body.at(-1)?.op === "exit") {
-      // Its one way out is its end, so the result needs no variable and may be anything, such as an array.
-      ir.splice(block.body.slice(0, -1));
-      result = returns[0].term;
-    } else {
-      lowering.node = node;
-      const merged = mergeOutcomes(lowering, returns);
-      ir.append(block);
-      result = merged();
-    }
-  } else {
-    result = evaluateResult(lowering, node.body);
-  }
-  lowering.frame = caller;
-  lowering.scope = callerScope;
-  lowering.node = callNode;
-  return result;
-}
-
-function evaluateResult(lowering: Lowering, node: AnyNode): Term {
-  return lowering.frame.isForEffect ? evaluateForEffect(lowering, node) : evaluate(lowering, node);
-}
-
-function leaveFunction({ ir, frame }: Lowering, term: Term): void {
-  const { body } = ir.append<Block>({ op: "block", args: [], body: [] });
-  frame.returns.push({ body, term });
-  ir.exit(frame.block);
-}
-
-function define(lowering: Lowering, target: AnyNode, term: Term): void {
+export function define(lowering: Lowering, target: AnyNode, term: Term): void {
   const name = target as Identifier;
   lowering.scope.define(name.name, bindName(lowering, name, term));
 }
@@ -140,7 +83,7 @@ export function execute(lowering: Lowering, node: AnyNode): FallsThrough {
       return executeForOf(lowering, node);
     case "ReturnStatement":
       requireNoSpread(lowering, lowering.frame.targets);
-      leaveFunction(lowering, node.argument ? evaluateResult(lowering, node.argument) : undefined);
+      returnFromCall(lowering, node.argument);
       return false;
     case "BreakStatement":
     case "ContinueStatement":

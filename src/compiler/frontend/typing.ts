@@ -17,7 +17,7 @@ export function isWhole(kind: Kind): boolean {
   return kind === "whole" || (!isWeak(kind) && !isFloat(kind));
 }
 
-export function fits(value: number | bigint, type: ScalarType): boolean {
+function fits(value: number | bigint, type: ScalarType): boolean {
   if (value >= 0 && value < 2 ** 31 && type !== "bool") return true;
   const [least, greatest] = integerRange(type);
   return value >= least && value <= greatest;

@@ -1,5 +1,5 @@
 import type { Load, Statement, Value, Variable } from "../ir.js";
-import { allStatements, splitOffset } from "../walk.js";
+import { allStatements, memoriesOf, splitOffset } from "../walk.js";
 
 /** The loads whose values end up in an index that is written to. */
 function loadsBehindIndices(statements: readonly Statement[]): Load[] {
@@ -30,7 +30,8 @@ function mayBeOneElement(a: Value, b: Value): boolean {
 export function findCounterRaces(body: readonly Statement[]): Load[] {
   const statements = allStatements(body);
   const adds = statements.filter((statement) => statement.op === "atomic" && statement.operation === "add");
-  if (adds.length === 0) return [];
+  const counters = memoriesOf(adds);
+  if (!statements.some((statement) => statement.op === "load" && counters.has(statement.memory))) return [];
   return loadsBehindIndices(statements).filter((load) =>
     adds.some((add) => {
       if (add.op !== "atomic" || add.memory !== load.memory || !mayBeOneElement(add.args[0], load.args[0]))

@@ -12,9 +12,10 @@ export function serialiseGroups(body: readonly Statement[], groupSize: number): 
 
 /** All threads take the same path through a statement that holds a barrier, or that may leave such a statement. */
 function isForWholeGroup(statement: Statement): boolean {
+  if (statement.op !== "exit" && bodiesOf(statement).length === 0) return statement.op === "barrier";
+  if (hasOp([statement], "barrier")) return true;
   const inside = new Set(allStatements([statement]));
-  const left = [...exitTargets([statement])].filter((target) => !inside.has(target));
-  return hasOp([statement], "barrier") || left.some(isForWholeGroup);
+  return [...exitTargets([statement])].some((target) => !inside.has(target) && isForWholeGroup(target));
 }
 
 /** A body as the statements that the group runs once, and between them the pieces that each thread runs. */

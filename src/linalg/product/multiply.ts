@@ -1,4 +1,5 @@
 /** The product that all else is built on. It chooses a kernel by the shapes. */
+import { type KernelShape, kernelShape } from "../../array/kernel.js";
 import type { Workspace } from "../../array/workspace.js";
 import { partCount, partType } from "../../dtype.js";
 import { ceilDivide, roundUp } from "../../shape.js";
@@ -16,6 +17,9 @@ const MOST_WORK = { float32: 2 ** 37, float64: 2 ** 34 };
 /** A long sum is cut into pieces of at least this length, which run side by side and round less. */
 const LEAST_PIECE = { gpu: 256, cpu: 4096 };
 const ELEMENTS_TO_FILL = { gpu: 2 ** 19, cpu: 2 ** 12 };
+/** Shorter sums are left to one thread. */
+const LEAST_TEAM_SUM = 64;
+/** A larger batch fills the device by itself, and its sums stay whole. */
 const MOST_CUT_ONE_BY_ONE = 16;
 
 export interface ProductOptions {
@@ -27,13 +31,22 @@ export interface ProductOptions {
 
 export const SUBTRACT: ProductOptions = { factor: -1, adds: true };
 
+function isTiny(c: Matrix, shape: KernelShape): boolean {
+  return Math.max(c.rows, c.columns) <= MOST_TINY[shape];
+}
+
+/** Whether the product `c` has too little reuse for tiles, or for the vendor's library. */
+function isThin(c: Matrix, a: Matrix, shape: KernelShape): boolean {
+  return isTiny(c, shape) || Math.min(c.rows, c.columns, a.columns) <= 1;
+}
+
 function launch(c: Matrix, a: Matrix, b: Matrix, { factor = 1, adds = false }: ProductOptions): void {
-  const shape = c.storage.engine.backend.capabilities.wideGroups ? "gpu" : "cpu";
+  const shape = kernelShape(c.storage.engine.backend.capabilities);
   const weights: Weights = [factor, a.isConjugated ? -1 : 1, b.isConjugated ? -1 : 1];
-  const isTiny = Math.max(c.rows, c.columns) <= MOST_TINY[shape];
-  if (isTiny || a.columns <= 1 || Math.min(c.rows, c.columns) === 1) {
+  if (isThin(c, a, shape)) {
     const runsDeep = (c.rows === 1 || a.layout === "rows") && (c.columns === 1 || b.T.layout === "rows");
-    if ((runsDeep || isTiny) && a.columns >= 64) multiplyByTeam(a).launch(c.shape, a, b.T, c, weights, adds);
+    if ((runsDeep || isTiny(c, shape)) && a.columns >= LEAST_TEAM_SUM)
+      multiplyByTeam(a).launch(c.shape, a, b.T, c, weights, adds);
     else multiplyByElement.launch(c.shape, a, b, c, weights, adds);
   } else if (shape === "cpu") multiplyInBlocks(a, b, c, weights, adds);
   else {
@@ -76,9 +89,8 @@ export function multiply(work: Workspace, c: Matrix, a: Matrix, b: Matrix, optio
     multiply(work, c.T, b.T, a.T, options);
     return;
   }
-  const shape = work.device.capabilities.wideGroups ? "gpu" : "cpu";
-  const isThin = Math.max(c.rows, c.columns) <= MOST_TINY[shape] || Math.min(c.rows, c.columns, a.columns) <= 1;
-  if (!isThin && multiplyByVendor(work, c, a, b, options.factor ?? 1, options.adds ?? false)) return;
+  const shape = kernelShape(work.device.capabilities);
+  if (!isThin(c, a, shape) && multiplyByVendor(work, c, a, b, options.factor ?? 1, options.adds ?? false)) return;
   const pieces = Math.min(
     Math.floor(a.columns / LEAST_PIECE[shape]),
     ceilDivide(ELEMENTS_TO_FILL[shape], c.rows * c.columns),

@@ -97,7 +97,7 @@ const multiplyTiles = matrixKernel(
 );
 
 /** The largest tile that the registers and the shared memory hold, and of which there are enough to fill the GPU. */
-export function tileSide({ storage, dtype, batch, rows, columns }: Matrix): number {
+function tileSide({ storage, dtype, batch, rows, columns }: Matrix): number {
   const { sharedBytes, residentGroups } = storage.engine.backend.capabilities;
   const suits = (side: number): boolean =>
     side * itemSize(dtype) <= (dtype === "complex128" ? 1024 : 512) &&

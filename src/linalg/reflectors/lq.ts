@@ -2,7 +2,7 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { identity } from "../prepare.js";
+import { identity } from "../patterns.js";
 import type { Matrices } from "../scalars.js";
 import { teamKernel } from "../team.js";
 import { lqByVendor } from "../vendor/solver.js";

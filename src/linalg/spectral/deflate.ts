@@ -8,13 +8,11 @@ import { matrixKernel } from "../matrix.js";
 import type { Matrices, Reals } from "../scalars.js";
 
 /** For each merge: a row of `length` entries for each field. */
-export interface Fields<Names extends string> {
+export interface Fields {
   readonly dtype: FloatType | "int32";
   readonly shape: readonly [merges: number, fields: number, length: number];
   get(merge: number, field: number, place: number): number;
   set(merge: number, field: number, place: number, value: number): void;
-  /** Only the editor knows this member. */
-  readonly names?: Names;
 }
 
 function numbered<const Names extends readonly string[]>(names: Names): Record<Names[number], number> {
@@ -38,9 +36,6 @@ export const REAL = numbered([
 /** `source` is the half's eigenvector behind a pole. `tally` holds the numbers of poles that are left, and of rotations. */
 export const WHOLE = numbered(["sortedSource", "source", "rotated", "rotatedInto", "rootAt", "tally"]);
 
-export type RealFields = Fields<keyof typeof REAL>;
-export type WholeFields = Fields<keyof typeof WHOLE>;
-
 /** `coupling` has the entry after each leaf, and `leaves` of them make a half. */
 export const sortPoles = matrixKernel(
   function sortPoles(
@@ -49,8 +44,8 @@ export const sortPoles = matrixKernel(
     vectors: Matrices,
     coupling: In<FloatType>,
     leaves: Int,
-    reals: RealFields,
-    wholes: WholeFields,
+    reals: Fields,
+    wholes: Fields,
   ) {
     const [merge, source] = k.index;
     const half = values.shape[1];
@@ -76,7 +71,7 @@ export const sortPoles = matrixKernel(
 
 /** Lists the poles that are left from the front, in ascending order, and the solved ones from the back. */
 export const deflate = matrixKernel(
-  function deflate(k, reals: RealFields, wholes: WholeFields) {
+  function deflate(k, reals: Fields, wholes: Fields) {
     const [merge] = k.index;
     const { REAL, WHOLE } = k;
     const length = reals.shape[2];

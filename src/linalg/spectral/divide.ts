@@ -8,7 +8,7 @@ import type { Out } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { rescale } from "../prepare.js";
+import { rescale } from "../normalize.js";
 import { multiply } from "../product/multiply.js";
 import type { Matrices, Reals } from "../scalars.js";
 import type { Verdict } from "../verdict.js";

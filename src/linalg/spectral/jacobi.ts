@@ -1,10 +1,10 @@
 /** Jacobi's rotations for small matrices, one to a thread. Those of up to four rows stay in its registers. */
 import type { NDArray } from "../../array/ndarray.js";
+import { realTypeOf } from "../../array/promotion.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Bound, Int, Out } from "../../compiler/language.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { realTypeOf } from "../prepare.js";
 import type { Arithmetic, Matrices, Reals, Scalar } from "../scalars.js";
 import { FAULT, noteFault, type Verdict } from "../verdict.js";
 
@@ -16,10 +16,13 @@ const MOST_SWEEPS = 40;
 const constants = { capacity: 1, MOST_UNROLLED, MOST_SWEEPS, FAULT };
 type Rotating = Arithmetic & typeof constants;
 
+/** A loop that is unrolled for the smallest matrices, which keeps their entries in registers. */
 function repeat(k: Rotating, begin: number, end: number, body: (i: number) => void): void {
   if (k.capacity <= k.MOST_UNROLLED) for (const i of k.unroll(end).slice(begin)) body(i);
   else for (let i = begin; i < end; i++) body(i);
 }
+
+type Repeating = Rotating & Bound<{ repeat: typeof repeat }>;
 
 interface Rotation {
   readonly cosine: number;
@@ -39,12 +42,7 @@ function rotationFor(k: Rotating, first: number, second: number, entry: Scalar):
 }
 
 /** A thread's own square matrix. */
-function square(
-  k: Rotating & Bound<{ repeat: typeof repeat }>,
-  dtype: DType,
-  size: number,
-  at: (row: number, column: number) => Scalar,
-) {
+function square(k: Repeating, dtype: DType, size: number, at: (row: number, column: number) => Scalar) {
   const entries = k.local(dtype, k.capacity * k.capacity) as unknown as Scalar[];
   const get = (row: number, column: number): Scalar => entries[row * k.capacity + column];
   const set = (row: number, column: number, value: Scalar): void => {
@@ -61,11 +59,7 @@ function square(
 }
 
 /** Offers every pair to `rotate`, until it has declined them all. False if that does not happen. */
-function sweep(
-  k: Rotating & Bound<{ repeat: typeof repeat }>,
-  size: number,
-  rotate: (p: number, q: number) => boolean,
-): boolean {
+function sweep(k: Repeating, size: number, rotate: (p: number, q: number) => boolean): boolean {
   let isSettled = false;
   for (let done = 0; done < k.MOST_SWEEPS && !isSettled; done++) {
     isSettled = true;
@@ -78,12 +72,7 @@ function sweep(
   return isSettled;
 }
 
-function rankOf(
-  k: Rotating & Bound<{ repeat: typeof repeat }>,
-  size: number,
-  own: number,
-  keyAt: (i: number) => number,
-): number {
+function rankOf(k: Repeating, size: number, own: number, keyAt: (i: number) => number): number {
   let rank = 0;
   k.repeat(0, size, (rival) => {
     rank += k.int32(keyAt(rival) < keyAt(own) || (keyAt(rival) === keyAt(own) && rival < own));

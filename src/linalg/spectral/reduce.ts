@@ -4,11 +4,11 @@
  * reflection from the left is one from the right on a twin that holds aᴴ, whose panels change roles.
  */
 import type { NDArray } from "../../array/ndarray.js";
+import { realTypeOf } from "../../array/promotion.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Bound, Int } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { realTypeOf } from "../prepare.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import { makeReflector, type Reflectors, reflectorsIn } from "../reflectors/reflector.js";
 import type { Matrices, Reals, Scalar, Vectors } from "../scalars.js";

@@ -6,7 +6,7 @@
 import type { Int, Thread } from "../../compiler/language.js";
 import { matrixKernel } from "../matrix.js";
 import type { Matrices, Reals } from "../scalars.js";
-import { REAL, type RealFields, WHOLE, type WholeFields } from "./deflate.js";
+import { type Fields, REAL, WHOLE } from "./deflate.js";
 
 /** Five are usual. Even plain bisection would end within this many. */
 const MOST_STEPS = 100;
@@ -17,7 +17,7 @@ const constants = { REAL, WHOLE, MOST_STEPS, RUN };
 type Merging = Thread & typeof constants;
 
 /** A pole less a root. */
-function gapTo(k: Merging, reals: RealFields, merge: number, pole: number, root: number): number {
+function gapTo(k: Merging, reals: Fields, merge: number, pole: number, root: number): number {
   return (
     reals.get(merge, k.REAL.pole, pole) - reals.get(merge, k.REAL.base, root) - reals.get(merge, k.REAL.offset, root)
   );
@@ -26,7 +26,7 @@ function gapTo(k: Merging, reals: RealFields, merge: number, pole: number, root:
 /** The sums of `weight² / gap` and of its derivative over some poles. */
 function sumTerms(
   k: Merging,
-  reals: RealFields,
+  reals: Fields,
   [merge, begin, end]: readonly number[],
   base: number,
   offset: number,
@@ -48,7 +48,7 @@ function sumTerms(
 const options = { constants, helpers: { gapTo, sumTerms } };
 
 /** Each step fits a pole to either side's sum, and solves that model, within a bracket that only shrinks. */
-export const findRoots = matrixKernel(function findRoots(k, reals: RealFields, wholes: WholeFields) {
+export const findRoots = matrixKernel(function findRoots(k, reals: Fields, wholes: Fields) {
   const [merge, root] = k.index;
   const count = wholes.get(merge, k.WHOLE.tally, 0);
   const [rho, epsilon] = [reals.get(merge, k.REAL.rho, 0), k.epsilon(reals.dtype)];
@@ -90,7 +90,7 @@ export const findRoots = matrixKernel(function findRoots(k, reals: RealFields, w
   reals.set(merge, k.REAL.offset, root, direction * distance);
 }, options);
 
-export const findExactWeights = matrixKernel(function findExactWeights(k, reals: RealFields, wholes: WholeFields) {
+export const findExactWeights = matrixKernel(function findExactWeights(k, reals: Fields, wholes: Fields) {
   const [merge, pole] = k.index;
   const count = wholes.get(merge, k.WHOLE.tally, 0);
   if (pole >= count) return;
@@ -105,7 +105,7 @@ export const findExactWeights = matrixKernel(function findExactWeights(k, reals:
 }, options);
 
 /** Puts all eigenvalues in ascending order, and finds the length of each root's vector. */
-export const rankRoots = matrixKernel(function rankRoots(k, reals: RealFields, wholes: WholeFields, values: Reals) {
+export const rankRoots = matrixKernel(function rankRoots(k, reals: Fields, wholes: Fields, values: Reals) {
   const [merge, root] = k.index;
   const count = wholes.get(merge, k.WHOLE.tally, 0);
   const valueAt = (place: number): number =>
@@ -131,8 +131,8 @@ export const rankRoots = matrixKernel(function rankRoots(k, reals: RealFields, w
 /** A row for each eigenvalue from the one at `first` on: how much of each half's eigenvectors its own takes. */
 export const writeMixtures = matrixKernel(function writeMixtures(
   k,
-  reals: RealFields,
-  wholes: WholeFields,
+  reals: Fields,
+  wholes: Fields,
   first: Int,
   mixtures: Matrices,
 ) {
@@ -148,12 +148,7 @@ export const writeMixtures = matrixKernel(function writeMixtures(
   mixtures.set(merge, row, wholes.get(merge, k.WHOLE.source, pole), share);
 }, options);
 
-export const undoRotations = matrixKernel(function undoRotations(
-  k,
-  reals: RealFields,
-  wholes: WholeFields,
-  mixtures: Matrices,
-) {
+export const undoRotations = matrixKernel(function undoRotations(k, reals: Fields, wholes: Fields, mixtures: Matrices) {
   const [merge, row] = k.index;
   for (let turn = wholes.get(merge, k.WHOLE.tally, 1) - 1; turn >= 0; turn--) {
     const [cosine, sine] = [k.REAL.cosine, k.REAL.sine].map((field) => reals.get(merge, field, turn));

@@ -1,13 +1,14 @@
 /** The singular value decomposition, by the method that suits the shape. All of it is queued at once. */
 import { copyElements } from "../../array/elementwise/map.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { inexactType } from "../../array/promotion.js";
+import { inexactType, realTypeOf } from "../../array/promotion.js";
 import type { View } from "../../array/view.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { FloatType } from "../../dtype.js";
 import { copyAsBatch, transposed } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { identity, normalize, realTypeOf, rescale } from "../prepare.js";
+import { normalize, rescale } from "../normalize.js";
+import { identity } from "../patterns.js";
 import { undoReflectors } from "../reflectors/apply.js";
 import { factorLq, lowerFactor, orthonormalRows } from "../reflectors/lq.js";
 import type { Matrices, Reals } from "../scalars.js";
@@ -17,7 +18,8 @@ import { jacobiSingular, MOST_JACOBI } from "./jacobi.js";
 import { bidiagonalize } from "./reduce.js";
 import { eigenvaluesOf } from "./tridiagonal.js";
 
-export type Vectors = "none" | "thin" | "full";
+/** Which singular vectors are made: none, one for each value, or square factors. */
+type WantedVectors = "none" | "thin" | "full";
 
 /** `a = leftᴴ diag(values) right`, with the values descending. */
 export interface Singular {
@@ -74,7 +76,7 @@ function ofSquare(work: Workspace, a: Matrix, wantsVectors: boolean, verdict: Ve
 }
 
 /** A wide matrix is first reflected to a square one. */
-function ofWide(work: Workspace, a: Matrix, vectors: Vectors, verdict: Verdict): Singular {
+function ofWide(work: Workspace, a: Matrix, vectors: WantedVectors, verdict: Verdict): Singular {
   const { batch, rows, columns, dtype } = a;
   const rightRows = vectors === "full" ? columns : rows;
   if (a.size === 0) {
@@ -101,7 +103,7 @@ function ofWide(work: Workspace, a: Matrix, vectors: Vectors, verdict: Verdict):
 }
 
 /** The leading axes of the view become one. The values of a matrix that is not finite are NaN. */
-export function decomposeSingular(work: Workspace, view: View, vectors: Vectors, verdict: Verdict): Singular {
+export function decomposeSingular(work: Workspace, view: View, vectors: WantedVectors, verdict: Verdict): Singular {
   const [height, width] = view.shape.slice(-2);
   const isTall = height > width;
   using copy = copyAsBatch(work, isTall ? transposed(view) : view, view.shape.slice(0, -2), inexactType(view.dtype));

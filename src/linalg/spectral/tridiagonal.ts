@@ -4,7 +4,7 @@ import type { Workspace } from "../../array/workspace.js";
 import type { Int, Out } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { rescale } from "../prepare.js";
+import { rescale } from "../normalize.js";
 import type { Matrices, Reals } from "../scalars.js";
 import { teamKernel } from "../team.js";
 import type { Tridiagonal } from "./reduce.js";

@@ -6,12 +6,13 @@ import type { Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { copyAsBatch, handOut, requireSquare } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { checkFinite, clearBelowDiagonal, completeHermitian } from "../prepare.js";
+import { checkFinite } from "../normalize.js";
+import { clearBelowDiagonal, completeHermitian } from "../patterns.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices } from "../scalars.js";
 import { choleskyByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, Verdict } from "../verdict.js";
-import { BLOCK, halfOf, solveTriangular } from "./triangular.js";
+import { halfOf, LARGEST_BLOCK, solveTriangular } from "./triangular.js";
 
 export interface CholeskyOptions {
   /** Whether the upper triangle is read, and the upper factor given. Default false. */
@@ -38,7 +39,7 @@ const factorBlock = matrixKernel(
 
 /** Overwrites the lower triangle with its factor, and the upper one with rubbish. */
 function factorLower(work: Workspace, a: Matrix, verdict: Verdict): void {
-  if (a.rows <= BLOCK) {
+  if (a.rows <= LARGEST_BLOCK) {
     factorBlock.launch([a.batch], a, verdict.slots);
     return;
   }

@@ -1,11 +1,10 @@
 import type { NDArray } from "../../array/ndarray.js";
-import type { RealOf } from "../../array/promotion.js";
-import { type Inexact, inexactType } from "../../array/promotion.js";
+import { type Inexact, inexactType, type RealOf, realTypeOf } from "../../array/promotion.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { copyAsBatch, handOut, requireSquare, transposed } from "../arguments.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { checkFinite, realTypeOf } from "../prepare.js";
+import { checkFinite } from "../normalize.js";
 import type { Matrices, Reals, Vectors } from "../scalars.js";
 import { Verdict } from "../verdict.js";
 import { factorLu } from "./lu.js";

@@ -5,14 +5,14 @@ import type { Int, Out } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { columnGains, raiseColumns } from "../balance.js";
 import { Matrix, matrixKernel } from "../matrix.js";
-import { gatherRows } from "../prepare.js";
+import { gatherRows } from "../patterns.js";
 import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices, Vectors } from "../scalars.js";
 import { teamKernel } from "../team.js";
 import { luByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, type Verdict } from "../verdict.js";
 import { isSoundPivot } from "./pivots.js";
-import { BLOCK, halfOf, solveTriangular } from "./triangular.js";
+import { halfOf, LARGEST_BLOCK, solveTriangular } from "./triangular.js";
 
 export interface Factors {
   /** A row for each column of L and U. */
@@ -90,7 +90,7 @@ const traceRows = matrixKernel(function traceRows(k, pivots: Vectors<number>, so
 
 function factorColumns(work: Workspace, factors: Factors, begin: number, end: number): void {
   const { columns, pivots } = factors;
-  if (end - begin <= BLOCK) {
+  if (end - begin <= LARGEST_BLOCK) {
     factorPanel(columns).launch([columns.batch], columns, [begin, end], pivots);
     return;
   }

@@ -14,7 +14,8 @@ import {
   transposed,
 } from "../arguments.js";
 import { Matrix } from "../matrix.js";
-import { checkFinite, identity } from "../prepare.js";
+import { checkFinite } from "../normalize.js";
+import { identity } from "../patterns.js";
 import { Verdict } from "../verdict.js";
 import { checkRegular, factorLu, solveWithLu } from "./lu.js";
 import { MOST_TINY, solveTiny } from "./tiny.js";

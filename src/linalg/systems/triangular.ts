@@ -8,7 +8,8 @@ import { multiply, SUBTRACT } from "../product/multiply.js";
 import type { Matrices } from "../scalars.js";
 import { substituteByVendor } from "../vendor/blas.js";
 
-export const BLOCK = 16;
+/** Sides up to this length are worked through directly, and longer ones are halved. */
+export const LARGEST_BLOCK = 16;
 
 export interface Triangle {
   readonly isUpper?: boolean;
@@ -37,14 +38,14 @@ const substitute = matrixKernel(
 
 /** Where a recursive factorisation cuts a side that is longer than a block. */
 export function halfOf(side: number): number {
-  return roundUp(side >> 1, BLOCK);
+  return roundUp(side >> 1, LARGEST_BLOCK);
 }
 
 /** Overwrites b with the x for which `a x = b`. Only one triangle of a is read. */
 export function solveTriangular(work: Workspace, a: Matrix, b: Matrix, triangle: Triangle): void {
   const { isUpper = false, isUnit = false } = triangle;
   if (substituteByVendor(work, a, b, isUpper, isUnit)) return;
-  if (a.rows <= BLOCK) {
+  if (a.rows <= LARGEST_BLOCK) {
     substitute.launch([b.batch, b.columns], a, b, a.isConjugated ? -1 : 1, isUpper, isUnit);
     return;
   }

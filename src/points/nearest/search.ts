@@ -1,4 +1,5 @@
 /** Chooses the kernel of a search for the nearest points, and deals the queries out to launches. */
+import { kernelShape } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
@@ -29,12 +30,8 @@ export interface Wanted {
   readonly limit?: number;
 }
 
-function shapeOf({ order }: SortedPoints): "gpu" | "cpu" {
-  return order.device.capabilities.wideGroups ? "gpu" : "cpu";
-}
-
 function batchLength(queries: SortedPoints, { count }: Wanted): number {
-  return BATCH_NEIGHBORS[shapeOf(queries)] / count;
+  return BATCH_NEIGHBORS[kernelShape(queries.order.device.capabilities)] / count;
 }
 
 function search(
@@ -45,7 +42,7 @@ function search(
   { indices, distances }: Rows,
   isScattered: boolean,
 ): void {
-  const shape = shapeOf(queries);
+  const shape = kernelShape(queries.order.device.capabilities);
   const capacity = CAPACITIES[shape].find((size) => size >= wanted);
   const isRanked = !capacity && shape === "cpu" && wanted <= MOST_RANKED;
   const kernel = capacity ? searchInRegisters : isRanked ? searchByRanking : searchInHeap;

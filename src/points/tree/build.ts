@@ -1,6 +1,6 @@
 /** Builds the tree from its leaves up, one launch for each level, so that no thread waits for another. */
 import { flatNonzero } from "../../array/compact.js";
-import { libraryKernel } from "../../array/kernel.js";
+import { kernelShape, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Int, Out, Thread, Vector } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
@@ -107,7 +107,7 @@ export async function buildTree<F extends FloatType>(operation: string, points: 
   using cuts = allCuts;
   using isStart = device.allocate(operation, [sorted.present], "int32");
   using isLevelUsed = device.zeros([LEVELS], { dtype: "int32" });
-  const mostPoints = MOST_LEAF_POINTS[device.capabilities.wideGroups ? "gpu" : "cpu"];
+  const mostPoints = MOST_LEAF_POINTS[kernelShape(device.capabilities)];
   flagLeafStarts.launch(isStart.shape, cuts, mostPoints, isStart, isLevelUsed);
   const [leafStarts, used] = await Promise.all([flatNonzero(isStart), isLevelUsed.read()]);
   using starts = leafStarts;

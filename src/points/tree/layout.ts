@@ -20,8 +20,8 @@ export interface Tree<F extends FloatType = FloatType> extends SortedPoints<F> {
 export const NODE_COLUMNS = 8;
 
 /** What stands for the seam of a node without children. The points of a pile are identical, and may be any number. */
-export const LEAF = 0;
-export const PILE = -1;
+const LEAF = 0;
+const PILE = -1;
 
 export interface Links {
   readonly seam: number;
@@ -49,12 +49,12 @@ export function pointAt(_k: Thread, coordinates: In<FloatType, 2>, place: number
   return [coordinates.get(0, place), coordinates.get(1, place), coordinates.get(2, place)];
 }
 
-export function boxOf(k: Reader, boxes: In<FloatType, 2>, node: number): { low: number[]; high: number[] } {
+function boxOf(k: Reader, boxes: In<FloatType, 2>, node: number): { low: number[]; high: number[] } {
   const [low, high] = [0, 4].map((column) => k.load4(boxes, node * k.NODE_COLUMNS + column).slice(0, 3));
   return { low, high };
 }
 
-export function linksOf(k: Reader, links: In<"int32", 2>, node: number): Links {
+function linksOf(k: Reader, links: In<"int32", 2>, node: number): Links {
   const [seam, begin, end, after] = k.load4(links, node * k.NODE_COLUMNS);
   return { seam, begin, end, after, before: links.get(node, 4), lowestIndex: links.get(node, 5) };
 }

@@ -1,19 +1,15 @@
-/** What a factorisation does to its copy of the input first. */
+/** Checks that matrices are finite, and scales them by powers of two to where no square overflows. */
 import type { NDArray } from "../array/ndarray.js";
-import { inexactType } from "../array/promotion.js";
+import { realTypeOf } from "../array/promotion.js";
 import type { Workspace } from "../array/workspace.js";
 import type { In, Int, Out } from "../compiler/language.js";
-import { type DType, type FloatType, partType } from "../dtype.js";
+import type { DType, FloatType } from "../dtype.js";
 import { ceilDivide } from "../shape.js";
 import { Matrix, matrixKernel } from "./matrix.js";
-import type { Arithmetic, Matrices, Vectors } from "./scalars.js";
+import type { Arithmetic, Matrices } from "./scalars.js";
 import { FAULT, type Fault, noteFault, Verdict } from "./verdict.js";
 
 const ROWS_PER_THREAD = 64;
-
-export function realTypeOf({ dtype }: { dtype: DType }): FloatType {
-  return partType(inexactType(dtype)) as FloatType;
-}
 
 /** The bits of a float's fraction, and the exponent field of infinity and NaN. */
 export function formatOf(k: Arithmetic, dtype: DType): { word: DType; fraction: number; notFinite: number } {
@@ -60,17 +56,6 @@ const multiplyByScales = matrixKernel(function multiplyByScales(k, a: Matrices, 
   a.set(matrix, row, column, k.times(a.get(matrix, row, column), scales[matrix]));
 });
 
-const mirrorLower = matrixKernel(function mirrorLower(k, a: Matrices) {
-  const [matrix, row, column] = k.index;
-  if (column > row) a.set(matrix, row, column, k.conj(a.get(matrix, column, row)));
-  if (column === row) a.set(matrix, row, row, k.realOf(a.get(matrix, row, row)));
-});
-
-const writeIdentity = matrixKernel(function writeIdentity(k, a: Matrices) {
-  const [matrix, row, column] = k.index;
-  a.set(matrix, row, column, row === column ? 1 : 0);
-});
-
 /** Notes matrices that are not finite, and gives the greatest exponent field of each. */
 export function checkFinite(
   work: Workspace,
@@ -112,30 +97,4 @@ export function normalizeRows(work: Workspace, a: Matrix, verdict: Verdict): NDA
 
 export function rescale(a: Matrix, scales: NDArray<FloatType>): void {
   multiplyByScales.launch(a.shape, a, scales);
-}
-
-/** Makes each matrix Hermitian from its lower triangle. */
-export function completeHermitian(a: Matrix): void {
-  mirrorLower.launch(a.shape, a);
-}
-
-export function identity(work: Workspace, batch: number, rows: number, columns: number, dtype: DType): NDArray {
-  const array = work.empty([batch, rows, columns], dtype);
-  writeIdentity.launch(array.shape, Matrix.of(array));
-  return array;
-}
-
-/** One list of sources may serve the whole batch. */
-export const gatherRows = matrixKernel(function gatherRows(k, b: Matrices, sources: Vectors<number>, x: Matrices) {
-  const [matrix, row, column] = k.index;
-  x.set(matrix, row, column, b.get(matrix, sources.get(matrix % sources.shape[0], row), column));
-});
-
-const clearLower = matrixKernel(function clearLower(k, a: Matrices) {
-  const [matrix, row, column] = k.index;
-  if (column < row) a.set(matrix, row, column, 0);
-});
-
-export function clearBelowDiagonal(a: Matrix): void {
-  clearLower.launch(a.shape, a);
 }
