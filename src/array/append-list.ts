@@ -7,6 +7,7 @@ import type { Device } from "./device.js";
 import type { NDArray } from "./ndarray.js";
 import { clear } from "./words.js";
 
+/** The options of `device.appendList()`. */
 export interface AppendListOptions<D extends DType = DType> {
   /** The most rows that it holds. */
   capacity: number;
@@ -16,6 +17,7 @@ export interface AppendListOptions<D extends DType = DType> {
   dtype?: D;
 }
 
+/** How full an append list is. */
 export interface AppendStatus {
   /** The rows that the list holds. */
   readonly count: number;
@@ -25,7 +27,9 @@ export interface AppendStatus {
 
 /** A list on the device that a kernel's threads push rows to, in no fixed order. Make one with `device.appendList()`. */
 export class AppendList<D extends DType = DType> implements Disposable {
+  /** The most rows that it holds. */
   readonly capacity: number;
+  /** What pushed values are converted to. */
   readonly dtype: D;
   /** @internal */
   readonly rows: NDArray<D>;
@@ -50,7 +54,7 @@ export class AppendList<D extends DType = DType> implements Disposable {
     return { count: Math.min(pushed, this.capacity), overflow: Math.max(pushed - this.capacity, 0) };
   }
 
-  /** A copy of the rows so far. It is refused if some did not fit, unless `allowOverflow` is set. */
+  /** A copy of the rows so far. If some did not fit, it rejects with a `KernelError` unless `allowOverflow` is set. */
   async toArray(options: { allowOverflow?: boolean } = {}): Promise<NDArray<D>> {
     requireOptions("toArray", options, ["allowOverflow"]);
     const allowed = requireBoolean("toArray", "allowOverflow", options.allowOverflow ?? false);

@@ -20,6 +20,7 @@ import type { HostScalar } from "./elementwise/align.js";
 import { isHostScalar, losesImaginaryPart } from "./promotion.js";
 import { contiguousStrides } from "./view.js";
 
+/** One value, or lists of them nested to any depth, with equal lengths at each depth. */
 export type NestedValues = HostScalar | readonly NestedValues[];
 
 /** What `toList()` gives. */
@@ -27,8 +28,11 @@ export type Nested<D extends DType = DType> = (D extends "bool" ? boolean : Scal
 
 /** An array on the host, such as `readImage` gives. */
 export interface HostArray<D extends DType = DType> {
+  /** The elements in C order. Complex ones take two numbers each. */
   readonly data: TypedArray<D>;
+  /** The length of each axis, slowest first. */
   readonly shape: Shape;
+  /** The type of the elements. */
   readonly dtype: D;
 }
 

@@ -19,6 +19,7 @@ import { View } from "./view.js";
 export class NDArray<D extends DType = DType> implements Disposable {
   /** The length of each axis, slowest first: z, y, x. */
   readonly shape: Shape;
+  /** The type of the elements. */
   readonly dtype: D;
   /** The number of elements. */
   readonly size: number;
@@ -67,7 +68,10 @@ export class NDArray<D extends DType = DType> implements Disposable {
     throw new ArgumentError("transpose", { argument: "axes", expected, received: describeValue(listed) });
   }
 
-  /** A view of part of the array, as NumPy's `a[2, 1:-1, ::2]` is `a.slice(2, [1, -1], "::2")`. */
+  /**
+   * A view of part of the array, as NumPy's `a[2, 1:-1, ::2]` is `a.slice(2, [1, -1], "::2")`. Ranges are cut to the
+   * axis, and an index outside it is an `ArgumentError`.
+   */
   slice(...slices: Slice[]): NDArray<D> {
     return this.viewing(sliceView("slice", this.viewFor("slice"), slices));
   }
@@ -107,7 +111,10 @@ export class NDArray<D extends DType = DType> implements Disposable {
     return this.#copied("copy", this.dtype, this.shape);
   }
 
-  /** A copy in another dtype. Floats are truncated towards zero on their way to an integer. */
+  /**
+   * A copy in another dtype. Floats are truncated towards zero on their way to an integer. Complex numbers do not
+   * become real: take `real()` or `abs()`.
+   */
   astype<To extends DType>(dtype: To): NDArray<To> {
     requireDType("astype", dtype);
     if (isComplex(this.dtype) && !isComplex(dtype)) throw losesImaginaryPart("astype", "this", dtype);
@@ -134,7 +141,10 @@ export class NDArray<D extends DType = DType> implements Disposable {
     return device.array({ data: await readView("to", view), shape: this.shape, dtype: this.dtype });
   }
 
-  /** A copy of the elements in C order, as they are once the work queued so far is done. */
+  /**
+   * A copy of the elements in C order, as they are once the work queued so far is done. It rejects with a `KernelError`
+   * if a kernel that they depend on indexed outside an array.
+   */
   async read(): Promise<TypedArray<D>> {
     return readView("read", this.viewFor("read"));
   }
@@ -191,6 +201,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
     this.dispose();
   }
 
+  /** Its dtype, shape and device, without its values. */
   toString(): string {
     return `NDArray ${this.dtype} ${describeShape(this.shape)} ${this.disposed ? "(disposed)" : `on ${this.device.id}`}`;
   }

@@ -1,6 +1,7 @@
 import { COUNT, requireFunction, requireNumber, requireOptions, wholeFrom } from "./arguments.js";
 import type { Device } from "./device.js";
 
+/** The options of `device.time()`. */
 export interface TimingOptions {
   /** Timed runs. Default 7. */
   repeats?: number;
@@ -8,10 +9,13 @@ export interface TimingOptions {
   warmups?: number;
 }
 
-/** In milliseconds. */
+/** What `device.time()` measured, in milliseconds. */
 export interface Timing {
+  /** The median of the timed runs. */
   readonly median: number;
+  /** The fastest run. */
   readonly min: number;
+  /** The slowest run. */
   readonly max: number;
   /** In the order of the runs. */
   readonly samples: readonly number[];

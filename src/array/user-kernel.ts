@@ -9,17 +9,22 @@ import { runAsJavaScript } from "./debug/run.js";
 import { type LaunchArguments, MOST_GROUP_THREADS, type Source } from "./kernel.js";
 import { Launcher } from "./launch.js";
 
+/** The options of `kernel`. */
 export interface KernelOptions<Constants, Helpers> {
   /** Values that are compiled in, as properties of `k`. */
   constants?: Constants;
   /** Functions in the kernel language, as methods of `k`. Each takes `k` as its first parameter. */
   helpers?: Helpers;
-  /** Threads per group along the grid's last axes. Groups always run whole, so threads past the grid's end run too. */
+  /**
+   * Threads per group along the grid's last axes, 256 at most. Groups always run whole, so threads past the grid's end
+   * run too. Without it there are no groups, and so no shared arrays or barriers.
+   */
   groupSize?: number | readonly number[];
   /** Whether an index outside an array is caught and reported. Default true. */
   checked?: boolean;
 }
 
+/** A function that runs on a device, as `kernel()` makes it. */
 export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
   /** Queues one thread for each index of `grid`, which has one to three axes, on the device of the array arguments. */
   launch(grid: Shape, ...args: LaunchArguments<Parameters>): void;
@@ -32,7 +37,10 @@ export interface Kernel<Parameters extends readonly unknown[] = unknown[]> {
   code(target: Target, grid: Shape, ...args: LaunchArguments<Parameters>): Promise<string>;
 }
 
-/** Makes a function into a kernel. It is compiled at its first launch for each device, dtype and rank. */
+/**
+ * Makes a function into a kernel. It is compiled at its first launch for each device, dtype and rank, and that launch
+ * throws a `KernelError` for code that the kernel language does not have.
+ */
 export function kernel<
   Parameters extends unknown[],
   const Constants extends object = object,

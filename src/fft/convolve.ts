@@ -11,6 +11,7 @@ import { spectrumType } from "./transform.js";
 const OPERATION = "fftconvolve";
 const MODES = ["full", "same", "valid"] as const;
 
+/** The options of `fftconvolve`. */
 export interface FftConvolveOptions {
   /** All of the result ("full", the default), its middle in the shape of `in1`, or the part that needs no padding. */
   mode?: (typeof MODES)[number];
@@ -43,7 +44,10 @@ function validShape(first: Shape, second: Shape, axes: readonly number[]): Shape
   );
 }
 
-/** The convolution of two arrays that are zero outside, as SciPy's `fftconvolve`. */
+/**
+ * The convolution of two arrays that are zero outside, as SciPy's `fftconvolve`. Both have the same number of axes. If
+ * either is empty, so is the result.
+ */
 export function fftconvolve<A extends DType, B extends DType>(
   in1: NDArray<A>,
   in2: NDArray<B>,

@@ -53,6 +53,7 @@ export function paddedLength(least: number): number {
   return leastProduct(least, [5, 3, 2]);
 }
 
+/** The options of `nextFastLen`. */
 export interface NextFastLenOptions {
   /** Whether it is for a transform of real input. Default false. */
   real?: boolean;

@@ -24,7 +24,10 @@ function run<Result extends DType>(variant: Variant, a: NDArray, options: FftOpt
   return work.result(runTransform(work, source, transform)) as NDArray<Result>;
 }
 
-/** The discrete Fourier transform along one axis. */
+/**
+ * The discrete Fourier transform along one axis. It takes any length. float64 and complex128 give complex128, and all
+ * else complex64.
+ */
 export function fft<D extends DType>(a: NDArray<D>, options: FftOptions = {}): NDArray<Spectrum<D>> {
   return run({ operation: "fft", axisCount: 1, ...FORWARD }, a, options);
 }

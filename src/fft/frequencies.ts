@@ -17,11 +17,13 @@ import type { Float, Int, Out } from "../compiler/language.js";
 import type { DType, FloatType } from "../dtype.js";
 import { MAX_ELEMENTS } from "../shape.js";
 
+/** The options of `fftshift` and `ifftshift`. */
 export interface FftShiftOptions {
-  /** Default: all. */
+  /** The axes to shift. Default all. */
   axes?: number | readonly number[];
 }
 
+/** The options of `fftfreq` and `rfftfreq`. */
 export interface FftFreqOptions<D extends FloatType = FloatType> {
   /** The distance between samples. Default 1. */
   d?: number;

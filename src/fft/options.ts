@@ -19,15 +19,20 @@ const LENGTH = wholeFrom(1, MAX_ELEMENTS);
 /** Which direction is divided by the number of samples. With "ortho", both are divided by its square root. */
 export type FftNorm = (typeof NORMS)[number];
 
+/** The options of the transforms along one axis. */
 export interface FftOptions {
-  /** The length of the signal. The input is cut to it, or padded with zeros. */
+  /**
+   * The length of the signal. The input is cut to it, or padded with zeros. Default: the length of the axis, or in
+   * `irfft` twice that less 2.
+   */
   n?: number;
-  /** Default -1. */
+  /** The axis to transform. Default -1, the last. */
   axis?: number;
   /** Default "backward". */
   norm?: FftNorm;
 }
 
+/** The options of the transforms over several axes. */
 export interface FftnOptions {
   /** The signal's length along each of `axes`, or -1 for the input's. The input is cut to it, or padded with zeros. */
   s?: readonly number[];

@@ -16,6 +16,7 @@ import { inverseAt, wholeSpectrum } from "./upsampled.js";
 const OPERATION = "phaseCrossCorrelation";
 const EPSILON = { complex64: 2 ** -23, complex128: 2 ** -52 };
 
+/** The options of `phaseCrossCorrelation`. */
 export interface PhaseCrossCorrelationOptions {
   /** The shift is found to within one over this of a pixel. Default 1. */
   upsampleFactor?: number;
@@ -23,6 +24,7 @@ export interface PhaseCrossCorrelationOptions {
   normalization?: "phase" | null;
 }
 
+/** What `phaseCrossCorrelation` gives. */
 export interface Registration {
   /** What `moving` must be shifted by to lie on `reference`, in pixels along each axis. */
   readonly shift: number[];
@@ -104,7 +106,8 @@ function crossSpectrum(work: Workspace, images: View[], forward: Transform, isNo
 
 /**
  * The translation between two images, as scikit-image's `phase_cross_correlation` (Guizar-Sicairos, Thurman and Fienup,
- * Optics Letters 33(2), 2008).
+ * Optics Letters 33(2), 2008). Both have one shape, of 1 to 3 axes, and are taken to wrap around. NaN or infinity is an
+ * `ArgumentError`.
  */
 export async function phaseCrossCorrelation(
   reference: NDArray,

@@ -13,12 +13,16 @@ import { spectrumType } from "./transform.js";
 
 const OPERATION = "richardsonLucy";
 
+/** The options of `richardsonLucy`. */
 export interface RichardsonLucyOptions {
-  /** Default 50. */
+  /** The number of iterations. Default 50. */
   numIter?: number;
   /** Whether the result is limited to between -1 and 1. Default true, so turn it off for counts. */
   clip?: boolean;
-  /** Where the blurred estimate is below this, the image is not divided by it and counts as 0. */
+  /**
+   * Where the blurred estimate is below this, the image is not divided by it and counts as 0. Default 0, for no such
+   * limit.
+   */
   filterEpsilon?: number;
 }
 
@@ -36,7 +40,7 @@ const correct = libraryMap("correctEstimate", (_k: Thread, estimate: number, fac
 
 /**
  * Undoes the blur of a point spread function, as scikit-image's `richardson_lucy` (Richardson, JOSA 62(1), 1972; Lucy,
- * Astron. J. 79(6), 1974).
+ * Astron. J. 79(6), 1974). The image has 1 to 3 axes and is zero outside, and `psf` has as many.
  */
 export function richardsonLucy<D extends DType>(
   image: NDArray<D> & UnlessComplex<D>,

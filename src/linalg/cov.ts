@@ -14,12 +14,13 @@ import { Matrix } from "./matrix.js";
 import { completeHermitian } from "./patterns.js";
 import { multiply } from "./product/multiply.js";
 
+/** The options of `cov`. */
 export interface CovOptions<Y extends DType = DType> {
   /** More variables, with the same observations. */
   y?: NDArray<Y>;
   /** Whether each row is a variable. Default true. With false, each row is an observation. */
   rowvar?: boolean;
-  /** Whether the default of `ddof` is 0, and not 1. */
+  /** Whether the default of `ddof` is 0, and not 1. Default false. */
   bias?: boolean;
   /** The divisor is the number of observations less this. */
   ddof?: number;

@@ -17,11 +17,13 @@ import { eigenvaluesOf } from "./spectral/tridiagonal.js";
 import { eigenByVendor } from "./vendor/solver.js";
 import { Verdict } from "./verdict.js";
 
+/** The options of `eigh` and `eigvalsh`. */
 export interface EighOptions {
   /** The triangle that is read: "L", the default, or "U". */
   uplo?: "L" | "U";
 }
 
+/** What `eigh` gives. */
 export interface Eigh<D extends DType = DType> {
   /** Ascending. */
   readonly eigenvalues: NDArray<RealOf<D>>;
@@ -79,7 +81,10 @@ async function decompose(work: Workspace, a: NDArray, options: EighOptions, want
   return results;
 }
 
-/** The eigenvalues and eigenvectors of symmetric or Hermitian matrices. The largest entry of each vector is positive. */
+/**
+ * The eigenvalues and eigenvectors of symmetric or Hermitian matrices. The largest entry of each vector is positive. It
+ * rejects with a `LinAlgError` if the triangle that is read holds NaN or infinity.
+ */
 export async function eigh<A extends DType>(a: NDArray<A>, options: EighOptions = {}): Promise<Eigh<Inexact<A>>> {
   using work = new Workspace("eigh");
   const [values, vectors] = await decompose(work, a, options, true);

@@ -12,6 +12,7 @@ import { multiply, SUBTRACT } from "./product/multiply.js";
 import { invert, type RankOptions } from "./spectral/invert.js";
 import { Verdict } from "./verdict.js";
 
+/** What `lstsq` gives. */
 export interface Lstsq<D extends DType = DType> {
   /** Of all solutions that are equally good, the shortest. */
   readonly x: NDArray<D>;
@@ -23,7 +24,7 @@ export interface Lstsq<D extends DType = DType> {
   readonly s: NDArray<RealOf<D>>;
 }
 
-/** The Moore-Penrose pseudo-inverse of each matrix. */
+/** The Moore-Penrose pseudo-inverse of each matrix. NaN or infinity rejects with a `LinAlgError`. */
 export async function pinv<A extends DType>(a: NDArray<A>, options: RankOptions = {}): Promise<NDArray<Inexact<A>>> {
   using work = new Workspace("pinv");
   const view = requireMatrices(work, "a", a, 2);
@@ -41,7 +42,10 @@ export async function pinv<A extends DType>(a: NDArray<A>, options: RankOptions 
   return handOut(work, inverse, [...batch, ...inverse.shape.slice(1)]);
 }
 
-/** The x that makes `b - a x` shortest. As in `solve`, b is one vector or a stack of matrices. */
+/**
+ * The x that makes `b - a x` shortest. As in `solve`, b is one vector or a stack of matrices. `a` may have any shape
+ * and rank. NaN or infinity rejects with a `LinAlgError`.
+ */
 export async function lstsq<A extends DType, B extends DType>(
   a: NDArray<A>,
   b: NDArray<B>,

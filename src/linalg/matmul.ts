@@ -12,6 +12,7 @@ import { Matrix } from "./matrix.js";
 import { multiply } from "./product/multiply.js";
 import { multiplyIntegers } from "./product/thin.js";
 
+/** The options of `matmul` and `dot`. */
 export interface MatmulOptions<Out extends DType = DType> {
   /** An array of the result's shape to write into. It may be one of the factors. */
   out?: NDArray<Out>;

@@ -18,6 +18,7 @@ import { Verdict } from "./verdict.js";
 
 const MATRIX_ORDERS = ["fro", "nuc", 1, -1, 2, -2, Infinity, -Infinity] as const;
 
+/** The options of `norm`. */
 export interface NormOptions extends AxisOptions {
   /** Any number for vectors. For matrices "fro", "nuc", ±1, ±2 or ±Infinity. Default the root of the sum of squares. */
   ord?: number | "fro" | "nuc";

@@ -12,11 +12,13 @@ import { Verdict } from "./verdict.js";
 
 const MODES = ["reduced", "complete", "r"] as const;
 
+/** The options of `qr`. */
 export interface QrOptions<Mode = (typeof MODES)[number]> {
   /** "reduced", the default, gives as many columns of q as the shorter side. "complete" makes q square. "r" gives r alone. */
   mode?: Mode;
 }
 
+/** What `qr` gives. */
 export interface Qr<D extends DType = DType> {
   /** Its columns are orthonormal. */
   readonly q: NDArray<D>;
@@ -24,7 +26,10 @@ export interface Qr<D extends DType = DType> {
   readonly r: NDArray<D>;
 }
 
-/** `a = q r`, where the columns of q are orthonormal, and r is upper triangular with a real diagonal that is not negative. */
+/**
+ * `a = q r`, where the columns of q are orthonormal, and r is upper triangular with a real diagonal that is not
+ * negative. NaN or infinity rejects with a `LinAlgError`.
+ */
 export function qr<A extends DType>(
   a: NDArray<A>,
   options?: QrOptions<"reduced" | "complete">,

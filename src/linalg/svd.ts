@@ -9,6 +9,7 @@ import { phasesOf, turnedColumns, turnRows } from "./spectral/signs.js";
 import { decomposeSingular } from "./spectral/singular.js";
 import { Verdict } from "./verdict.js";
 
+/** The options of `svd`. */
 export interface SvdOptions {
   /** Whether u and vh are square. Default true. Otherwise they have only as many vectors as there are values. */
   fullMatrices?: boolean;
@@ -16,10 +17,11 @@ export interface SvdOptions {
   computeUv?: boolean;
 }
 
+/** What `svd` gives. */
 export interface Svd<D extends DType = DType> {
   /** The left singular vectors, as columns. */
   readonly u: NDArray<D>;
-  /** Descending. */
+  /** The singular values, descending. Small ones are exact only relative to the largest. */
   readonly s: NDArray<RealOf<D>>;
   /** The right singular vectors, conjugated, as rows. */
   readonly vh: NDArray<D>;
@@ -56,7 +58,10 @@ async function decompose(work: Workspace, a: NDArray, options: SvdOptions): Prom
   return u && right ? { u: unbatched(u), s: unbatched(values), vh: unbatched(right) } : unbatched(values);
 }
 
-/** `a = u diag(s) vh`, where u and vh are orthonormal. The largest entry of each column of u is positive. */
+/**
+ * `a = u diag(s) vh`, where u and vh are orthonormal. The largest entry of each column of u is positive. NaN or
+ * infinity rejects with a `LinAlgError`.
+ */
 export function svd<A extends DType>(
   a: NDArray<A>,
   options?: SvdOptions & { computeUv?: true },

@@ -11,6 +11,7 @@ import { findNearest } from "./nearest/search.js";
 import { buildTree } from "./tree/build.js";
 import type { Tree } from "./tree/layout.js";
 
+/** The options of `chamferDistance`. */
 export interface ChamferOptions {
   /** Whether the means are of squared distances. Default false. */
   squared?: boolean;
@@ -31,7 +32,10 @@ function meanDistance(work: Workspace, from: Tree, to: Tree, squared: boolean): 
   return mean(terms).item();
 }
 
-/** The mean distance from a point of `a` to the nearest one of `b`, plus that from `b` to `a`. Missing points are left out. */
+/**
+ * The mean distance from a point of `a` to the nearest one of `b`, plus that from `b` to `a`. Missing points are left
+ * out, and a cloud with none left is an `ArgumentError`.
+ */
 export async function chamferDistance(a: NDArray, b: NDArray, options: ChamferOptions = {}): Promise<number> {
   using work = new Workspace("chamferDistance");
   const { operation } = work;

@@ -17,12 +17,13 @@ const NOISE = { float32: 1e-7, float64: 2e-16 };
 /** Further from 1, epsilon changes no result, and would underflow or overflow. */
 const EPSILON_RANGE = { float32: 1e37, float64: 1e300 };
 
+/** The options of `guidedFilter`. */
 export interface GuidedFilterOptions {
   /** Points within this distance are neighbours. Default 4 median spacings. */
   radius?: number;
   /** A squared length. Directions in which the neighbours vary by less are smoothed. Default 0.1 times the radius squared. */
   epsilon?: number;
-  /** Default 1. */
+  /** How often the filter is applied, each time to the last result. Default 1. */
   iterations?: number;
 }
 
@@ -103,8 +104,9 @@ export async function filterCloud<F extends FloatType>(
 }
 
 /**
- * Moves each point p to `m + S (S + epsilon I)^-1 (p - m)`, where m and S are the mean and the sample covariance of the
- * points within `radius`, p included. A point with fewer than three of them stays, and so does a missing one.
+ * Moves each of `[n, 3]` points p to `m + S (S + epsilon I)^-1 (p - m)`, where m and S are the mean and the sample
+ * covariance of the points within `radius`, p included. A point with fewer than three of them stays, and so does a
+ * missing one: one with a coordinate that is NaN, infinite or too large to square.
  */
 export async function guidedFilter<D extends DType>(
   points: NDArray<D>,

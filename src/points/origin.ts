@@ -14,6 +14,7 @@ const SAMPLES = 4096;
 export type Positions = Float32Array | Float64Array;
 export type Origin = readonly [x: number, y: number, z: number];
 
+/** The options of `subtractOrigin`. */
 export interface OriginOptions<F extends FloatType = FloatType> {
   /** Default the middle of the points. Clouds that are to be compared need the same one. */
   origin?: ArrayLike<number>;
@@ -21,8 +22,9 @@ export interface OriginOptions<F extends FloatType = FloatType> {
   dtype?: F;
 }
 
+/** What `subtractOrigin` gives. */
 export interface Centered<F extends FloatType = FloatType> {
-  /** `[n, 3]` */
+  /** The offsets from the origin, `[n, 3]`. */
   readonly points: NDArray<F>;
   /** The x, y and z that were subtracted, for `addOrigin`. */
   readonly origin: Origin;

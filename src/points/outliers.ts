@@ -28,6 +28,7 @@ export interface OutlierOptions {
   minNeighbors?: number;
 }
 
+/** What `removeOutliers` gives. */
 export interface Inliers<F extends FloatType = FloatType> {
   /** The points that stay, in their order. */
   readonly points: NDArray<F>;

@@ -18,6 +18,7 @@ import { type Workload, warnOfWideRadius, workloadOf } from "./workload.js";
 /** Sorting makes a listed neighbour far dearer than a counted one. */
 const LISTED_PER_LAUNCH = 2 ** 25;
 
+/** The options of `radiusSearch` and `radiusCounts`. */
 export interface RadiusOptions {
   /** A point at exactly this distance is a neighbour. */
   radius: number;
@@ -25,8 +26,11 @@ export interface RadiusOptions {
 
 /** The neighbours of query i are the entries from `offsets[i]` up to `offsets[i + 1]`, by ascending index. */
 export interface RadiusNeighbors<F extends FloatType = FloatType> {
+  /** Where each query's entries begin, and last their total. */
   readonly offsets: NDArray<"int32">;
+  /** The row of each entry's point. */
   readonly indices: NDArray<"int32">;
+  /** Each entry's Euclidean distance from its query. */
   readonly distances: NDArray<F>;
 }
 
@@ -87,7 +91,10 @@ export async function radiusCounts(
   return work.result(counts);
 }
 
-/** The points within `radius` of each query, as SciPy's `query_ball_point` gives them with `return_sorted`. */
+/**
+ * The points within `radius` of each query, as SciPy's `query_ball_point` gives them with `return_sorted`. More than
+ * 2^31 - 1 neighbours in all is an `ArgumentError`.
+ */
 export async function radiusSearch<A extends DType, B extends DType>(
   points: Searchable<A>,
   queries: NDArray<B>,

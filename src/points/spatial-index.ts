@@ -11,6 +11,7 @@ import { type SortedPoints, sortInSpace } from "./tree/order.js";
 export class SpatialIndex<F extends FloatType = FloatType> implements Disposable {
   /** The number of points, missing ones included. */
   readonly count: number;
+  /** The type of its coordinates. */
   readonly dtype: F;
   /** @internal */
   readonly tree: Tree<F>;

@@ -7,6 +7,7 @@ import type { NDArray } from "../ndarray.js";
 import type { View } from "../view.js";
 import { Workspace } from "../workspace.js";
 
+/** The options of the functions that make a new array. */
 export interface CreateOptions<D extends DType = DType> {
   /** Default float32. */
   dtype?: D;

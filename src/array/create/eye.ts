@@ -7,6 +7,7 @@ import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
 import { type CreateOptions, create } from "./create.js";
 
+/** The options of `device.eye()`. */
 export interface EyeOptions<D extends DType = DType> extends CreateOptions<D> {
   /** The number of columns. Default `n`. */
   m?: number;

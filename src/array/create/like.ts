@@ -7,6 +7,7 @@ import type { NDArray } from "../ndarray.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { createEmpty, createFull } from "./filled.js";
 
+/** The options of `zerosLike` and its kin. */
 export interface LikeOptions<D extends DType = DType> {
   /** Default: that of `a`. */
   dtype?: D;
@@ -30,7 +31,7 @@ function filledLike<To extends DType>(
   return createFull(operation, a.device, shape, value, { dtype }) as NDArray<To>;
 }
 
-/** Its contents are arbitrary. */
+/** An array with arbitrary contents in the shape and dtype of `a`, on its device. */
 export function emptyLike<D extends DType, To extends DType = D>(
   a: NDArray<D>,
   options: LikeOptions<To> = {},

@@ -10,6 +10,7 @@ import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
 import { type CreateOptions, create, finiteIn } from "./create.js";
 
+/** The options of a generator's `uniform()`. */
 export interface UniformOptions<D extends FloatType = FloatType> extends CreateOptions<D> {
   /** Default 0. */
   low?: number;
@@ -17,6 +18,7 @@ export interface UniformOptions<D extends FloatType = FloatType> extends CreateO
   high?: number;
 }
 
+/** The options of a generator's `normal()`. */
 export interface NormalOptions<D extends FloatType | ComplexType = FloatType | ComplexType> extends CreateOptions<D> {
   /** The mean. Default 0. */
   loc?: number;

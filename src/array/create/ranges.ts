@@ -9,8 +9,9 @@ import { toElement } from "../promotion.js";
 import { type CreateOptions, create, finiteIn } from "./create.js";
 import { isWhole, type Real, writeProgression } from "./progression.js";
 
+/** The options of `device.linspace()`. */
 export interface LinspaceOptions<D extends DType = DType> extends CreateOptions<D> {
-  /** Default 50. */
+  /** The number of values. Default 50. */
   num?: number;
   /** Whether `stop` is the last value, or the one after it. Default true. */
   endpoint?: boolean;

@@ -4,6 +4,7 @@ import { ArgumentError } from "../../errors.js";
 import { describeShape, type Shape, sameShape } from "../../shape.js";
 import { View } from "../view.js";
 
+/** One value on the host: a number, a bigint, a boolean or `{ re, im }`. */
 export type HostScalar = number | bigint | boolean | Complex;
 export type Operand = View | HostScalar;
 

@@ -34,7 +34,10 @@ export const divide = /* @__PURE__ */ binary("divide", {
   complex: complexQuotient,
 });
 
-/** An integer to a negative power is refused if that is a number, and truncated if it comes from an array. */
+/**
+ * `a ** b`. An integer to a negative power is an `ArgumentError` if that is a number, and truncated if it comes from an
+ * array.
+ */
 export const power = /* @__PURE__ */ binary("power", {
   rule: "numeric",
   real: floatPower,
@@ -103,7 +106,7 @@ export const square = /* @__PURE__ */ unary("square", {
   helpers: { complexProduct },
 });
 
-/** As in NumPy, integers stay integers, so most give 0. */
+/** `1 / a`. As in NumPy, integers stay integers, so most give 0. */
 export const reciprocal = /* @__PURE__ */ unary("reciprocal", {
   rule: "numeric",
   real: (_: Elements, a: number) => 1 / a,
@@ -112,13 +115,13 @@ export const reciprocal = /* @__PURE__ */ unary("reciprocal", {
   helpers: { complexQuotient },
 });
 
-/** NaN if either is. */
+/** The lesser of the two, or NaN if either is. */
 export const minimum = /* @__PURE__ */ binary("minimum", {
   rule: "same",
   real: (_: Elements, a: number, b: number) => Math.min(a, b),
 });
 
-/** NaN if either is. */
+/** The greater of the two, or NaN if either is. */
 export const maximum = /* @__PURE__ */ binary("maximum", {
   rule: "same",
   real: (_: Elements, a: number, b: number) => Math.max(a, b),

@@ -25,13 +25,13 @@ export const invert = /* @__PURE__ */ unary("invert", {
   bool: (_: Elements, a: boolean) => !a,
 });
 
-/** A count that is negative or past the width shifts every bit out. */
+/** `a << b`, of integers. A count that is negative or past the width shifts every bit out. */
 export const leftShift = /* @__PURE__ */ binary("leftShift", {
   rule: "numeric",
   integer: (k: Elements, a: number, b: number) => (b >= 0 && b < k.bits ? a << b : 0),
 });
 
-/** A count that is negative or past the width leaves only the sign: 0 or -1. */
+/** `a >> b`, of integers. A count that is negative or past the width leaves only the sign: 0 or -1. */
 export const rightShift = /* @__PURE__ */ binary("rightShift", {
   rule: "numeric",
   integer: (k: Elements, a: number, b: number) => (b >= 0 && b < k.bits ? a >> b : (a >> (k.bits - 1)) >> 1),

@@ -31,7 +31,7 @@ export const conj = /* @__PURE__ */ unary("conj", {
   complex: (_: Elements, a: Complex) => ({ re: a.re, im: -a.im }),
 });
 
-/** In radians, from -π to π. */
+/** The argument of a complex number, in radians from -π to π. */
 export const angle = /* @__PURE__ */ unary("angle", {
   rule: "inexactPart",
   real: (_: Elements, a: number) => Math.atan2(0, a),

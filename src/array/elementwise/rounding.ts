@@ -57,7 +57,7 @@ export const ceil = /* @__PURE__ */ unary("ceil", { rule: "same", real: (_: Elem
 /** Rounds towards zero, and keeps the dtype. */
 export const trunc = /* @__PURE__ */ unary("trunc", { rule: "same", real: (_: Elements, a: number) => Math.trunc(a) });
 
-/** An integer divided by 0 gives 0. */
+/** `a / b`, rounded down. An integer divided by 0 gives 0. */
 export const floorDivide = /* @__PURE__ */ binary("floorDivide", {
   rule: "numeric",
   real: floorDivideFloats,
@@ -96,13 +96,14 @@ const rounder = /* @__PURE__ */ new Ufunc("round", ["decimals", "a", "decimals"]
   helpers: HELPERS,
 });
 
+/** The options of `round`. */
 export interface RoundOptions<Out extends DType = DType, Asked extends DType = DType>
   extends ElementwiseOptions<Out, Asked> {
   /** Places after the point, or before it if negative. Default 0. */
   decimals?: number;
 }
 
-/** Halves go to the even neighbour. */
+/** Rounds to the nearest multiple of a power of ten, by default 1. Halves go to the even neighbour. */
 export function round<A extends ArrayOrScalar, Out extends DType = never, Asked extends DType = never>(
   a: A,
   options: RoundOptions<Out, Asked> = {},

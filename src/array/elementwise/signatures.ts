@@ -4,12 +4,14 @@ import type { NDArray } from "../ndarray.js";
 import type { Common, Inexact } from "../promotion.js";
 import type { HostScalar } from "./align.js";
 
+/** An operand of an elementwise function. At least one must be an array, or `out` must be given. */
 export type ArrayOrScalar = NDArray | HostScalar;
 
+/** The options of the elementwise functions, whose operands broadcast as in NumPy. */
 export interface ElementwiseOptions<Out extends DType = DType, Asked extends DType = DType> {
   /** Receives the result. It may be any view, and may overlap the inputs. */
   out?: NDArray<Out>;
-  /** The dtype of the result, in which it is also computed. */
+  /** The dtype of the result, in which it is also computed. By default it follows from the operands' dtypes. */
   dtype?: Asked;
 }
 

@@ -7,6 +7,7 @@ import type { NDArray } from "../ndarray.js";
 import { Workspace } from "../workspace.js";
 import { sortRows } from "./radix.js";
 
+/** The options of `sort` and `argsort`. */
 export interface SortOptions {
   /** Default -1, the last. With null the array is flattened first. */
   axis?: number | null;
@@ -19,7 +20,7 @@ const numberColumns = libraryKernel(function numberColumns(k, length: Int, colum
   columns[row * length + column] = column;
 });
 
-/** A sorted copy, with NaN last. */
+/** A sorted copy of a real array, with NaN last. */
 export function sort<D extends DType>(a: NDArray<D>, options: SortOptions = {}): NDArray<D> {
   return sortAlong("sort", a, options) as NDArray<D>;
 }

@@ -18,8 +18,9 @@ import { requireWorkingType } from "./reduction.js";
 import { type Summed, summedType, summing } from "./sums.js";
 import { GPU, SCAN_RUN } from "./tuning.js";
 
+/** The options of `cumsum`. */
 export interface CumsumOptions<D extends DType = DType, Out extends DType = D> {
-  /** Left out, the array is flattened. */
+  /** The axis to sum along. Left out, the array is flattened. */
   axis?: number | null;
   /** What the elements are converted to, and the result's dtype. */
   dtype?: D;

@@ -59,7 +59,7 @@ function findExtreme<Out extends DType>(
   return reduce(work, reduction, reducer.type, reducer);
 }
 
-/** The least element, or NaN if there is one. */
+/** The least element, or NaN if there is one. An empty axis is an `ArgumentError`. */
 export function min<A extends DType, Out extends DType = A>(
   a: NDArray<A>,
   options: ReduceOptions<Out> = {},
@@ -67,7 +67,7 @@ export function min<A extends DType, Out extends DType = A>(
   return findExtreme("min", a, options);
 }
 
-/** The greatest element, or NaN if there is one. */
+/** The greatest element, or NaN if there is one. An empty axis is an `ArgumentError`. */
 export function max<A extends DType, Out extends DType = A>(
   a: NDArray<A>,
   options: ReduceOptions<Out> = {},
@@ -75,7 +75,7 @@ export function max<A extends DType, Out extends DType = A>(
   return findExtreme("max", a, options);
 }
 
-/** The index of the first least element. Over several axes it counts in C order. */
+/** The index of the first least element, or of the first NaN. Over several axes it counts in C order. */
 export function argmin<Out extends DType = "int32">(
   a: NDArray,
   options: ReduceOptions<Out> = {},
@@ -83,7 +83,7 @@ export function argmin<Out extends DType = "int32">(
   return findExtreme("argmin", a, options);
 }
 
-/** The index of the first greatest element. Over several axes it counts in C order. */
+/** The index of the first greatest element, or of the first NaN. Over several axes it counts in C order. */
 export function argmax<Out extends DType = "int32">(
   a: NDArray,
   options: ReduceOptions<Out> = {},

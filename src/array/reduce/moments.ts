@@ -18,6 +18,7 @@ import { addStates, keepState, type Parts, type Reducer, type ReducerThread } fr
 import { reduce, reductionOf, requireWorkingType } from "./reduction.js";
 import { type SumOptions, summing } from "./sums.js";
 
+/** The options of `variance` and `std`. */
 export interface VarianceOptions<D extends FloatType = FloatType, Out extends DType = D> extends SumOptions<D, Out> {
   /** The divisor is the number of elements less this. Default 0. */
   ddof?: number;
@@ -63,7 +64,7 @@ function averaging(source: DType, dtype: DType): Reducer {
   return { ...summing("int64"), ...words, name: "mean of integers", type: dtype as RealType, finish };
 }
 
-/** The mean of integers is float32 unless `dtype` says otherwise. That of no elements is NaN. */
+/** The arithmetic mean. That of integers is float32 unless `dtype` says otherwise, and that of no elements is NaN. */
 export function mean<A extends DType, D extends FloatType | ComplexType = Inexact<A>, Out extends DType = D>(
   a: NDArray<A>,
   options: SumOptions<D, Out> = {},

@@ -11,13 +11,15 @@ import type { Workspace } from "../workspace.js";
 import { type Job, runReducer } from "./passes.js";
 import type { Reducer } from "./reducer.js";
 
+/** Which axes a reduction takes. */
 export interface AxisOptions {
   /** The axis or axes to reduce. Default all. */
   axis?: number | readonly number[] | null;
-  /** Whether they stay in the result, with length 1. */
+  /** Whether they stay in the result, with length 1. Default false. */
   keepdims?: boolean;
 }
 
+/** The options of reductions. */
 export interface ReduceOptions<Out extends DType = DType> extends AxisOptions {
   /** Receives the result, and is returned. */
   out?: NDArray<Out>;

@@ -14,6 +14,7 @@ import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { addStates, keepState, type Parts, type Reducer, type ReducerThread, stateType } from "./reducer.js";
 import { type ReduceOptions, reduce, reductionOf, requireWorkingType } from "./reduction.js";
 
+/** The options of `sum`, `prod` and `mean`. */
 export interface SumOptions<D extends DType = DType, Out extends DType = D> extends ReduceOptions<Out> {
   /** What the elements are converted to, and the result's dtype. */
   dtype?: D;
@@ -66,7 +67,10 @@ function accumulate<Out extends DType>(
   return reduce(work, reduction, dtype, reducerFor(dtype));
 }
 
-/** Integers are summed in 64 bits. Floats are summed as a tree, so the error hardly grows with their number. */
+/**
+ * The sum, which is 0 for no elements. Integers are summed in 64 bits. Floats are summed as a tree, so the error hardly
+ * grows with their number.
+ */
 export function sum<A extends DType, D extends DType = Summed<A>, Out extends DType = D>(
   a: NDArray<A>,
   options: SumOptions<D, Out> = {},
@@ -74,7 +78,7 @@ export function sum<A extends DType, D extends DType = Summed<A>, Out extends DT
   return accumulate("sum", summing, a, options);
 }
 
-/** Integers are multiplied in 64 bits, and wrap around. */
+/** The product, which is 1 for no elements. Integers are multiplied in 64 bits, and wrap around. */
 export function prod<A extends DType, D extends DType = Summed<A>, Out extends DType = D>(
   a: NDArray<A>,
   options: SumOptions<D, Out> = {},
@@ -98,7 +102,7 @@ function countTruths<Out extends DType>(
   return reduce(work, reduction, dtype, { ...reducerFor(dtype), name: operation, lift: countIfNonzero });
 }
 
-/** How many elements are not zero. NaN is not. */
+/** How many elements are not zero. NaN counts as one of them. */
 export function countNonzero<Out extends DType = "int32">(
   a: NDArray,
   options: ReduceOptions<Out> = {},

@@ -13,6 +13,7 @@ const MODES = ["raise", "wrap", "clip"] as const;
 /** What becomes of an index outside the array: an error, its remainder, or the nearer end. */
 export type IndexMode = (typeof MODES)[number];
 type NestedIndices = number | bigint | readonly NestedIndices[];
+/** Whole numbers: one, lists of them, a typed array, or a device array of integers. */
 export type Indices = NDArray | NestedIndices | ArrayLike<number | bigint>;
 export type IndexThread = Thread & { mode: IndexMode; resolveIndex(index: number, length: number): number };
 

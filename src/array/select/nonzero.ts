@@ -16,8 +16,9 @@ import { contiguousStrides, type View } from "../view.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { selectedAxis, takeAlong } from "./take.js";
 
+/** The options of `compress`. */
 export interface CompressOptions {
-  /** Left out, the array is flattened. */
+  /** The axis to pick slices along. Left out, the array is flattened. */
   axis?: number | null;
 }
 
@@ -53,7 +54,10 @@ export async function argwhere(a: NDArray): Promise<NDArray<"int32">> {
   return work.result(rows);
 }
 
-/** For each axis, the indices of the elements that are not zero, in C order. */
+/**
+ * For each axis, the indices of the elements that are not zero, in C order. An array without axes is an
+ * `ArgumentError`.
+ */
 export async function nonzero(a: NDArray): Promise<NDArray<"int32">[]> {
   using work = new Workspace("nonzero");
   const view = work.view("a", a, ANY_ARRAY);

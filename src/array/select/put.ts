@@ -22,8 +22,12 @@ import {
   resolveIndex,
 } from "./indices.js";
 
+/** The options of `put`. */
 export interface PutOptions {
-  /** Default "raise": a bad index rejects the reads that depend on `a`. */
+  /**
+   * What becomes of an index outside `a`. With "raise", the default, one from the host is an `ArgumentError`, and one
+   * on the device rejects the reads that depend on `a`.
+   */
   mode?: IndexMode;
 }
 

@@ -19,10 +19,14 @@ import {
   resolveIndex,
 } from "./indices.js";
 
+/** The options of `take`. */
 export interface TakeOptions<Out extends DType = DType> {
-  /** Left out, the indices count all elements in C order. */
+  /** The axis to take slices along. Left out, the indices count all elements in C order. */
   axis?: number | null;
-  /** Default "raise": a bad index rejects the reads that depend on the result. */
+  /**
+   * What becomes of an index outside `a`. With "raise", the default, one from the host is an `ArgumentError`, and one
+   * on the device rejects the reads that depend on the result.
+   */
   mode?: IndexMode;
   /** Receives the result. */
   out?: NDArray<Out>;

@@ -10,6 +10,7 @@ import { ANY_ARRAY, Workspace } from "../workspace.js";
 
 type Axes = number | readonly number[];
 
+/** The options of `flip` and `squeeze`. */
 export interface AxesOptions {
   /** One axis or several. Without it, all that qualify. */
   axis?: Axes | null;
@@ -75,7 +76,7 @@ export function swapaxes<D extends DType>(a: NDArray<D>, axis1: number, axis2: n
   return a.viewing(view.transposed([...a.shape.keys()].with(first, second).with(second, first)));
 }
 
-/** A view without axes of length 1. */
+/** A view without axes of length 1. Naming a longer axis is an `ArgumentError`. */
 export function squeeze<D extends DType>(a: NDArray<D>, options: AxesOptions = {}): NDArray<D> {
   const view = viewOf("squeeze", a);
   const axes = chosenAxes("squeeze", options, a.ndim);

@@ -10,8 +10,9 @@ import type { View } from "../view.js";
 import { ANY_ARRAY, Workspace } from "../workspace.js";
 import { withNewAxes } from "./axes.js";
 
+/** The options of `concatenate` and `stack`. */
 export interface JoinOptions<Out extends DType = DType, Axis = number> {
-  /** Default 0. */
+  /** The axis of the result along which the arrays follow each other. Default 0. */
   axis?: Axis;
   /** Receives the result. It may be any view, and may overlap the inputs. */
   out?: NDArray<Out>;

@@ -22,12 +22,14 @@ const MODES = {
   wrap: "wrap",
 } as const satisfies Record<string, BorderMode>;
 
+/** How an array goes on past its ends, by NumPy's names. */
 export type PadMode = keyof typeof MODES;
 
 /** One value for all sides, `[before, after]` for all axes, or such a pair for each axis. */
 type PerSide<Value> = Value | readonly Value[] | readonly (readonly Value[])[];
 type Pair<Value> = [before: Value, after: Value];
 
+/** The options of `pad`. */
 export interface PadOptions {
   /** Default "constant". Past the end of `a b c`, "reflect" goes on with `b a` and "symmetric" with `c b`. */
   mode?: PadMode;
@@ -46,7 +48,10 @@ const extend = libraryKernel(
   { constants: { mode: "wrap" as BorderMode }, helpers: { borderIndex, distantBorderIndex, unravelIndex } },
 );
 
-/** A copy with more elements around it. A pad may be longer than its axis. */
+/**
+ * A copy with more elements around it. `padWidth` is one number for all sides, `[before, after]` for all axes, or such
+ * a pair for each axis. A pad may be longer than its axis.
+ */
 export function pad<D extends DType>(a: NDArray<D>, padWidth: PerSide<number>, options: PadOptions = {}): NDArray<D> {
   using work = new Workspace("pad");
   const source = work.view("a", a, ANY_ARRAY);

@@ -10,6 +10,7 @@ import { Workspace } from "../workspace.js";
 import type { Counted } from "./histogram.js";
 import { weighBins } from "./weights.js";
 
+/** The options of `bincount`. */
 export interface BincountOptions<Weight extends DType = DType> {
   /** What each element adds to its bin, in place of 1. */
   weights?: NDArray<Weight>;
@@ -21,7 +22,7 @@ const countValues = counterOf(function ownValue(k: Thread, item: number, values:
   return k.int32(values[item]);
 });
 
-/** How often each whole number from 0 on occurs in a list. */
+/** How often each whole number from 0 on occurs in a list. A negative element is an `ArgumentError`. */
 export async function bincount<Weight extends DType = never>(
   x: NDArray,
   options: BincountOptions<Weight> = {},

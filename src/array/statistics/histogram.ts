@@ -11,6 +11,7 @@ import { Workspace } from "../workspace.js";
 import { countInBins, countInEvenBins, evenEdges, findBin, limitsFor, roundingOf } from "./bins.js";
 import { weighBins } from "./weights.js";
 
+/** The options of `histogram`. */
 export interface HistogramOptions<Weight extends DType = DType, IsDensity extends boolean = boolean> {
   /** The number of even bins, or the edges of any bins. Default 10. */
   bins?: number | ArrayLike<number> | NDArray;
@@ -18,10 +19,11 @@ export interface HistogramOptions<Weight extends DType = DType, IsDensity extend
   range?: readonly [number, number];
   /** What each element adds to its bin, in place of 1. */
   weights?: NDArray<Weight>;
-  /** Scales the result so that its integral is 1. */
+  /** Whether the result is scaled so that its integral is 1. Default false. */
   density?: IsDensity;
 }
 
+/** What `histogram` gives. */
 export interface HistogramResult<Count extends DType = DType, Edge extends FloatType = FloatType> {
   /** Each bin's count, weight or density. */
   readonly hist: NDArray<Count>;
@@ -74,7 +76,10 @@ function edgesOver([first, last]: readonly number[], bins: number, dtype: DType,
   throw refusal("bins", expected, String(bins), "Use fewer, or another `range`.");
 }
 
-/** How many elements lie in each bin. A bin holds its lower edge, and the last one its upper edge too. */
+/**
+ * How many elements lie in each bin. A bin holds its lower edge, and the last one its upper edge too. NaN and elements
+ * outside the edges are left out. If the range is to come from the data, NaN or infinity is an `ArgumentError`.
+ */
 export async function histogram<A extends DType, Weight extends DType = never, IsDensity extends boolean = false>(
   a: NDArray<A>,
   options: HistogramOptions<Weight, IsDensity> = {},

@@ -21,8 +21,10 @@ const METHODS = {
   midpoint: (rank: number): number => (Math.floor(rank) + Math.ceil(rank)) / 2,
 };
 
+/** What stands for a quantile between two elements, by NumPy's names. "nearest" gives ties to the even rank. */
 export type QuantileMethod = keyof typeof METHODS;
 
+/** The options of `quantile` and `percentile`. */
 export interface QuantileOptions<Method extends QuantileMethod = QuantileMethod> extends AxisOptions {
   /** What to give for a quantile that lies between two elements. Default "linear". */
   method?: Method;
@@ -88,7 +90,10 @@ function findQuantiles<D extends DType>(
   return work.result(result);
 }
 
-/** The value below which the fraction `q` of the elements lie. A list of fractions adds a first axis. */
+/**
+ * The value below which the fraction `q` of the elements lie. A list of fractions adds a first axis. Any NaN among the
+ * elements gives NaN.
+ */
 export function quantile<A extends DType, Method extends QuantileMethod = "linear">(
   a: NDArray<A>,
   q: number | ArrayLike<number>,
@@ -106,7 +111,7 @@ export function percentile<A extends DType, Method extends QuantileMethod = "lin
   return findQuantiles("percentile", a, q, 100, options);
 }
 
-/** The middle element, or the mean of the two in the middle. */
+/** The middle element, or the mean of the two in the middle. Integers give float32, and any NaN gives NaN. */
 export function median<A extends DType>(a: NDArray<A>, options: AxisOptions = {}): NDArray<Inexact<A>> {
   return findQuantiles("median", a, 0.5, 1, options);
 }

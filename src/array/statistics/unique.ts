@@ -9,6 +9,7 @@ import { argsort, sort } from "../order/sort.js";
 import { cumsum } from "../reduce/cumsum.js";
 import { Workspace } from "../workspace.js";
 
+/** The options of `unique`. Each is false by default, and with any of them the result is `{ values, ... }`. */
 export interface UniqueOptions {
   /** Adds `index`: where each value first occurs, in C order. */
   returnIndex?: boolean;

@@ -15,6 +15,7 @@ import { decomposeSingular } from "./singular.js";
 /** Lines whose sizes are within this factor gain too little from balancing to pay for two more decompositions. */
 const MOST_UNBALANCED = 16;
 
+/** The options of `lstsq` and `pinv`. */
 export interface RankOptions {
   /** Singular values up to this share of the largest count as 0. By default, those that are only rounding error do. */
   rcond?: number;

@@ -14,6 +14,7 @@ import { choleskyByVendor } from "../vendor/solver.js";
 import { FAULT, noteFault, Verdict } from "../verdict.js";
 import { halfOf, LARGEST_BLOCK, solveTriangular } from "./triangular.js";
 
+/** The options of `cholesky`. */
 export interface CholeskyOptions {
   /** Whether the upper triangle is read, and the upper factor given. Default false. */
   upper?: boolean;
@@ -51,7 +52,10 @@ function factorLower(work: Workspace, a: Matrix, verdict: Verdict): void {
   factorLower(work, rest, verdict);
 }
 
-/** The lower triangular L for which `a = L Lᴴ`, with a positive diagonal. Only the lower triangle of a is read. */
+/**
+ * The lower triangular L for which `a = L Lᴴ`, with a positive diagonal. Only the lower triangle of a is read. It
+ * rejects with a `LinAlgError` for a matrix that is not positive definite, or not finite.
+ */
 export async function cholesky<A extends DType>(
   a: NDArray<A>,
   options: CholeskyOptions = {},

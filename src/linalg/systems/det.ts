@@ -64,14 +64,20 @@ async function determinants(work: Workspace, a: NDArray, isLogarithm: boolean): 
   return [values, logarithms];
 }
 
-/** The determinant of each matrix. That of a large one may overflow, where `slogdet` does not. */
+/**
+ * The determinant of each matrix. That of a large one may overflow, where `slogdet` does not. NaN or infinity rejects
+ * with a `LinAlgError`.
+ */
 export async function det<A extends DType>(a: NDArray<A>): Promise<NDArray<Inexact<A>>> {
   using work = new Workspace("det");
   const [values] = await determinants(work, a, false);
   return handOut(work, values, a.shape.slice(0, -2));
 }
 
-/** The sign of each determinant, which may be complex, and the natural logarithm of its absolute value. */
+/**
+ * The sign of each determinant, which may be complex, and the natural logarithm of its absolute value. A determinant of
+ * 0 gives 0 and -Infinity. NaN or infinity rejects with a `LinAlgError`.
+ */
 export async function slogdet<A extends DType>(
   a: NDArray<A>,
 ): Promise<{ sign: NDArray<Inexact<A>>; logabsdet: NDArray<RealOf<A>> }> {

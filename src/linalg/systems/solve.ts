@@ -47,7 +47,10 @@ async function solveAll(work: Workspace, a: View, b: View | undefined, batch: Sh
   return solution;
 }
 
-/** The x for which `a x = b`. As in NumPy, b is one vector if it has one axis, and otherwise a stack of matrices. */
+/**
+ * The x for which `a x = b`. As in NumPy, b is one vector if it has one axis, and otherwise a stack of matrices. It
+ * rejects with a `LinAlgError` if a matrix is singular in its precision, or either argument is not finite.
+ */
 export async function solve<A extends DType, B extends DType>(
   a: NDArray<A>,
   b: NDArray<B>,
@@ -60,7 +63,10 @@ export async function solve<A extends DType, B extends DType>(
   return handOut(work, solution, [...batch, ...b.shape.slice(-2)]);
 }
 
-/** The inverse of each matrix. To apply it, `solve` is quicker and more exact. */
+/**
+ * The inverse of each matrix. To apply it, `solve` is quicker and more exact. It rejects with a `LinAlgError` for a
+ * matrix that is singular in its precision, or not finite.
+ */
 export async function inv<A extends DType>(a: NDArray<A>): Promise<NDArray<Inexact<A>>> {
   using work = new Workspace("inv");
   const view = requireSquare(work, a);

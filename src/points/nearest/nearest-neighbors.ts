@@ -11,16 +11,19 @@ const ABOVE_ZERO: NumberRule = { expected: "a number above 0", holds: (value) =>
 /** A factor that takes a float to the one below it. */
 const JUST_BELOW = { float32: 1 - 2 ** -24, float64: 1 - 2 ** -53 };
 
+/** The options of `nearestNeighbors`. */
 export interface NearestOptions {
   /** How many neighbours each query gets. Default 1. */
   k?: number;
-  /** Only points nearer than this count. */
+  /** Only points nearer than this count. Default Infinity. */
   distanceUpperBound?: number;
 }
 
 /** Both of shape `[queries, k]`. Where there are too few points, the index is their number and the distance Infinity. */
 export interface NearestNeighbors<F extends FloatType = FloatType> {
+  /** The rows of the points, nearest first. */
   readonly indices: NDArray<"int32">;
+  /** Their Euclidean distances from the query. */
   readonly distances: NDArray<F>;
 }
 

@@ -15,15 +15,17 @@ import { flattestDirection } from "./eigen.js";
 
 const DEFAULT_NEIGHBORS = 30;
 
+/** The options of `estimateNormals`. */
 export interface NormalsOptions {
   /** The plane is fitted to this many nearest points, the point itself included. Default 30, or all within `radius`. */
   k?: number;
-  /** Only points within this distance count. */
+  /** Only points within this distance count. By default there is no limit. */
   radius?: number;
   /** Normals face this position. Default `[0, 0, 0]`, where a scanner stands in its own coordinates. */
   viewpoint?: ArrayLike<number>;
 }
 
+/** What `estimateNormals` gives. */
 export interface Normals<F extends FloatType = FloatType> {
   /** Unit vectors, `[n, 3]`. */
   readonly normals: NDArray<F>;

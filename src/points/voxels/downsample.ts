@@ -15,6 +15,7 @@ import { type Grid, layGrid } from "./grid.js";
 /** Sorted points are summed in blocks of this many first, so that a full voxel keeps no thread busy for long. */
 const BLOCK = 512;
 
+/** The options of `voxelDownsample`. */
 export interface VoxelOptions {
   /** The length of a voxel's side. */
   voxelSize: number;
@@ -113,7 +114,10 @@ function orderByVoxel(work: Workspace, { voxels, beyond }: Grid): NDArray<"int32
   return order;
 }
 
-/** Replaces the points in each cube of a grid by their mean, as Open3D's `voxel_down_sample` does. */
+/**
+ * Replaces the points in each cube of a grid by their mean, as Open3D's `voxel_down_sample` does. The first cube is
+ * centred on the low corner of the points' bounds. Missing points are left out.
+ */
 export async function voxelDownsample<D extends DType>(
   points: NDArray<D>,
   options: VoxelOptions,
