@@ -1,10 +1,14 @@
 /** Tables as comma-separated text, after RFC 4180 but with plain line feeds. */
+import type { TypedArray } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
+import { MOST_NUMBER_BYTES, spellNumber } from "./text/spell-number.js";
 
 export type Cell = number | bigint | string;
 export type Columns = Readonly<Record<string, ArrayLike<Cell>>>;
 
 const ROWS_PER_PIECE = 4096;
+const COMMA = 0x2c;
+const LINE_FEED = 0x0a;
 /** A spreadsheet runs such a cell as a formula, quoted or not. */
 const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
 
@@ -18,20 +22,34 @@ export function* encodeCsv(table: Columns): Generator<string> {
   }
 
   yield encodeRow(Object.keys(table));
+  const bytes = new Uint8Array(Math.min(ROWS_PER_PIECE, rows) * columns.length * (MOST_NUMBER_BYTES + 1));
   for (let first = 0; first < rows; first += ROWS_PER_PIECE) {
-    const length = Math.min(ROWS_PER_PIECE, rows - first);
-    yield encodeRows(Array.from({ length }, (_, row) => columns.map((column) => plainest(column[first + row]))));
+    const end = Math.min(first + ROWS_PER_PIECE, rows);
+    const parts = columns.map((column) => asFloats(column, first, end));
+    if (parts.every((part) => part !== undefined)) yield new TextDecoder().decode(spellRows(parts, bytes));
+    else for (let row = first; row < end; row++) yield encodeRow(columns.map((column) => column[row]));
   }
 }
 
-function plainest(cell: Cell): Cell {
-  return typeof cell === "bigint" && Number.isSafeInteger(Number(cell)) ? Number(cell) : cell;
+/** Undefined unless the column is a typed array, and floats hold these cells exactly. */
+function asFloats(column: ArrayLike<Cell>, first: number, end: number): Float64Array | undefined {
+  if (!ArrayBuffer.isView(column)) return undefined;
+  const cells = (column as TypedArray).subarray(first, end);
+  if (!(cells instanceof BigInt64Array || cells instanceof BigUint64Array)) return new Float64Array(cells);
+  const floats = new Float64Array(cells.length).map((_, row) => Number(cells[row]));
+  return floats.every(Number.isSafeInteger) ? floats : undefined;
 }
 
-function encodeRows(rows: readonly (readonly Cell[])[]): string {
-  if (!rows.every((cells) => cells.every(Number.isFinite))) return rows.map(encodeRow).join("");
-  // JSON spells finite numbers alike, and makes no string of each.
-  return `${JSON.stringify(rows).slice(2, -2).replaceAll("],[", "\n")}\n`;
+function spellRows(columns: readonly Float64Array[], bytes: Uint8Array): Uint8Array {
+  let at = 0;
+  for (let row = 0; row < columns[0].length; row++) {
+    for (const column of columns) {
+      at = spellNumber(column[row], bytes, at);
+      bytes[at++] = COMMA;
+    }
+    bytes[at - 1] = LINE_FEED;
+  }
+  return bytes.subarray(0, at);
 }
 
 function encodeRow(cells: readonly Cell[]): string {

@@ -1,3 +1,4 @@
+import { prepareForFilling } from "#io/platform";
 import { type DType, itemSize, type TypedArray, typedArrayClass } from "../dtype.js";
 import { describeBytes } from "../errors.js";
 import { type Shape, sizeOf } from "../shape.js";
@@ -7,14 +8,14 @@ import type { HostImage } from "./host-image.js";
 
 export type ImageHeader = Omit<HostImage, "data" | "notes">;
 
-import { prepareForFilling } from "#io/platform";
-
 /** An image of any size whose values are fetched a box at a time. Readers give one, and writers take one. */
 export interface StoredImage extends ImageHeader {
   /** The grid of pieces in which it is stored. Reading part of a piece may cost as much as reading all of it. */
   readonly chunkShape: Shape;
   /** Overwrites all of `target`, in C order. The caller has checked the box. Several reads may be under way at once. */
   readBox(box: Box, target: TypedArray): Promise<void>;
+  /** There if it has a faster way than `readBox` to put all of its values into an open file, in C order from `offset` on. */
+  writeValues?(descriptor: number, offset: number, onValues?: (count: number) => void): Promise<void>;
 }
 
 export function allocate<D extends DType>(dtype: D, length: number): TypedArray<D> {

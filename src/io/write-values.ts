@@ -8,6 +8,8 @@ import type { ImageHeader } from "./stored-image.js";
 
 /** A file that is being made, and can be filled in any order. */
 export interface OutputFile {
+  /** For other threads. */
+  readonly descriptor: number;
   writeAt(bytes: Uint8Array, offset: number): Promise<void>;
 }
 
@@ -28,6 +30,8 @@ export function runsOf({ shape }: ImageHeader, { box, values }: Slab): [place: n
 export function writeAfterHead(head: Uint8Array, image: AnyImage, job: WriteJob): Promise<void> {
   return fillFile(job, async (file) => {
     await file.writeAt(head, 0);
+    if ("readBox" in image && image.writeValues)
+      return await image.writeValues(file.descriptor, head.length, job.onSlab);
     for await (const slab of slabsOf(image, job)) {
       for (const [place, values] of runsOf(image, slab)) {
         let offset = head.length + place * itemSize(image.dtype);

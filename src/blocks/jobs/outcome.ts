@@ -8,9 +8,10 @@ import type { Box } from "../../io/boxes.js";
 import type { ImageHeader, StoredImage } from "../../io/stored-image.js";
 import { ZarrWriter } from "../../io/zarr/write-steps.js";
 import { type Filters, sieveFor } from "../../workflows/particles/filter.js";
+import { paintedImage } from "../labels/paint.js";
+import { paintIntoFile } from "../labels/store.js";
 import { idsIn, type Merged, paintWith } from "../objects/merge.js";
 import { addBlock, blankProjections } from "../objects/picture.js";
-import { paintedImage } from "../objects/runs.js";
 import type { Run } from "../run/run.js";
 import type { Painted, Picture } from "../steps/descriptions.js";
 import { layoutOf, STORE } from "../steps/zarr.js";
@@ -36,6 +37,16 @@ export class FoundLabels {
 
   stored(dtype: DType): StoredImage {
     return paintedImage(this.run.context, this.#painted, dtype);
+  }
+
+  /** The same for a writer, with threads to paint the values into its file. */
+  forWriting(dtype: DType): StoredImage {
+    const { context } = this.run;
+    return {
+      ...this.stored(dtype),
+      writeValues: (descriptor, offset, onValues) =>
+        paintIntoFile(context, this.#painted, dtype, { descriptor, offset }, onValues),
+    };
   }
 
   /** Closing it removes the run. */

@@ -27,7 +27,7 @@ export function requireMemory(operation: string, memory: unknown): number | unde
 }
 
 /** A container or a batch job may have less than the machine. */
-function hostBytes(): number {
+export function hostBytes(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Infinity);
 }
 

@@ -6,7 +6,7 @@ import type { Box } from "../../io/boxes.js";
 import { foregroundMask } from "../../workflows/spots/foreground.js";
 import { smoothen, smoothingReach } from "../../workflows/spots/smooth.js";
 import { grown, partOf } from "../boxes.js";
-import { paintedImage } from "../objects/runs.js";
+import { paintedImage } from "../labels/paint.js";
 import { storedVolume } from "../volume/volume.js";
 import type { StepContext } from "./context.js";
 import type { Field } from "./descriptions.js";

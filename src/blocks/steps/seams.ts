@@ -2,7 +2,7 @@
 import { type Box, indicesIn } from "../../io/boxes.js";
 import { padTo3D, type Shape, sizeOf } from "../../shape.js";
 import { grown } from "../boxes.js";
-import { paintedImage } from "../objects/runs.js";
+import { paintedImage } from "../labels/paint.js";
 import type { BlockWork, StepContext } from "./context.js";
 import type { StepOf } from "./descriptions.js";
 

@@ -1,9 +1,7 @@
 /** One block of one level of the labels' OME-Zarr store. */
-import { allocateForFilling, headerOf } from "../../io/stored-image.js";
+import { headerOf } from "../../io/stored-image.js";
 import { planZarrLayout, type ZarrLayout } from "../../io/zarr/write-layout.js";
-import { ZarrWriter } from "../../io/zarr/write-steps.js";
-import { sizeOf } from "../../shape.js";
-import { paintedImage } from "../objects/runs.js";
+import { paintIntoStore } from "../labels/store.js";
 import { Grid } from "../plan/grid.js";
 import type { BlockWork, StepContext } from "./context.js";
 import type { StepOf } from "./descriptions.js";
@@ -23,14 +21,9 @@ export function zarrGrid(context: StepContext, step: StepOf<"zarr">): Grid {
 }
 
 export async function zarrBlock(context: StepContext, step: StepOf<"zarr">, block: number): Promise<BlockWork> {
-  const { folder } = context;
-  const path = await folder.pathOf(STORE);
-  const writer = await ZarrWriter.open(folder.operation, path, layoutOf(context, step), path, folder.guard);
-  const box = zarrGrid(context, step).boxOf(block);
-  const values = step.level === 0 ? await allocateForFilling(step.dtype, sizeOf(box.shape)) : undefined;
-  if (values) await paintedImage(context, step.labels, step.dtype).readBox(box, values);
+  const store = { path: await context.folder.pathOf(STORE), layout: layoutOf(context, step), level: step.level };
   return async () => {
-    await (values ? writer.writeBox(0, box, values) : writer.reduceBox(step.level, box));
+    await paintIntoStore(context, step.labels, store, zarrGrid(context, step).boxOf(block));
     return {};
   };
 }

@@ -76,7 +76,7 @@ function resultOf(
         return await rename(await labels.storeAsZarr(dtype, header, compression === "none" ? "none" : "zstd"), path);
       const onProgress = (share: number): void =>
         progress.count({ step: "labels", done: Math.floor(100 * share), count: 100 }, " percent");
-      await writeStoredImage(report.command, path, labels.stored(dtype), {
+      await writeStoredImage(report.command, path, labels.forWriting(dtype), {
         compression,
         onProgress,
         memoryBytes: memory && WRITING_SHARE * memory,

@@ -1,11 +1,4 @@
-import { parentPort } from "node:worker_threads";
 import { decodeLzw } from "../tiff/lzw.js";
+import { answerRequests } from "./threads.js";
 
-// Undefined stands for any failure. The other thread then decodes the same bytes, and so gets the error itself.
-parentPort?.on("message", ([input, output]: Uint8Array[]) => {
-  try {
-    parentPort?.postMessage(decodeLzw(input, output));
-  } catch {
-    parentPort?.postMessage(undefined);
-  }
-});
+answerRequests(([input, output]: Uint8Array[]) => decodeLzw(input, output));

@@ -44,7 +44,7 @@ export function fillAtomically(
   return publish(operation, path, options, async (temporary) => {
     const handle = await open(temporary, "wx");
     try {
-      await fill({ writeAt: (bytes, offset) => writeAll(handle, bytes, offset) });
+      await fill({ descriptor: handle.fd, writeAt: (bytes, offset) => writeAll(handle, bytes, offset) });
     } finally {
       await handle.close();
     }
