@@ -122,11 +122,10 @@ export async function finish(run: Run, merged: Merged, finishing: Finishing): Pr
   const { filters, keepsIds, picture, spacing } = finishing;
   const { measures, keys, guesses, orphans } = merged;
   const { shape } = run.context.grid;
-  const stays = sieveFor(
-    tabulate(measures, [], shape, { spacing, properties: ["voxel_count", "bbox"] }),
-    shape,
-    filters,
-  );
+  const isFiltered = filters.clearsBorder || (filters.least ?? 0) > 1 || (filters.most ?? Infinity) < Infinity;
+  const stays = isFiltered
+    ? sieveFor(tabulate(measures, [], shape, { spacing, properties: ["voxel_count", "bbox"] }), shape, filters)
+    : () => true;
   const labels = new Int32Array(keys.length);
   let count = 0;
   for (let row = 0; row < keys.length; row++) {

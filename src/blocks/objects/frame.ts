@@ -24,15 +24,14 @@ export class Frame {
     return this.cuts.flat().includes(true);
   }
 
-  /** Whether a voxel is among the outermost `depths` behind a cut face. */
-  isNearCut(point: readonly number[], depths: readonly number[]): boolean {
-    return this.cuts.some(
-      ([low, high], axis) =>
-        (low && point[axis] < depths[axis]) || (high && point[axis] >= this.shape[axis] - depths[axis]),
-    );
+  /** Its own z, y and x without the outermost `depths` behind each cut face. */
+  interior(depths: readonly number[]): Box {
+    const start = this.cuts.map(([low], axis) => (low ? depths[axis] : 0));
+    const ends = this.cuts.map(([, high], axis) => this.shape[axis] - (high ? depths[axis] : 0));
+    return { start, shape: ends.map((end, axis) => Math.max(end - start[axis], 0)) };
   }
 
-  /** Sets those voxels in a volume of flags. */
+  /** Sets the other voxels in a volume of flags. */
   flagCuts(flags: NDArray<"bool">, depths: readonly number[]): void {
     for (const [axis, [low, high]] of this.cuts.entries()) {
       for (const layer of [low && `:${depths[axis]}`, high && `-${depths[axis]}:`]) {

@@ -5,9 +5,10 @@ import { OutOfMemoryError } from "../../errors.js";
 import type { Measures } from "../../image/regions/measures.js";
 import type { Box } from "../../io/boxes.js";
 import { MAX_ELEMENTS, type Shape } from "../../shape.js";
+import { placeTest } from "../boxes.js";
 import type { Run } from "../run/run.js";
 import type { Painted, StepOf } from "../steps/descriptions.js";
-import { joined, orderOf } from "./order.js";
+import { joined, orderOf, picked } from "./order.js";
 import { blankMeasures, poolBlock, readMeasures } from "./pool-measures.js";
 
 /** The objects in their order, a row each. */
@@ -85,25 +86,21 @@ async function numberObjects(
   const rows = new Int32Array(keys.length).fill(-1);
   const firsts = new Int32Array(keys.length);
   let count = 0;
-  for (const piece of await orderOf(run.device, keys)) {
+  const byKey = await orderOf(run.device, keys);
+  for (let place = 0; place < byKey.length; place++) {
+    const piece = byKey[place];
     if (counts[piece] === 0) continue;
     if (count === 0 || keys[piece] !== keys[firsts[count - 1]]) firsts[count++] = piece;
     rows[piece] = count - 1;
   }
-  const ascending = new Float64Array(count).map((_, row) => keys[firsts[row]]);
+  const ascending = picked(keys, firsts.subarray(0, count));
   if (heights.length === 0) return { rows, keys: ascending };
 
-  const order = await orderOf(
-    run.device,
-    ascending,
-    new Float32Array(count).map((_, row) => heights[firsts[row]]),
-  );
+  const order = await orderOf(run.device, ascending, picked(heights, firsts.subarray(0, count)));
   const ranks = new Int32Array(count);
   for (let rank = 0; rank < count; rank++) ranks[order[rank]] = rank;
-  return {
-    rows: rows.map((row) => (row < 0 ? row : ranks[row])),
-    keys: ascending.map((_, rank) => ascending[order[rank]]),
-  };
+  for (let piece = 0; piece < rows.length; piece++) if (rows[piece] >= 0) rows[piece] = ranks[rows[piece]];
+  return { rows, keys: picked(ascending, order) };
 }
 
 function boxesIn(numbers: Float64Array, ndim: number): Box[] {
@@ -114,12 +111,10 @@ function boxesIn(numbers: Float64Array, ndim: number): Box[] {
   }));
 }
 
-function holds({ start, shape }: Box, key: number, whole: Shape): boolean {
-  for (let axis = whole.length - 1, rest = key; axis >= 0; rest = Math.floor(rest / whole[axis--])) {
-    const offset = (rest % whole[axis]) - start[axis];
-    if (offset < 0 || offset >= shape[axis]) return false;
-  }
-  return true;
+/** Flags those of a block's objects whose keys are places within it. */
+function flagAtHome(isAtHome: Uint8Array, rows: Int32Array, keys: Float64Array, core: Box, whole: Shape): void {
+  const isInCore = placeTest(core, whole);
+  for (const row of rows) if (row >= 0 && isInCore(keys[row])) isAtHome[row] = 1;
 }
 
 /** Performs a step, and merges what it found. */
@@ -145,8 +140,7 @@ export async function findObjects(run: Run, title: string, description: StepOf<"
     measures ??= blankMeasures(own, keys.length);
     const core = grid.boxOf(block);
     poolBlock(measures, own, rowsIn(block), core, grid.shape);
-    for (const row of rowsIn(block))
-      if (row >= 0 && !isAtHome[row] && holds(core, keys[row], grid.shape)) isAtHome[row] = 1;
+    if ("reach" in method) flagAtHome(isAtHome, rowsIn(block), keys, core, grid.shape);
   }
   const orphans = isAtHome.includes(0) ? [...isAtHome.keys()].filter((row) => !isAtHome[row]) : [];
   return {

@@ -21,6 +21,13 @@ export async function orderOf(device: Device, keys: Float64Array, heights?: Type
   return await order.read();
 }
 
+/** The values at some places, in their order. A loop is several times as fast as `map`. */
+export function picked<Values extends Float32Array | Float64Array>(values: Values, places: Int32Array): Values {
+  const result = new (values.constructor as new (length: number) => Values)(places.length);
+  for (let item = 0; item < places.length; item++) result[item] = values[places[item]];
+  return result;
+}
+
 /** Lists of one type, end to end. Empty ones may be of any. */
 export function joined<Values extends TypedArray>(lists: readonly Values[]): Values {
   const filled = lists.filter(({ length }) => length > 0);

@@ -53,21 +53,36 @@ export async function addBlock(
   ids: Int32Array,
 ): Promise<void> {
   for (const [panel, whole] of projections.entries()) {
-    const [[top, left, width], maxima, labels, labelMaxima] = await Promise.all(
-      ["place", "maxima", "labels", "labelMaxima"].map((name) =>
-        record.read<Float32Array | Int32Array>(`${name} ${panel}`),
-      ),
-    );
-    for (let own = 0; own < maxima.length; own++) {
-      const pixel = (top + Math.floor(own / width)) * whole.width + left + (own % width);
-      const id = ids[labels[own]];
-      const brightness = labelMaxima[own];
-      whole.maxima[pixel] = Math.max(whole.maxima[pixel], maxima[own]);
-      const isBrighter =
-        brightness > whole.labelMaxima[pixel] || (brightness === whole.labelMaxima[pixel] && id < whole.labels[pixel]);
-      if (id === 0 || !isBrighter) continue;
-      whole.labels[pixel] = id;
-      whole.labelMaxima[pixel] = brightness;
-    }
+    const [top, left, width] = await record.read<Int32Array>(`place ${panel}`);
+    const [maxima, labels, labelMaxima] = await Promise.all([
+      record.read<Float32Array>(`maxima ${panel}`),
+      record.read<Int32Array>(`labels ${panel}`),
+      record.read<Float32Array>(`labelMaxima ${panel}`),
+    ]);
+    const own = { maxima, labels, labelMaxima };
+    for (let y = top, from = 0; from < maxima.length; y++, from += width)
+      addRow(whole, y * whole.width + left, own, from, width, ids);
+  }
+}
+
+type Pixels = Pick<Projection, "maxima" | "labels" | "labelMaxima">;
+
+function addRow(
+  { maxima, labels, labelMaxima }: Pixels,
+  to: number,
+  own: Pixels,
+  from: number,
+  width: number,
+  ids: Int32Array,
+): void {
+  for (let x = 0; x < width; x++) {
+    const pixel = to + x;
+    const id = ids[own.labels[from + x]];
+    const brightness = own.labelMaxima[from + x];
+    maxima[pixel] = Math.max(maxima[pixel], own.maxima[from + x]);
+    const isBrighter = brightness > labelMaxima[pixel] || (brightness === labelMaxima[pixel] && id < labels[pixel]);
+    if (id === 0 || !isBrighter) continue;
+    labels[pixel] = id;
+    labelMaxima[pixel] = brightness;
   }
 }

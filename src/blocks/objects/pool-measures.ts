@@ -83,37 +83,42 @@ function addCells(target: Float64Array, row: number, source: Float64Array, piece
   for (let column = 0; column < width; column++) target[width * row + column] += source[width * piece + column];
 }
 
+/** It must come before the piece's counts and sums are added. */
+function poolSpreads(total: Measures, row: number, pieces: Measures, piece: number): void {
+  const isFirst = total.counts[row] === 0;
+  const both: Row[] = [
+    [total, row],
+    [pieces, piece],
+  ];
+  if (pieces.deviations.length > 0) total.deviations[row] = isFirst ? pieces.deviations[piece] : pooledDeviation(both);
+  if (pieces.scatters.length > 0) {
+    const own = pieces.scatters.subarray(PAIRS.length * piece, PAIRS.length * (piece + 1));
+    total.scatters.set(isFirst ? own : pooledScatters(both), PAIRS.length * row);
+  }
+}
+
+/** Likewise. */
+function poolRanges({ counts, boxes, extremes }: Measures, row: number, pieces: Measures, piece: number): void {
+  for (let cell = 0; cell < 6 && boxes.length > 0; cell++)
+    boxes[6 * row + cell] = Math.max(boxes[6 * row + cell], pieces.boxes[6 * piece + cell]);
+  if (extremes.length === 0) return;
+  const isFirst = counts[row] === 0;
+  extremes[2 * row] = Math.min(isFirst ? Infinity : extremes[2 * row], pieces.extremes[2 * piece]);
+  extremes[2 * row + 1] = Math.max(isFirst ? -Infinity : extremes[2 * row + 1], pieces.extremes[2 * piece + 1]);
+}
+
 /** Adds a block's pieces, which it changes, to the `rows` of their objects. A piece without voxels has the row -1. */
 export function poolBlock(total: Measures, pieces: Measures, rows: Int32Array, core: Box, whole: Shape): void {
   moveToVolume(pieces, core, whole);
-  const additive = (["counts", "coordinateSums", "moments", "exits"] as const).map((name) => ({
-    target: total[name],
-    source: pieces[name],
-    width: pieces[name].length / rows.length,
-  }));
+  const hasSpreads = pieces.deviations.length > 0 || pieces.scatters.length > 0;
+  const additive = (["counts", "coordinateSums", "moments", "exits"] as const)
+    .map((name) => ({ target: total[name], source: pieces[name], width: pieces[name].length / rows.length }))
+    .filter(({ width }) => width > 0);
   for (let piece = 0; piece < rows.length; piece++) {
     const row = rows[piece];
     if (row < 0) continue;
-    const isFirst = total.counts[row] === 0;
-    for (let cell = 0; cell < 6 && pieces.boxes.length > 0; cell++)
-      total.boxes[6 * row + cell] = Math.max(total.boxes[6 * row + cell], pieces.boxes[6 * piece + cell]);
-    if (pieces.extremes.length > 0) {
-      total.extremes[2 * row] = Math.min(isFirst ? Infinity : total.extremes[2 * row], pieces.extremes[2 * piece]);
-      total.extremes[2 * row + 1] = Math.max(
-        isFirst ? -Infinity : total.extremes[2 * row + 1],
-        pieces.extremes[2 * piece + 1],
-      );
-    }
-    const both = (): Row[] => [
-      [total, row],
-      [pieces, piece],
-    ];
-    if (pieces.deviations.length > 0)
-      total.deviations[row] = isFirst ? pieces.deviations[piece] : pooledDeviation(both());
-    if (pieces.scatters.length > 0) {
-      const own = pieces.scatters.subarray(PAIRS.length * piece, PAIRS.length * (piece + 1));
-      total.scatters.set(isFirst ? own : pooledScatters(both()), PAIRS.length * row);
-    }
+    poolRanges(total, row, pieces, piece);
+    if (hasSpreads) poolSpreads(total, row, pieces, piece);
     if (pieces.sums.length > 0) (total.sums as Float64Array)[row] += (pieces.sums as Float64Array)[piece];
     for (const { target, source, width } of additive) addCells(target, row, source, piece, width);
   }

@@ -3,6 +3,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import { boxRadius, findCandidates } from "../../image/peaks/candidates.js";
 import { type PeakSearch, peaksAmong } from "../../image/peaks/find-peaks.js";
 import type { Shape } from "../../shape.js";
+import { placeTest } from "../boxes.js";
 import type { Frame } from "./frame.js";
 
 export interface SortedPeaks {
@@ -58,12 +59,11 @@ export async function sortPeaks(volume: NDArray, search: PeakSearch, frame: Fram
   using ranked = await peaksAmong(found, volume, search);
   const peaks = await ranked.read();
   const radii = rivalry(search);
-  const isDoubtful = Uint8Array.from(candidates, (place) =>
-    Number(frame.isNearCut(pointOf(place, frame.shape), radii)),
-  );
+  const isInside = placeTest(frame.interior(radii), frame.shape);
+  const isDoubtful = new Uint8Array(candidates.length);
+  for (let own = 0; own < candidates.length; own++) isDoubtful[own] = Number(!isInside(candidates[own]));
   if (peaks.length < candidates.length) spreadDoubt(candidates, isDoubtful, frame.shape, radii);
-  return {
-    sure: peaks.filter((place) => !isDoubtful[firstFrom(candidates, place)]),
-    doubtful: candidates.filter((_, candidate) => isDoubtful[candidate]),
-  };
+  const doubtful = candidates.filter((_, candidate) => isDoubtful[candidate]);
+  const inDoubt = new Set(doubtful);
+  return { sure: peaks.filter((place) => !inDoubt.has(place)), doubtful };
 }

@@ -6,8 +6,8 @@ import type { In, Int, Out } from "../../compiler/language.js";
 import { OutOfMemoryError } from "../../errors.js";
 import { asVolume, unravel } from "../../image/volume.js";
 import type { Box } from "../../io/boxes.js";
-import { coordinatesOf, describeShape, padTo3D, sizeOf } from "../../shape.js";
-import { contains, grown, placesInVolume } from "../boxes.js";
+import { describeShape, padTo3D, sizeOf } from "../../shape.js";
+import { grown, placesInVolume, placeTest } from "../boxes.js";
 import { Frame } from "../objects/frame.js";
 import { rivalry, sortPeaks } from "../objects/sure-peaks.js";
 import { mostVoxels } from "../plan/memory.js";
@@ -66,11 +66,10 @@ export async function peaksOfBlock(context: StepContext, step: StepOf<"peaks">, 
       const admit = (places: NDArray<"int32">): NDArray<"bool"> => flagsWithinBorder(places, frame, step.border);
       const search = { ...step, pNorm: step.pNorm ?? Infinity, border: [0, 0, 0], numPeaks: Infinity, admit };
       const { sure, doubtful } = await sortPeaks(volume, search, frame);
-      const isInCore = (place: number): boolean =>
-        contains(
-          core,
-          coordinatesOf(place, box.shape).map((at, axis) => at + box.start[axis]),
-        );
+      const isInCore = placeTest(
+        { ...core, start: core.start.map((first, axis) => first - box.start[axis]) },
+        box.shape,
+      );
       if (!doubtful.some(isInCore)) {
         const own = sure.filter(isInCore);
         return { keys: placesInVolume(own, box, grid.shape), heights: await gather(volume, scope.array(own)).read() };
