@@ -4,7 +4,7 @@ import { type Folder, withinPart } from "../folder.js";
 import { damaged, FormatError, quote } from "../format-error.js";
 import { type Directory, MAX_TEXT_BYTES, readDirectories } from "./directory.js";
 import { type OmeImage, parseOme, type Run } from "./ome-xml.js";
-import { scanElements } from "./xml.js";
+import { readElement, scanTags } from "./xml.js";
 
 /** Each file may repeat the description of all, so only its start is searched for the file's UUID. */
 const ID_SEARCH_BYTES = 2 ** 12;
@@ -32,8 +32,8 @@ async function readMetadataFile(source: ByteSource): Promise<string> {
 
 async function readOtherFile(source: ByteSource, name: string, expectedId: string | undefined): Promise<Directory[]> {
   const directories = await readDirectories(source, name);
-  const [root] = scanElements(await directories[0].text("ImageDescription", ID_SEARCH_BYTES));
-  const id = root?.attributes.get("UUID");
+  const [root] = scanTags(await directories[0].text("ImageDescription", ID_SEARCH_BYTES));
+  const id = root && readElement(root).attributes.get("UUID");
   if (id && expectedId && id !== expectedId) throw new FormatError("its UUID shows that it is of another image.");
   return directories;
 }
@@ -48,7 +48,8 @@ export async function findOmeFiles(own: Directory[], description: string, folder
   if (images.length === 0) throw damaged("its OME-XML describes no pixels");
 
   // A single file is often renamed, and may state no UUID of its own.
-  const named = new Set(images.flatMap(({ runs }) => runs.map(({ fileId, fileName }) => fileName ?? fileId)));
+  const named = new Set<string | undefined>();
+  for (const { runs } of images) for (const { fileId, fileName } of runs) named.add(fileName ?? fileId);
   function isOwn({ fileId, fileName }: Run): boolean {
     if (fileId === undefined && fileName === undefined) return metadataFile === undefined;
     return id !== undefined && fileId !== undefined ? fileId === id : named.size === 1;

@@ -11,12 +11,9 @@ import { type Page, readPage } from "./page.js";
 import { readAlikePages } from "./pages.js";
 import { withoutPreviews } from "./series.js";
 import { type ChosenSeries, stackAxes } from "./stack.js";
-import type { XmlElement } from "./xml.js";
+import { readElement, type XmlElement, type XmlTag } from "./xml.js";
 
-/** A TiffData element, and all pages of the file that it refers to. */
-type LocatedRun = [element: XmlElement, directories: Directory[]];
-
-const ALL_PAGES: XmlElement = { name: "TiffData", attributes: new Map(), text: "" };
+const ALL_PAGES: XmlTag = { name: "TiffData", rest: "" };
 
 function tooFew(needed: number, found: number, fileName = "it"): Error {
   return truncated(`its OME-XML declares ${needed} pages, but ${fileName} has ${found}`);
@@ -41,14 +38,15 @@ function outerAxes(pixels: XmlElement, first: Page): [string, number][] {
   });
 }
 
-/** The directory of each plane, in C order. */
-function assignDirectories(runs: LocatedRun[], outer: [string, number][]): Directory[] {
+/** The directory of each plane, in C order. `files` has for each run all pages of the file that it refers to. */
+function assignDirectories(runs: XmlTag[], files: Directory[][], outer: [string, number][]): Directory[] {
   const count = sizeOf(outer.map(([, length]) => length));
-  const available = [...new Set(runs.map(([, file]) => file))].reduce((sum, file) => sum + file.length, 0);
+  const available = [...new Set(files)].reduce((sum, file) => sum + file.length, 0);
   if (count > available) throw tooFew(count, available);
 
   const assigned = new Array<Directory | undefined>(count).fill(undefined);
-  for (const [run, directories] of runs) {
+  for (const [place, directories] of files.entries()) {
+    const run = readElement(runs[place]);
     let firstPlane = 0;
     for (const [axis, length] of outer) {
       const index = readInteger(run, `First${axis}`, 0);
@@ -94,16 +92,16 @@ export async function readOmeSeries(
   // Where each stage position has its own file, that is the image that was meant.
   const firstOwn = images.findIndex(({ runs }) => runs.some(isOwn));
   const chosen = checkChoice("series", options.series ?? Math.max(firstOwn, 0), images.length);
-  const { pixels, runs } = images[chosen];
-  const located: LocatedRun[] = runs.length === 0 ? [[ALL_PAGES, own]] : [];
-  for (const run of runs) located.push([run.element, await directoriesOf(run)]);
+  const [pixels, stated] = [readElement(images[chosen].pixels), images[chosen].runs];
+  const [runs, files] = stated.length === 0 ? [[ALL_PAGES], [own]] : [stated, []];
+  for (const run of stated) files.push(await directoriesOf(run));
 
-  const [[firstRun, firstFile]] = located;
-  const firstIndex = readInteger(firstRun, "IFD", 0);
+  const [firstFile] = files;
+  const firstIndex = readInteger(readElement(runs[0]), "IFD", 0);
   if (firstIndex >= firstFile.length) throw tooFew(firstIndex + 1, firstFile.length, firstFile[0].fileName);
   const first = await readPage(firstFile[firstIndex]);
   const outer = outerAxes(pixels, first);
-  const directories = assignDirectories(located, outer);
+  const directories = assignDirectories(runs, files, outer);
   const notes = images.length > 1 ? noteOtherSeries(images.length, options) : await noteUnusedPages(own, directories);
   return {
     stack: {
@@ -112,7 +110,7 @@ export async function readOmeSeries(
       lengths: { Z: physicalSize(pixels, "Z"), Y: physicalSize(pixels, "Y"), X: physicalSize(pixels, "X") },
     },
     format: "OME-TIFF",
-    counts: { series: images.length, files: new Set(located.map(([, file]) => file)).size },
+    counts: { series: images.length, files: new Set(files).size },
     notes: notes.map((note) => (chosen > 0 ? `This file holds series ${chosen}. ${note}` : note)),
   };
 }

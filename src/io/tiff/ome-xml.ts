@@ -1,17 +1,16 @@
 // OME-XML, as far as it says which page of which file holds which plane.
 import { damaged, unsupported } from "../format-error.js";
-import { scanElements, type XmlElement } from "./xml.js";
+import { readElement, scanTags, type XmlElement, type XmlTag } from "./xml.js";
 
 /** A TiffData element: planes that lie in consecutive pages of one file. */
-export interface Run {
-  element: XmlElement;
+export interface Run extends XmlTag {
   /** Both are absent for the file that holds the XML. */
   fileId?: string;
   fileName?: string;
 }
 
 export interface OmeImage {
-  pixels: XmlElement;
+  pixels: XmlTag;
   runs: Run[];
 }
 
@@ -35,14 +34,15 @@ export function readInteger({ name, attributes }: XmlElement, key: string, fallb
 
 export function parseOme(xml: string): OmeDocument {
   const document: OmeDocument = { id: undefined, metadataFile: undefined, images: [] };
-  for (const element of scanElements(xml)) {
-    const { name, attributes, text } = element;
+  for (const tag of scanTags(xml)) {
+    const { name, rest } = tag;
     const runs = document.images.at(-1)?.runs;
-    if (name === "OME") document.id ??= attributes.get("UUID");
-    else if (name === "BinaryOnly") document.metadataFile = attributes.get("MetadataFile");
-    else if (name === "Pixels") document.images.push({ pixels: element, runs: [] });
-    else if (name === "TiffData") runs?.push({ element });
+    if (name === "OME") document.id ??= readElement(tag).attributes.get("UUID");
+    else if (name === "BinaryOnly") document.metadataFile = readElement(tag).attributes.get("MetadataFile");
+    else if (name === "Pixels") document.images.push({ pixels: tag, runs: [] });
+    else if (name === "TiffData") runs?.push({ name: "TiffData", rest, fileId: undefined, fileName: undefined });
     else if (name === "UUID" && runs?.length) {
+      const { attributes, text } = readElement(tag);
       Object.assign(runs[runs.length - 1], { fileId: text || undefined, fileName: attributes.get("FileName") });
     } else if (name.startsWith("ModuloAlong")) throw unsupported("OME-TIFF with extra axes (Modulo annotations)");
   }
