@@ -1,7 +1,8 @@
 /** What works on this machine, and why the rest does not. */
 import { arch, release, type } from "node:os";
 import { openDevice, surveyDevices } from "../array/open.js";
-import type { DeviceInfo, MissingDevice, VendorReport } from "../backends/contract.js";
+import type { DeviceInfo, MissingDevice } from "../backends/contract.js";
+import type { VendorReport } from "../backends/vendor-contract.js";
 import { type Device, type In, kernel, type Out } from "../index.js";
 import { CommandError, explainFailure } from "./failures.js";
 import { VERSION } from "./version.js";

@@ -19,7 +19,7 @@ function describeVersion(version: number): string {
 /** Finds the usable NVIDIA GPUs, or why there is none. It opens none of them. */
 export async function probeCuda(libraryPath?: string): Promise<Probe> {
   if (process.platform === "darwin")
-    return missing("macOS has no NVIDIA driver.", "Use the CPU, or a Linux or Windows machine.");
+    return missing("macOS has no NVIDIA driver.", 'Use "webgpu", which runs on its GPU, or the CPU.');
   let bindings: typeof import("./driver.js");
   try {
     bindings = await import("./driver.js");

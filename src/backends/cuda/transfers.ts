@@ -1,8 +1,8 @@
 import { OutOfMemoryError } from "../../errors.js";
 import { roundUp } from "../../shape.js";
 import { type Block, BlockPool } from "../gpu/block-pool.js";
+import { copyInBackground, preferHugePages } from "../host-memory.js";
 import { addressOf, STATUS, viewNative } from "./driver.js";
-import { copyInBackground, preferHugePages } from "./host-memory.js";
 import type { Stream } from "./stream.js";
 
 /** Long enough to hide a copy's set-up, and short enough to stay in the processor's cache on its way through. */

@@ -12,12 +12,11 @@ const aloud: Quietly = (call) => ({ result: call(), printed: "" });
  * never see. Where that cannot be arranged, the call is simply made.
  */
 export async function captureNativeErrors(): Promise<Quietly> {
-  const koffi = await import("koffi").catch(() => undefined);
-  if (!koffi) return aloud;
+  const library = await import("../c-library.js").catch(() => undefined);
+  if (!library) return aloud;
   const isWindows = process.platform === "win32";
-  const library = koffi.default.load(isWindows ? "ucrtbase.dll" : null);
   const bind = (name: string, ...parameters: string[]): ((...args: unknown[]) => number) =>
-    library.func(isWindows ? `_${name}` : name, "int", parameters);
+    library.fromCLibrary(isWindows ? `_${name}` : name, "int", parameters);
   const [dup, dup2, close] = [bind("dup", "int"), bind("dup2", "int", "int"), bind("close", "int")];
   // Node.js on Windows has a C runtime of its own, whose descriptors mean nothing to Dawn's.
   const open = isWindows

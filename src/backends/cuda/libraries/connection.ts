@@ -1,7 +1,7 @@
 import { itemSize } from "../../../dtype.js";
 import { DeviceError, describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../../../errors.js";
-import type { Elements } from "../../contract.js";
 import type { Block, BlockPool } from "../../gpu/block-pool.js";
+import type { Elements } from "../../vendor-contract.js";
 import type { Stream } from "../stream.js";
 import type { NativeArgument, NativeLibrary } from "./native.js";
 

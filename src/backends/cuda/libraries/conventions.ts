@@ -1,6 +1,6 @@
 /** The names and constants that cuBLAS and cuSOLVER share. */
 import { type DType, isComplex } from "../../../dtype.js";
-import type { Transposition } from "../../contract.js";
+import type { Transposition } from "../../vendor-contract.js";
 import type { Signatures } from "./native.js";
 
 const LETTERS: Partial<Record<DType, string>> = { float32: "S", float64: "D", complex64: "C", complex128: "Z" };

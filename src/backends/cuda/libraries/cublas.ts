@@ -1,6 +1,6 @@
 /** cuBLAS is column-major, so it sees each of our matrices transposed, and is asked for the transposed result. */
 import { type DType, partType } from "../../../dtype.js";
-import type { BlasRoutines, Elements, Factor, Gemm, Trsm } from "../../contract.js";
+import type { BlasRoutines, Elements, Factor, Gemm, Trsm } from "../../vendor-contract.js";
 import { ALLOC_FAILED, addressOf, type Connection, type Vendor } from "./connection.js";
 import { FILL_MODE, forEveryType, operationCode, typedName } from "./conventions.js";
 import { HOST, INT, LONG, POINTER, SIZE } from "./native.js";

@@ -1,5 +1,5 @@
 import { type DType, isComplex } from "../../../dtype.js";
-import type { FftRoutines, Transform } from "../../contract.js";
+import type { FftRoutines, Transform } from "../../vendor-contract.js";
 import { ALLOC_FAILED, addressOf, type Connection, type Vendor } from "./connection.js";
 import { HOST, INT, LONG, POINTER } from "./native.js";
 

@@ -1,5 +1,5 @@
 import { type DType, itemSize } from "../../../dtype.js";
-import type { SolverRoutines } from "../../contract.js";
+import type { SolverRoutines } from "../../vendor-contract.js";
 import { ALLOC_FAILED, addressOf, type Connection, type Vendor } from "./connection.js";
 import { FILL_MODE, forEveryType, typedName } from "./conventions.js";
 import { HOST, INT, POINTER, type Signatures } from "./native.js";

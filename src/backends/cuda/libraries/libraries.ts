@@ -1,4 +1,5 @@
 import { OutOfMemoryError } from "../../../errors.js";
+import type { BlockPool } from "../../gpu/block-pool.js";
 import type {
   BlasRoutines,
   FftRoutines,
@@ -6,8 +7,7 @@ import type {
   SolverRoutines,
   VendorLibraries,
   VendorReport,
-} from "../../contract.js";
-import type { BlockPool } from "../../gpu/block-pool.js";
+} from "../../vendor-contract.js";
 import type { Stream } from "../stream.js";
 import { Connection, ROOM_TO_START_BYTES, type Vendor } from "./connection.js";
 import { CUBLAS } from "./cublas.js";

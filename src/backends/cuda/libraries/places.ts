@@ -1,6 +1,6 @@
 /** The folders in which installers, conda and pip leave NVIDIA's libraries. */
 import { dirname, isAbsolute, join } from "node:path";
-import type { VendorReport } from "../../contract.js";
+import type { VendorReport } from "../../vendor-contract.js";
 import { isFolder, linesOf, realPathOf, under } from "./folders.js";
 
 export interface System {

@@ -1,6 +1,6 @@
 /** Which files might be a library, and what each needs loaded before it. Nothing is loaded here. */
 import { basename, dirname, join, sep } from "node:path";
-import type { SkippedFile } from "../../contract.js";
+import type { SkippedFile } from "../../vendor-contract.js";
 import { isSmallFileWith, namesIn, realPathOf, under } from "./folders.js";
 
 export type LibraryName = "cublas" | "cusolver" | "cufft";

@@ -1,16 +1,11 @@
 /** What the system's C library does for large arrays and JavaScript cannot. */
-import koffi from "koffi";
+import { type CFunction, fromCLibrary } from "./c-library.js";
 
 const MADV_HUGEPAGE = 14;
 const HUGE_PAGE_BYTES = 2 ** 21;
 
-type Native = ReturnType<ReturnType<typeof koffi.load>["func"]>;
-let madvise: Native | undefined;
-let memcpy: Native | undefined;
-
-function fromCLibrary(name: string, result: string, parameters: string[]): Native {
-  return koffi.load(process.platform === "win32" ? "msvcrt.dll" : null).func(name, result, parameters);
-}
+let madvise: CFunction | undefined;
+let memcpy: CFunction | undefined;
 
 /**
  * Asks Linux to back untouched memory with large pages, as NumPy does. Faulting in small ones takes longer than a
