@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { V8_FLAGS } from "../test/support/v8-flags.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const words = process.argv.slice(2);
@@ -23,7 +24,7 @@ const takesSlow = process.env.VOXKILN_TEST_ALL || filters.length > 0;
 const files = matching.filter((path) => takesSlow || !path.endsWith(".slow.test.js"));
 
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${Math.min(availableParallelism(), 8)}`];
-const { status } = spawnSync(process.execPath, [...flags, ...files], { cwd: root, stdio: "inherit" });
+const { status } = spawnSync(process.execPath, [...V8_FLAGS, ...flags, ...files], { cwd: root, stdio: "inherit" });
 for (const path of matching.filter((path) => !files.includes(path))) {
   console.log(`Skipped ${path}: slow; \`npm test -- --all\` runs it`);
 }

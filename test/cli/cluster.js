@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { MAIN, sandbox } from "./support.js";
+import { V8_FLAGS } from "../support/v8-flags.js";
 
 export const HOST = "127.0.0.1";
 /** It has characters that an address must escape. */
@@ -100,7 +101,7 @@ export async function cluster(t) {
   const start = (command, { fault, env } = {}) => {
     const preload = fault ? ["--import", new URL(`faults.js?${fault}`, import.meta.url).href] : [];
     const variables = { VOXKILN_DEVICE: "cpu", VOXKILN_QUEUE: addressOf(port), ...env };
-    return watch(process.execPath, [...preload, MAIN, ...command.split(" ")], variables);
+    return watch(process.execPath, [...V8_FLAGS, ...preload, MAIN, ...command.split(" ")], variables);
   };
   let redis;
   /** It saves nothing, so a restart loses all jobs. */

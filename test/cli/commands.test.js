@@ -11,9 +11,10 @@ import { MAIN, RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
 test("each command has help with an example, and there is a version", (t) => {
   const box = sandbox(t);
+  const overview = box.succeeds("--help");
   for (const command of ["spots", "info", "convert", "demo", "doctor", "worker"]) {
     assert.match(box.succeeds(`${command} --help`), new RegExp(`Examples:\n  voxkiln ${command}`));
-    assert.match(box.succeeds("--help"), new RegExp(`\n  ${command} `));
+    assert.match(overview, new RegExp(`\n  ${command} `));
   }
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url)));
   assert.equal(box.succeeds("--version"), `${version}\n`);

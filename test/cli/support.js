@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
 import { spotsInNoise } from "../support/generators.js";
 import { temporaryFolder } from "../support/temporary-folder.js";
+import { V8_FLAGS } from "../support/v8-flags.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const RESULT_FILES = ["labels.tif", "objects.csv", "preview.png", "run.json"];
@@ -35,7 +36,7 @@ export function sandbox(t) {
     const preload = fault ? ["--import", new URL(`faults.js?${fault}`, import.meta.url).href] : [];
     const words = Array.isArray(command) ? command : command.split(" ");
     const options = { cwd: folder, encoding: "utf8", env: { ...process.env, VOXKILN_DEVICE: "cpu", ...env } };
-    return spawnSync(process.execPath, [...preload, script, ...words], options);
+    return spawnSync(process.execPath, [...V8_FLAGS, ...preload, script, ...words], options);
   };
 
   return {

@@ -43,8 +43,10 @@ export const hostVectors = Object.fromEntries(
   Object.entries(vectors).map(([name, source]) => [name, (...args) => source(hostVectors, ...args)]),
 );
 
+const BUILT_IN = { ...INTRINSICS, ...hostVectors };
+
 function threadOf(place, { constants, helpers = {} }) {
-  const k = { ...INTRINSICS, ...hostVectors, ...constants, ...place };
+  const k = Object.assign(Object.create(BUILT_IN), constants, place);
   for (const [name, helper] of Object.entries(helpers)) k[name] = (...args) => helper(k, ...args);
   return k;
 }

@@ -2,7 +2,7 @@
 import { uniformNoise } from "./generators.js";
 import { fromPoints, mapped } from "./host-arrays.js";
 
-const distance = (a, b) => Math.hypot(...a.map((at, axis) => at - b[axis]));
+const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
 
 /**
  * `count` balls of radius 6 to 10. Each is laid against an earlier one, as near to the middle as its tries allow, and

@@ -20,8 +20,14 @@ export const PART_TYPES = { complex64: "float32", complex128: "float64" };
 
 export function fromIndices(shape, dtype, valueAt) {
   const data = new TYPED_ARRAYS[dtype](sizeOf(shape));
-  const convert = dtype.endsWith("int64") ? BigInt : Number;
-  for (let index = 0; index < data.length; index++) data[index] = convert(valueAt(index));
+  if (dtype.endsWith("int64")) return { data: data.map((_, index) => BigInt(valueAt(index))), shape, dtype };
+  // V8 is slow at a store that meets many types of array, so the values pass through pieces of one type.
+  const piece = new Float64Array(Math.min(data.length, 4096));
+  for (let start = 0; start < data.length; start += piece.length) {
+    const count = Math.min(piece.length, data.length - start);
+    for (let at = 0; at < count; at++) piece[at] = Number(valueAt(start + at));
+    data.set(piece.subarray(0, count), start);
+  }
   return { data, shape, dtype };
 }
 

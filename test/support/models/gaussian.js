@@ -1,6 +1,6 @@
 // SciPy's gaussian_filter, in float64, written to be read rather than to be fast.
 import { perAxis, sizeOf } from "../grid.js";
-import { fromIndices, mapped } from "../host-arrays.js";
+import { mapped } from "../host-arrays.js";
 import { sum } from "../reductions.js";
 
 const modulo = (at, period) => ((at % period) + period) % period;
@@ -21,15 +21,17 @@ export function correlateAxis({ data, shape }, { axis, weights, mode, cval }) {
   const stride = sizeOf(shape.slice(axis + 1));
   const radius = weights.length >> 1;
   const sources = Array.from({ length: length + 2 * radius }, (_, at) => BORDERS[mode](at - radius, length));
-  return fromIndices(shape, "float64", (index) => {
+  const sums = new Float64Array(data.length);
+  for (let index = 0; index < sums.length; index++) {
     const at = Math.floor(index / stride) % length;
     let weighted = 0;
     for (let tap = 0; tap < weights.length; tap++) {
       const source = sources[at + tap];
       weighted += weights[tap] * (source === undefined ? cval : data[index + (source - at) * stride]);
     }
-    return weighted;
-  });
+    sums[index] = weighted;
+  }
+  return { data: sums, shape, dtype: "float64" };
 }
 
 function gaussianWeights(sigma, truncate) {
