@@ -146,7 +146,7 @@ onEveryDevice("reductions", (test) => {
     await forAll({ ...drawn, outKind: viewKinds, seed: seeds }, check, runsOn(device, 60));
   });
 
-  test("sum 10^8 float32 values to 1e-6", { large: true }, async (device) => {
+  test("sum 10^8 float32 values to 1e-6", { large: true, slow: true }, async (device) => {
     const size = 10 ** 8;
     const assertAll = async (array, expected) => {
       for (const value of await array.read()) assertNear(value, expected, 1e-6 * expected);

@@ -77,7 +77,7 @@ onEveryDevice("sort", (test) => {
     });
   }
 
-  test("sorts enough keys for several tiles per group", { large: true }, async (device) => {
+  test("sorts enough keys for several tiles per group", { large: true, slow: true }, async (device) => {
     const host = scrambled([7_000_001], "float32", 2 ** 24);
     const array = device.array(host);
     const expected = host.data.toSorted();

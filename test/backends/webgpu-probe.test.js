@@ -4,6 +4,7 @@ import { openDevice } from "voxkiln";
 import { runAlone } from "../array/support.js";
 import { sandbox } from "../cli/support.js";
 import { isSoftwareAdapter } from "../support/devices.js";
+import { SLOW } from "../support/tiers.js";
 import { adapterInfo, NEEDS_ADAPTER } from "./webgpu-support.js";
 
 test("an adapter states its limit, and opens by name", NEEDS_ADAPTER, async () => {
@@ -43,7 +44,7 @@ for (const ending of ["opening", "reading", "launching"]) {
   });
 }
 
-test("without the webgpu package the rest works, and doctor gives the cure", (t) => {
+test("without the webgpu package the rest works, and doctor gives the cure", SLOW, (t) => {
   const box = sandbox(t);
   const options = { fault: "noWebGpuPackage", env: { VOXKILN_DEVICE: "" } };
   assert.match(box.succeeds("demo", options), /found 40 of 40/);

@@ -42,7 +42,7 @@ onEveryDevice("any blocks give what the whole volume gives", (test) => {
     assert.ok(total > 0);
   });
 
-  test("spots with chosen parameters, and by shape", { once: true }, async (device) => {
+  test("spots with chosen parameters, and by shape", { once: true, slow: true }, async (device) => {
     const options = someOptions({ diameter: fc.constantFrom(5, 9), split: fc.constantFrom("shape", "intensity") });
     await forAllCuts(device, { textures, options }, 6, async ({ shape, seed, where, textures, options }) => {
       await assertSameJob(SPOTS, blobs(shape, seed, textures), options, where);
@@ -72,7 +72,7 @@ onEveryDevice("any blocks give what the whole volume gives", (test) => {
     );
   });
 
-  test("particles in an image much wider than the halo", { large: true }, async (device) => {
+  test("particles in an image much wider than the halo", { large: true, slow: true }, async (device) => {
     for (const [seed, threshold] of [560, 480, 650].entries()) {
       const count = await assertSameJob(
         PARTICLES,

@@ -7,7 +7,8 @@ import { filesOf, folderWith } from "../io/folders.js";
 import { assertArraysClose, assertArraysEqual } from "../support/assertions.js";
 import { smoothNoise } from "../support/generators.js";
 import { fromPoints } from "../support/host-arrays.js";
-import { RESULT_FILES, sandbox, UNIX_ONLY, withoutProgress } from "./support.js";
+import { SLOW } from "../support/tiers.js";
+import { RESULT_FILES, SLOW_ON_UNIX, sandbox, UNIX_ONLY, withoutProgress } from "./support.js";
 
 const RUN = "out/unfinished.voxkiln";
 const SPOTS = "spots in.tif --sigma 1 --threshold 600";
@@ -52,7 +53,7 @@ test("spots in blocks writes the files of a run in memory", async (t) => {
   assert.deepEqual(blocks.uncertain, { labels: [], boxes: [] });
 });
 
-test("particles in blocks has the same surfaces", async (t) => {
+test("particles in blocks has the same surfaces", SLOW, async (t) => {
   const { succeeds, json, path, assertSameFiles } = await withInput(t);
   const command = "particles in.tif --threshold 680 --no-split --surface-points --mesh";
   succeeds(`${command} -o whole`);
@@ -107,7 +108,7 @@ test("a run that is stopped resumes with the blocks that it kept", UNIX_ONLY, as
   assertSameFiles(["labels.tif", "objects.csv"]);
 });
 
-test("an unfinished run is not mixed with another", UNIX_ONLY, async (t) => {
+test("an unfinished run is not mixed with another", SLOW_ON_UNIX, async (t) => {
   const { succeeds, fails, run, save, assertSameFiles } = await withInput(t);
   run(IN_BLOCKS, { fault: "killAtBlock" });
   fails(`${IN_BLOCKS} --min-distance 2`, 1, /unfinished run with other parameters.*--force/);
@@ -119,7 +120,7 @@ test("an unfinished run is not mixed with another", UNIX_ONLY, async (t) => {
   assertSameFiles(["labels.tif", "objects.csv"]);
 });
 
-test("several images resume at the one that was stopped", UNIX_ONLY, async (t) => {
+test("several images resume at the one that was stopped", SLOW_ON_UNIX, async (t) => {
   const { succeeds, fails, run, save, path, list, assertSameFiles } = await withInput(t);
   await save("small.tif", blobs(2, [4, 20, 20]));
   const command = IN_BLOCKS.replace("in.tif", "small.tif in.tif");
@@ -135,7 +136,7 @@ test("several images resume at the one that was stopped", UNIX_ONLY, async (t) =
   assertSameFiles(["objects.csv", "in/labels.tif"]);
 });
 
-test("a result or a log within the input's folder is no change of the input", UNIX_ONLY, async (t) => {
+test("a result or a log within the input's folder is no change of the input", SLOW_ON_UNIX, async (t) => {
   const { run, fails, save, path } = sandbox(t);
   const slice = (seed) => smoothNoise([200, 200], { seed, dtype: "uint16", low: 0, high: 1000 });
   mkdirSync(path("slices"));
@@ -154,7 +155,7 @@ test("a result or a log within the input's folder is no change of the input", UN
   fails(commandFor("in.zarr"), 1, /another input/);
 });
 
-test("a change in another file of an OME-TIFF is a change of the input", UNIX_ONLY, (t) => {
+test("a change in another file of an OME-TIFF is a change of the input", SLOW_ON_UNIX, (t) => {
   const { run, fails } = sandbox(t);
   const files = filesOf("ome-tiff");
   const folder = folderWith(t, files);
@@ -165,7 +166,7 @@ test("a change in another file of an OME-TIFF is a change of the input", UNIX_ON
   fails(command, 1, /another input/);
 });
 
-test("a corrupt chunk is named, and the blocks before it are kept", async (t) => {
+test("a corrupt chunk is named, and the blocks before it are kept", SLOW, async (t) => {
   const { run, path, list, keptBlocks, assertUnfinished } = await withInput(t);
   await writeImage(path("in.ome.zarr"), smoothNoise([4, 200, 1200], { seed: 1, dtype: "uint16", low: 0, high: 1000 }));
   const chunk = list("in.ome.zarr").findLast((name) => name.startsWith("0/c/"));
@@ -177,7 +178,7 @@ test("a corrupt chunk is named, and the blocks before it are kept", async (t) =>
   assertUnfinished();
 });
 
-test("objects that no halo holds are named", async (t) => {
+test("objects that no halo holds are named", SLOW, async (t) => {
   const { run, save, json } = sandbox(t);
   await save(
     "ridge.tif",
@@ -190,7 +191,7 @@ test("objects that no halo holds are named", async (t) => {
   assert.equal(blocks.uncertain.labels.length, count);
 });
 
-test("NaN voxels get their warning in blocks too", async (t) => {
+test("NaN voxels get their warning in blocks too", SLOW, async (t) => {
   const { run, save, json } = sandbox(t);
   const image = smoothNoise([200, 200], { seed: 1, dtype: "float32", low: 0, high: 1000 });
   for (const isWarned of [false, true]) {

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { listDevices } from "voxkiln";
 import { runTestKernel } from "../../dist/cli/diagnosis.js";
 import { onEveryDevice } from "../support/devices.js";
+import { SLOW } from "../support/tiers.js";
 import { MAIN, RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
 test("each command has help with an example, and there is a version", (t) => {
@@ -22,7 +23,7 @@ test("each command has help with an example, and there is a version", (t) => {
   assert.match(readFileSync(MAIN, "utf8"), /^#!\/usr\/bin\/env node/);
 });
 
-test("a closed standard output does not stop the work", async (t) => {
+test("a closed standard output does not stop the work", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots());
   const words = [MAIN, "spots", "a.tif", "a.tif", "-o", "out", "--device", "cpu"];
@@ -40,7 +41,7 @@ test("npm start runs the demo, which writes nothing", (t) => {
   assert.deepEqual(box.list(), []);
 });
 
-test("demo -o writes its data, and the results that spots and denoise give for it", (t) => {
+test("demo -o writes its data, and the results that spots and denoise give for it", SLOW, (t) => {
   const box = sandbox(t);
   const { expected, found, spurious, isCorrect, device, cloud } = JSON.parse(box.succeeds("demo -o out --json"));
   assert.deepEqual([expected, found, spurious, isCorrect, device.id], [40, 40, 0, true, "cpu"]);
@@ -54,7 +55,7 @@ test("demo -o writes its data, and the results that spots and denoise give for i
   box.succeeds("demo -o out --force");
 });
 
-test("demo fails on a wrong result", (t) => {
+test("demo fails on a wrong result", SLOW, (t) => {
   const { status, stdout, stderr } = sandbox(t).run("demo", { fault: "blankUploads" });
   assert.equal(status, 1);
   assert.match(stdout, /found 0 of 40/);

@@ -6,6 +6,7 @@ import { readPoints, writePoints } from "voxkiln/io";
 import { assertAllWithin, CASES, generated } from "../points/support.js";
 import { assertNear } from "../support/assertions.js";
 import { reasonToSkip } from "../support/devices.js";
+import { SLOW } from "../support/tiers.js";
 import { sandbox, withoutProgress } from "./support.js";
 
 const [SHEET, MAP] = ["a noisy sheet", "map coordinates"].map((wanted) => CASES.find(({ name }) => name === wanted));
@@ -51,7 +52,7 @@ for (const device of ["cpu", "cuda", "webgpu"]) {
   });
 }
 
-test("denoise does not round a small LAS scan back to where it was", async (t) => {
+test("denoise does not round a small LAS scan back to where it was", SLOW, async (t) => {
   const box = sandbox(t);
   const positions = generated(900, ([x, y, z]) => [0.03 * x, 0.03 * y, 0.0006 * z]).data;
   await writePoints(box.path("in.las"), { positions, header: { las: { scale: [0.001, 0.001, 0.001] } } });
@@ -83,7 +84,7 @@ test("denoise warns of a radius that takes in everything", async (t) => {
   assert.match(stderr, /^voxkiln: warning: a radius of 500 .* try 4,/m);
 });
 
-test("denoise draws a rough surface beside a smoother one, and survives having nothing to draw", async (t) => {
+test("denoise draws a rough surface beside a smoother one, and survives having nothing to draw", SLOW, async (t) => {
   const box = sandbox(t);
   await writePoints(box.path("in.ply"), { positions: generated(20_000, ([x, y, z]) => [x, y, 0.004 * z]).data });
   box.succeeds("denoise in.ply -o out.ply --radius 0.03 --preview out.png");

@@ -6,6 +6,7 @@ import { readImage } from "voxkiln/io";
 import { assertNear } from "../support/assertions.js";
 import { packBalls, scanOf } from "../support/ball-pack.js";
 import { filled, fromPoints } from "../support/host-arrays.js";
+import { SLOW } from "../support/tiers.js";
 import { RESULT_FILES, sandbox } from "./support.js";
 
 /** The rows of a binary PLY file's vertices, whose properties all have four bytes. */
@@ -97,7 +98,7 @@ test("measures a label image under its own ids, in 2D too", async (t) => {
   assert.equal(verticesOf(box.path("out/surface-points.ply")).filter(({ label }) => label === 185_284_129).length, 12);
 });
 
-test("records whether it filled the pore between discs, and obeys --fill and --no-fill", async (t) => {
+test("records whether it filled the pore between discs, and obeys --fill and --no-fill", SLOW, async (t) => {
   const box = sandbox(t);
   const centres = [12, 31, 50].flatMap((y) => [12, 31, 50].map((x) => [y, x]));
   await box.save(
@@ -117,7 +118,7 @@ test("records whether it filled the pore between discs, and obeys --fill and --n
   box.fails("particles discs.npy --labels --fill -o other", 2, /cannot be used with/);
 });
 
-test("an image without particles gives empty files", async (t) => {
+test("an image without particles gives empty files", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("flat.tif", filled([4, 5, 6], "uint8", 3));
   assert.match(box.succeeds("particles flat.tif -o out --surface-points --mesh"), /0 objects/);

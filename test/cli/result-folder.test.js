@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { RESULT_FILES, sandbox, twoSpots, UNIX_ONLY } from "./support.js";
+import { SLOW } from "../support/tiers.js";
+import { RESULT_FILES, SLOW_ON_UNIX, sandbox, twoSpots, UNIX_ONLY } from "./support.js";
 
 /** A stack, and a folder with an earlier result and a note. */
 async function withEarlierResult(t) {
@@ -56,7 +57,7 @@ test("an input is never replaced, under any name", UNIX_ONLY, async (t) => {
   assert.deepEqual(readFileSync(box.path("out/labels.tif")), before);
 });
 
-test("--force replaces a link rather than the file that it leads to", UNIX_ONLY, async (t) => {
+test("--force replaces a link rather than the file that it leads to", SLOW_ON_UNIX, async (t) => {
   const box = await withEarlierResult(t);
   mkdirSync(box.path("other"));
   symlinkSync("../out/notes.txt", box.path("other/run.json"));
@@ -64,11 +65,11 @@ test("--force replaces a link rather than the file that it leads to", UNIX_ONLY,
   assert.deepEqual([box.text("out/notes.txt"), box.json("other/run.json").count], ["earlier", 2]);
 });
 
-for (const [fault, pattern] of [
+for (const [fault, pattern, options = {}] of [
   ["fullDisk", /cannot write to .*out \(-o\): the disk is full/],
-  ["lockedFile", /permission is denied/],
+  ["lockedFile", /permission is denied/, SLOW],
 ]) {
-  test(`a failure halfway leaves all as it was: ${fault}`, async (t) => {
+  test(`a failure halfway leaves all as it was: ${fault}`, options, async (t) => {
     const box = await withEarlierResult(t);
     box.fails("spots a.tif -o new/out", 1, pattern, { fault });
     box.fails("spots a.tif -o out --force", 1, pattern, { fault });
@@ -76,12 +77,12 @@ for (const [fault, pattern] of [
   });
 }
 
-for (const [fault, signal] of [
+for (const [fault, signal, options = UNIX_ONLY] of [
   ["interruptComputing", "SIGINT"],
   ["interruptWriting", "SIGINT"],
-  ["terminateWriting", "SIGTERM"],
+  ["terminateWriting", "SIGTERM", SLOW_ON_UNIX],
 ]) {
-  test(`a signal leaves all as it was: ${fault}`, UNIX_ONLY, async (t) => {
+  test(`a signal leaves all as it was: ${fault}`, options, async (t) => {
     const box = await withEarlierResult(t);
     const before = box.list();
     for (const output of ["new/out", "out"]) {

@@ -12,10 +12,12 @@ import { InputOpener } from "../../dist/cli/read-input.js";
 import { ResultFolder } from "../../dist/cli/result-folder.js";
 import { assertSpacing, checksum } from "../io/support.js";
 import { assertNear } from "../support/assertions.js";
+import { isSoftwareAdapter } from "../support/devices.js";
 import { fromPoints, mapped } from "../support/host-arrays.js";
 import { PYTHON, withoutPython } from "../support/python.js";
 import { sum } from "../support/reductions.js";
 import { NO_SAMPLE_DATA, sampleVolume } from "../support/sample-data.js";
+import { SLOW } from "../support/tiers.js";
 import { RESULT_FILES, sandbox, twoSpots, withoutProgress } from "./support.js";
 
 const COLUMNS = (
@@ -80,7 +82,7 @@ test("writes labels, a table, a preview and a record that agree", async (t) => {
   );
 });
 
-test("says what it chose, in flags that repeat the run", async (t) => {
+test("says what it chose, in flags that repeat the run", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", { ...twoSpots(), spacing: [2, 0.5, 0.5], unit: "µm" });
   const printed = box.succeeds("spots a.tif -o first");
@@ -114,13 +116,13 @@ test("--channel counts from 0, and a flat channel has no objects", async (t) => 
   assert.match(box.succeeds("spots two.tif -o second --channel 1"), / 2 objects/);
 });
 
-test("ignores other axes of length 1", async (t) => {
+test("ignores other axes of length 1", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("padded.npy", { ...twoSpots(), shape: [1, 1, 16, 24, 40] });
   assert.deepEqual(JSON.parse(box.succeeds("spots padded.npy -o out --json")).input.shape, [16, 24, 40]);
 });
 
-test("70,000 objects give 32-bit labels", async (t) => {
+test("70,000 objects give 32-bit labels", SLOW, async (t) => {
   const box = sandbox(t);
   const image = fromPoints([20, 140, 200], "uint8", (point) => point.every((at) => at % 2 === 0) * 9);
   await box.save("many.tif", { ...image, spacing: [2, 0.5, 0.5], unit: "µm" });
@@ -162,8 +164,9 @@ test("device memory is back at zero after each image, good or bad", async (t) =>
 });
 
 const embryo = sampleVolume("embryo-16-nuclei.tif");
-for (const { id } of await listDevices()) {
-  test(`finds the embryo's 16 nuclei on ${id}`, { skip: !embryo && NO_SAMPLE_DATA }, (t) => {
+for (const { id, details } of await listDevices()) {
+  const skip = embryo ? isSoftwareAdapter({ details }) && SLOW.skip : NO_SAMPLE_DATA;
+  test(`finds the embryo's 16 nuclei on ${id}`, { skip }, (t) => {
     const box = sandbox(t);
     box.succeeds(["spots", embryo, "--sigma", "2", "--min-distance", "3", "-o", "out", "--device", id]);
     assert.deepEqual([box.rows("out/objects.csv").length, box.json("out/run.json").device.id], [16, id]);
@@ -171,7 +174,7 @@ for (const { id } of await listDevices()) {
 }
 
 const hyperstack = sampleVolume("spots-two-channel-hyperstack.tif");
-test("keeps the calibration of a real hyperstack", { skip: !hyperstack && NO_SAMPLE_DATA }, async (t) => {
+test("keeps the calibration of a real hyperstack", { skip: hyperstack ? SLOW.skip : NO_SAMPLE_DATA }, async (t) => {
   const box = sandbox(t);
   box.fails(["spots", hyperstack, "-o", "out"], 1, /2 channels: 0, 1\. Choose one with --channel/);
   box.succeeds(["spots", hyperstack, "-o", "out", "--channel", "0"]);

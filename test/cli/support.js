@@ -6,11 +6,13 @@ import { fileURLToPath } from "node:url";
 import { writeImage } from "voxkiln/io";
 import { spotsInNoise } from "../support/generators.js";
 import { temporaryFolder } from "../support/temporary-folder.js";
+import { SLOW } from "../support/tiers.js";
 import { V8_FLAGS } from "../support/v8-flags.js";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const RESULT_FILES = ["labels.tif", "objects.csv", "preview.png", "run.json"];
 export const UNIX_ONLY = { skip: process.platform === "win32" && "this needs Unix" };
+export const SLOW_ON_UNIX = { skip: UNIX_ONLY.skip || SLOW.skip };
 
 /** Two spots, the brighter one first. */
 export function twoSpots(shape = [16, 24, 40]) {

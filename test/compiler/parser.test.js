@@ -6,6 +6,7 @@ import { describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { parseFunction } from "../../dist/compiler/frontend/parse.js";
 import { parseSource } from "../../dist/compiler/parser/index.js";
+import { SLOW } from "../support/tiers.js";
 import { acorn, compareBody, compareFunctions } from "./parser-oracle.js";
 import { SNIPPETS } from "./parser-snippets.js";
 
@@ -39,12 +40,12 @@ describe("the parser gives acorn's tree", { skip: !acorn && "acorn is not instal
 
   test("for every function of the library, its tests and some packages", (t) => compareAll(t, (code) => code));
 
-  test("for those functions after esbuild", { skip: !esbuild && "esbuild is not installed" }, (t) =>
+  test("for those functions after esbuild", { skip: esbuild ? SLOW.skip : "esbuild is not installed" }, (t) =>
     compareAll(t, (code) => esbuild.transformSync(code, { minify: true, keepNames: true }).code),
   );
 
   // Compressing and renaming would take too long here. `npm run test:minified` runs the kernels after both.
-  test("for those functions after terser", { skip: !terser && "terser is not installed" }, (t) =>
+  test("for those functions after terser", { skip: terser ? SLOW.skip : "terser is not installed" }, (t) =>
     compareAll(t, (code) => terser.minify_sync(code, { module: true, compress: false, mangle: false }).code),
   );
 });

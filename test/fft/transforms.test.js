@@ -83,7 +83,7 @@ onEveryFft("transforms", (test) => {
     await assertTransformsAndBack(device, [2, 2 ** 14, 2], "float64");
   });
 
-  test("stay accurate for a prime above a million", { large: true }, async (device) => {
+  test("stay accurate for a prime above a million", { large: true, slow: true }, async (device) => {
     await assertTransformsAndBack(device, [1, 1_000_003, 1], "complex64");
   });
 

@@ -74,7 +74,10 @@ onEveryDevice("marchingCubes", (test) => {
     });
   }
 
-  test("is watertight in all 256 cases, and where any two share a face", { large: true }, async (device) => {
+  test("is watertight in all 256 cases, and where any two share a face", {
+    large: true,
+    slow: true,
+  }, async (device) => {
     for (const axis of [0, 1, 2]) {
       // Blocks of 3 x 2 x 2 voxels with gaps between them, which spell out every number of 12 bits.
       const volume = fromPoints(

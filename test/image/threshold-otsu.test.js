@@ -9,7 +9,7 @@ import { assertLeavesNoTrace } from "../support/side-effects.js";
 
 onEveryDevice("thresholdOtsu equals scikit-image", (test) => {
   for (const { name, image, options, expected, large = false } of loadCases("threshold-otsu")) {
-    test(name, { large, dtypes: [image.dtype] }, async (device) =>
+    test(name, { large, slow: large, dtypes: [image.dtype] }, async (device) =>
       assert.equal(await thresholdOtsu(device.array(image), options), expected),
     );
   }

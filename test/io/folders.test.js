@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { readImage } from "voxkiln/io";
 import { withImage } from "../../dist/io/open-image.js";
+import { SLOW } from "../support/tiers.js";
 import { assertRefused, FOLDERS, filesOf, folderWith, withDocument } from "./folders.js";
 import { assertSpacing, checksum, MUTATIONS, seededIntegers } from "./support.js";
 
@@ -99,7 +100,7 @@ test("refuses an OME-TIFF whose other part is missing or foreign", async (t) => 
   }
 });
 
-test("a folder with one file cut short or mutated gives an image or a FileError", async (t) => {
+test("a folder with one file cut short or mutated gives an image or a FileError", SLOW, async (t) => {
   const below = seededIntegers(4);
   for (const [name, { files, images }] of Object.entries(FOLDERS)) {
     const folder = folderWith(t, filesOf(name));

@@ -42,7 +42,7 @@ onEverySetup("factorisations", (test, each) => {
     });
   }
 
-  test("sums down very long columns stay exact", { large: true }, async (device) => {
+  test("sums down very long columns stay exact", { large: true, slow: true }, async (device) => {
     const rows = 400_000;
     const design = tabulate(rows, 3, (row, column) => 0.7 * (row / rows) ** column);
     for (const operation of ["svd", "qr"]) await checkFactors(device, operation, { design }, "float32");

@@ -9,14 +9,16 @@ export const toleranceOf = (dtype) => (isDouble(dtype) ? 1e-11 : 1e-4);
 
 /**
  * `each` registers a test for every dtype. Real and complex numbers take different code, and so do the two precisions,
- * so the set-ups that repeat a device need only two of the four.
+ * so the set-ups that repeat a device need only two of the four, and so does a large test without --all.
  */
 export function onEverySetup(title, register) {
   onEveryDeviceAndLibrary(title, ["blas", "solver"], (test) => {
     const each = (name, options, body) => {
       for (const dtype of INEXACT) {
         const once = dtype === "float64" || dtype === "complex64";
-        test(`${name}, ${dtype}`, { once, ...options, dtypes: [dtype] }, (device) => body(device, dtype));
+        test(`${name}, ${dtype}`, { once, slow: once && options.large, ...options, dtypes: [dtype] }, (device) =>
+          body(device, dtype),
+        );
       }
     };
     register(test, each);

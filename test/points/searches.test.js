@@ -156,7 +156,7 @@ onEveryDevice("searches equal a comparison of all pairs, ties included", (test) 
       await assertNearest(await nearestNeighbors(points, points, { k, distanceUpperBound: 1 }), pairs, 600, k);
   });
 
-  test("in a sample of a large cloud with a far outlier and a pile", { large: true }, async (device) => {
+  test("in a sample of a large cloud with a far outlier and a pile", { large: true, slow: true }, async (device) => {
     const count = 300_000;
     const host = generated(count, ([x, y], i) =>
       i === 5 ? [-1e9, 0, 0] : i % 4 === 0 ? [0, 0, 0] : [x ** 3, y, x * y],

@@ -8,7 +8,10 @@ import { assertRefuses } from "../support/bad-input.js";
 import { onEveryDevice } from "../support/devices.js";
 
 onEveryDevice("demo", (test) => {
-  test("finds every nucleus, splits those that touch, and keeps only the labels", { large: true }, async (device) => {
+  test("finds every nucleus, splits those that touch, and keeps only the labels", {
+    large: true,
+    slow: true,
+  }, async (device) => {
     const { liveBytes } = device.memory();
     const { expected, found, spurious, isCorrect, spots, stack, cloud } = await demo(device);
     assert.ok(cloud.isCorrect && Math.abs(cloud.errorBefore - 0.25) < 0.01 && cloud.errorAfter < 0.1);

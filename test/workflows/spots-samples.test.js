@@ -25,7 +25,7 @@ const CHANGES = {
 
 onEveryDevice("spots on real images", (test) => {
   for (const { name, truth, contrast, least } of SAMPLES) {
-    test(`reaches an F1 of ${least} on ${name} without options`, { large: true }, async (device, t) => {
+    test(`reaches an F1 of ${least} on ${name} without options`, { large: true, slow: true }, async (device, t) => {
       const paths = [`${name}.tif`, `${name}-${truth}.tif`].map(sampleVolume);
       if (paths.includes(undefined)) return t.skip(NO_SAMPLE_DATA);
       const [stack, outlines] = await Promise.all(paths.map((path) => readImage(path)));

@@ -193,7 +193,7 @@ onEveryDevice("spots", (test) => {
     assertTable(calibrated, inVoxels.peaks, { intensity: pair, spacing });
   });
 
-  test("needs at most 24 bytes per voxel, its uint16 input included", LARGE, async (device) => {
+  test("needs at most 24 bytes per voxel, its uint16 input included", { ...LARGE, slow: true }, async (device) => {
     const crowded = smoothNoise(CUBE, { seed: 1, dtype: "uint16", high: 65535 });
     const saturated = fromPoints(CUBE, "uint16", ([z]) => (z < 126 ? 65535 : 0));
     for (const [name, image, threshold, fewest] of [
