@@ -4,8 +4,8 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { createServer } from "node:net";
-import { MAIN, sandbox } from "./support.js";
 import { V8_FLAGS } from "../support/v8-flags.js";
+import { MAIN, sandbox } from "./support.js";
 
 export const HOST = "127.0.0.1";
 /** It has characters that an address must escape. */

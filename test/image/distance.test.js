@@ -52,7 +52,7 @@ async function assertLikeModel(device, labels, spacing, distance) {
   assertArraysEqual(await download(expandLabels(device.array(labels), { spacing, distance })), expected);
 }
 
-onEveryDevice("distances", (test) => {
+onEveryDevice("distances", { bothShapes: true }, (test) => {
   for (const { name, labels, options, distances, expanded } of CASES) {
     test(`equal SciPy's and scikit-image's for ${name}`, async (device) => {
       const found = distanceTransform(device.array(backgroundOf(labels)), { spacing: options.spacing });

@@ -51,7 +51,7 @@ hostTest("ball and disk refuse bad arguments", async () => {
   await assertRefuses(() => ball(1e6), "ball", "at most");
 });
 
-onEveryDevice("rank filters and morphology equal SciPy and scikit-image", (test) => {
+onEveryDevice("rank filters and morphology equal SciPy and scikit-image", { bothShapes: true }, (test) => {
   for (const { operation, name, image, options, expected } of CASES.filter((item) => item.image)) {
     // The other set-ups meet the modes in the tests against the model.
     const isEverywhere = !["nearest", "mirror", "wrap"].includes(options.mode);

@@ -52,7 +52,7 @@ async function assertNearest({ indices, distances }, pairs, count, k) {
   );
 }
 
-onEveryDevice("searches equal SciPy's k-d tree", (test) => {
+onEveryDevice("searches equal SciPy's k-d tree", { bothShapes: true }, (test) => {
   for (const { name, radius, nearest, within, spacing, toQueries, ...hosts } of CASES) {
     test(name, { dtypes: [hosts.points.dtype] }, async (device) => {
       const [points, queries] = [device.array(hosts.points), device.array(hosts.queries)];

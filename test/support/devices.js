@@ -66,11 +66,10 @@ export function onEveryDevice(title, ...rest) {
  * As `onEveryDevice`, but twice on CUDA: with the vendor's libraries and with our own kernels. The first is skipped
  * unless all of `libraries` ("blas", "solver", "fft") are there. VOXKILN_TEST_DEVICES=cuda chooses both.
  */
-export function onEveryDeviceAndLibrary(title, libraries, ...rest) {
-  const [options, register] = withOptions(rest);
+export function onEveryDeviceAndLibrary(title, libraries, register) {
   for (const setup of SETUPS) {
     if (setup.kind === "cuda") onVendorLibraries(title, libraries, register);
-    onSetup(title, setup.kind === "cuda" ? WITHOUT_LIBRARIES : setup, reasonToSkip(setup.title, options), register);
+    onSetup(title, setup.kind === "cuda" ? WITHOUT_LIBRARIES : setup, reasonToSkip(setup.title), register);
   }
 }
 

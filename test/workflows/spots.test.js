@@ -42,7 +42,7 @@ function cameraImage(shape, centres, { height = 600, seed = 1 } = {}) {
   return spotsInNoise(shape, { seed, spots, background: 1000, noise: 100 });
 }
 
-onEveryDevice("spots equals its recipe in scikit-image", (test) => {
+onEveryDevice("spots equals its recipe in scikit-image", { bothShapes: true }, (test) => {
   for (const { name, image, options, expected, tolerance } of loadCases("spots")) {
     test(name, async (device) => {
       const result = await findSpots(device, image, options);
