@@ -1,3 +1,4 @@
+export type {} from "./ambient.js";
 export { AppendList, type AppendListOptions, type AppendStatus } from "./array/append-list.js";
 export { Device, type MemoryUse } from "./array/device.js";
 export * from "./array/functions.js";

@@ -1,5 +1,6 @@
+export type {} from "../ambient.js";
 export type { Box } from "../io/boxes.js";
-export type { Uncertainty } from "./jobs/outcome.js";
+export type { Uncertainty } from "./jobs/uncertainty.js";
 export { type InBlocks, label, particles, peakLocalMax, regionProps, spots, thresholdOtsu } from "./operations.js";
 export type { BlockOptions, BlockProgress } from "./plan/options.js";
 export { readVolume, writeVolume } from "./volume/evaluate.js";

@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export { type FftConvolveOptions, fftconvolve } from "./convolve.js";
 export { type NextFastLenOptions, nextFastLen } from "./factors.js";
 export { fft, fft2, fftn, ifft, ifft2, ifftn, irfft, irfft2, irfftn, rfft, rfft2, rfftn } from "./fourier.js";

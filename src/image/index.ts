@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export { type BlobOptions, type Blobs, blobLog } from "./blobs/blob-log.js";
 export type { BorderMode } from "./border.js";
 export { type DistanceOptions, distanceTransform } from "./distance/distance-transform.js";

@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export type { WritablePoints } from "./checked-cloud.js";
 export type { HostImage } from "./host-image.js";
 export type { RawLayout } from "./image-file.js";

@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export { LinAlgError } from "../errors.js";
 export { type CovOptions, cov } from "./cov.js";
 export { type Eigh, type EighOptions, eigh, eigvalsh } from "./eigh.js";

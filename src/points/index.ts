@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export { type ChamferOptions, chamferDistance } from "./chamfer.js";
 export { type GuidedFilterOptions, guidedFilter } from "./guided-filter.js";
 export { type NearestNeighbors, type NearestOptions, nearestNeighbors } from "./nearest/nearest-neighbors.js";

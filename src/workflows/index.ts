@@ -1,3 +1,4 @@
+export type {} from "../ambient.js";
 export type { CloudDemo } from "./demo/cloud.js";
 export { type DemoResult, demo } from "./demo/demo.js";
 export { type DenoiseOptions, type DenoiseResult, type DenoiseStage, denoise } from "./denoise/denoise.js";

@@ -16,14 +16,7 @@ import type { Run } from "../run/run.js";
 import type { Painted, Picture } from "../steps/descriptions.js";
 import { layoutOf, STORE } from "../steps/zarr.js";
 import { storedVolume, type Volume } from "../volume/volume.js";
-
-/** Where an object was larger than any halo that the memory allows. Both lists are nearly always empty. */
-export interface Uncertainty {
-  /** The objects that may differ from those of the whole volume. */
-  readonly labels: readonly number[];
-  /** The places where voxels may have another label, or lack one. */
-  readonly boxes: readonly Box[];
-}
+import type { Uncertainty } from "./uncertainty.js";
 
 /** The labels of a run that has found its objects. They lie in its folder until that is removed. */
 export class FoundLabels {
