@@ -13,7 +13,7 @@ import { padTo3D, sizeOf } from "../shape.js";
 
 export interface BallOptions {
   /** The voxel's size, for all axes or for each, in the unit of the radius. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Default: the length of `spacing` if that is a list, else 3. */
   ndim?: number;
 }

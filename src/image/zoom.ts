@@ -31,7 +31,7 @@ export interface ZoomOptions {
   /** The factor, for all axes or for each. */
   zoom?: number | readonly number[];
   /** Instead of `zoom`: the voxel's size along each axis. The result has cubic voxels. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** With `spacing`, the side of the new voxels. Default: the finest spacing. */
   voxelSize?: number;
   /** 0 takes the nearest voxel and keeps the dtype, 1 is linear, and 3 a cubic spline. Default 3. */

@@ -13,7 +13,7 @@ export interface Layout {
    */
   axes?: "xyz" | "zyx" | "yx";
   /** Multiplies the positions: a number for each column, in the order of `axes`. */
-  spacing?: readonly number[];
+  spacing?: readonly number[] | undefined;
 }
 
 export interface Geometry {

@@ -16,9 +16,9 @@ export interface WritableImage {
   /** "YX" for two axes and "ZYX" for three by default. */
   axes?: string;
   /** The voxel size along each spatial axis, in z, y, x order. */
-  spacing?: readonly number[];
+  spacing?: readonly number[] | undefined;
   /** The unit of `spacing`. */
-  unit?: string;
+  unit?: string | undefined;
   /** What the values stand for. Only NIfTI has a place for it. */
   scaling?: HostImage["scaling"];
 }

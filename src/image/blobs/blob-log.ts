@@ -38,7 +38,7 @@ export interface BlobOptions {
   /** Voxels to ignore at both ends of each axis; true means 1. Default false. */
   excludeBorder?: boolean | number | readonly number[];
   /** The voxel's size, for all axes or for each. Sigmas and radii are then in its unit. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
 }
 
 export interface Blobs {

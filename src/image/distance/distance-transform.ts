@@ -7,7 +7,7 @@ import { findNearest } from "./nearest.js";
 
 export interface DistanceOptions<F extends FloatType = FloatType> {
   /** The voxel's size, for all axes or for each. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Default "float32". */
   dtype?: F;
 }

@@ -9,7 +9,7 @@ export interface ExpandOptions {
   /** How far the labels grow, in the unit of `spacing`. Default 1. */
   distance?: number;
   /** The voxel's size, for all axes or for each. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
 }
 
 /**

@@ -25,7 +25,7 @@ export interface BlurOptions<D extends DType = DType> extends FilterOptions<D> {
   /** The filter ends after this many standard deviations. Default 4. */
   truncate?: number;
   /** The voxel's size, for all axes or for each. Sigmas are then in its unit, and derivatives per that unit. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
 }
 
 export interface GaussianOptions<D extends DType = DType> extends BlurOptions<D> {

@@ -13,7 +13,7 @@ export interface GrowOptions {
   /** How far a voxel may lie from its seed in a straight line, in the unit of `spacing`. Default Infinity. */
   maxDistance?: number;
   /** A voxel's size along each axis. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Along how many axes a neighbour may differ: 1 for faces only. Default: the image's rank, for all neighbours. */
   connectivity?: number;
   /** Regions grow only where this is not zero. Seeds elsewhere are dropped. */

@@ -32,7 +32,7 @@ export interface SmallObjectOptions {
   /** How a bool array is labelled: along how many axes a neighbour may differ. Default 1. */
   connectivity?: number;
   /** A voxel's size along each axis. Sizes are then lengths, areas or volumes. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
 }
 
 export interface RelabelOptions {

@@ -14,7 +14,7 @@ import { type Mesh, mesherOf, type Volume } from "./mesher.js";
 
 export interface LabelMeshOptions {
   /** The size of a voxel, for all axes or along z, y and x. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Meshes this label alone. */
   label?: number;
 }

@@ -21,7 +21,7 @@ export interface MarchingCubesOptions {
   /** Default: halfway between the least and the greatest finite value. */
   level?: number;
   /** The size of a voxel, for all axes or along z, y and x. Default 1. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** "descent", the default, if objects are above the level, and "ascent" if they are at or below it. */
   gradientDirection?: "descent" | "ascent";
   /** Caps objects that touch the volume's edge, half a voxel beyond the outermost centres. Default false. */

@@ -39,7 +39,7 @@ export interface PeakOptions {
   /** The norm in which peaks keep their distance; 2 is Euclidean. Default Infinity. */
   pNorm?: number;
   /** The voxel's size, for all axes or for each. `minDistance` is then in the same unit. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Of touching peaks with equal values, keeps only the first in C order. Default false. */
   onePerPlateau?: boolean;
   /** Gives float32 positions, refined by a parabola along each axis. Default false. */

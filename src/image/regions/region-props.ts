@@ -13,7 +13,7 @@ export interface RegionOptions {
   /** An image of the labels' shape, for the intensity columns and the weighted centroid. */
   intensity?: NDArray;
   /** The voxel's size, for all axes or for each. Boxes stay in voxels; all else is in its unit. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /**
    * What to measure, or "all" that the arguments allow. Default: the count, volume, box and centroid, and with an
    * intensity the weighted centroid, mean, minimum, maximum and sum.

@@ -22,9 +22,9 @@ export interface LayerOptions {
 
 export interface VolumeOptions extends LayerOptions {
   /** The voxel size in z, y, x order, in place of the source's. */
-  spacing?: readonly number[];
+  spacing?: readonly number[] | undefined;
   /** The unit of `spacing`. */
-  unit?: string;
+  unit?: string | undefined;
 }
 
 export interface ImageOptions extends VolumeOptions {

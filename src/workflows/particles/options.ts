@@ -42,7 +42,7 @@ export interface ParticlesOptions extends SizeOptions {
   /** Drops the particles that touch the image's edge. Default false. */
   clearBorder?: boolean;
   /** The voxel's size, for the distances that split particles and for the table. */
-  spacing?: number | readonly number[];
+  spacing?: number | readonly number[] | undefined;
   /** Called as each stage begins. With `labels`, there are only the last two. */
   onProgress?: (stage: ParticlesStage) => void;
 }

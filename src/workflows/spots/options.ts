@@ -38,7 +38,7 @@ export interface SpotsParameters extends SizeOptions {
 
 export interface SpotsOptions extends SpotsParameters {
   /** The voxel's size, for `diameter` and for the volumes and centroids in the table. */
-  spacing?: PerAxis;
+  spacing?: PerAxis | undefined;
   /** Called as each stage begins. */
   onProgress?: (stage: SpotsStage) => void;
 }
