@@ -13,7 +13,9 @@ if (words.includes("--all")) process.env.VOXKILN_TEST_ALL = "1";
 const filters = words.filter((word) => word !== "--all");
 const matching = readdirSync(join(root, "test"), { recursive: true })
   .map((name) => join("test", name))
-  .filter((path) => path.endsWith(".test.js") && (filters.length === 0 || filters.some((part) => path.includes(part))))
+  .filter(
+    (path) => path.endsWith(".test.js") && (filters.length === 0 || filters.some((part) => path.includes(join(part)))),
+  )
   .sort();
 if (matching.length === 0) {
   console.error(`No test file matches ${filters.join(" or ")}.`);

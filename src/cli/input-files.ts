@@ -17,7 +17,7 @@ function identitiesOf(path: string): string[] {
   try {
     const { dev, ino } = statSync(path, { bigint: true });
     // Some network drives give every file the number 0.
-    return [ino === 0n ? realpathSync(path) : `${dev}:${ino}`];
+    return [ino === 0n ? realpathSync.native(path) : `${dev}:${ino}`];
   } catch {
     // What cannot be reached cannot be replaced either, and reading it will say why.
     return [];

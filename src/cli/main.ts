@@ -15,6 +15,7 @@ import { tolerateClosedPipes } from "./output.js";
 import { refuseStrayAddress, withoutCredentials } from "./queue-flags.js";
 import { VERSION } from "./version.js";
 import { wakeDriver } from "./wake-driver.js";
+import { expandWildcards } from "./wildcards.js";
 
 const EXAMPLES = `
 Examples:
@@ -50,7 +51,7 @@ addWorkerCommand(program);
 
 tolerateClosedPipes();
 try {
-  await program.parseAsync();
+  await program.parseAsync(expandWildcards(process.argv.slice(2)), { from: "user" });
 } catch (error) {
   if (error instanceof CommanderError) {
     // Commander has printed the help, the version or its complaint.

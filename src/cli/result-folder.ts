@@ -1,17 +1,8 @@
 /** A folder into which a set of files comes whole or not at all. */
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import { FileError } from "../errors.js";
+import { renameSync } from "../io/node/rename.js";
 import { explainSystemError } from "../io/node/system-errors.js";
 import { CommandError } from "./failures.js";
 import { InputFiles } from "./input-files.js";

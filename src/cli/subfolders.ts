@@ -1,5 +1,8 @@
 import { basename } from "node:path";
 
+/** No folder can have one of these names there, whatever follows its dot. */
+const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))/i;
+
 /** A folder name for each file: its own without the extension, and with a number where it would clash. */
 export function subfolderNames(paths: readonly string[], reserved: readonly string[] = []): string[] {
   const stems = paths.map(stemOf);
@@ -20,7 +23,8 @@ function stemOf(path: string): string {
   return (
     basename(path)
       .replace(/(\.ome|\.nii(?=\.gz$))?\.[a-z]\w*$/i, "")
-      .replace(/[. ]+$/, "") || "image"
+      .replace(/[. ]+$/, "")
+      .replace(WINDOWS_DEVICE, "_$&") || "image"
   );
 }
 

@@ -1,5 +1,5 @@
 /** An analysis of an image that is cut into blocks, in a run that can be resumed. */
-import { readdir, rename, rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Device } from "../../array/device.js";
 import type { Outcome } from "../../blocks/jobs/outcome.js";
@@ -8,6 +8,7 @@ import { QueueError } from "../../blocks/queue/address.js";
 import type { BlockQueue } from "../../blocks/queue/executor.js";
 import { type Keeping, RunMismatch } from "../../blocks/run/run.js";
 import { storedVolume } from "../../blocks/volume/volume.js";
+import { rename } from "../../io/node/rename.js";
 import { withImage } from "../../io/open-image.js";
 import type { ImageHeader } from "../../io/stored-image.js";
 import { writeStoredImage } from "../../io/write-stored-image.js";

@@ -21,7 +21,8 @@ const STEPS = Array.from({ length: 10 }, (_, tenths) => `${10 * tenths}%`);
 /** Replacing a store would take an input within it along, and what lies in a folder that is read is a part of it. */
 function refuseNesting(input: string, output: string): void {
   if (!existsSync(input) || !existsSync(output)) return;
-  const [from, to] = [input, output].map((path) => realpathSync(path));
+  // Only the system's own function gives one spelling where case does not matter.
+  const [from, to] = [input, output].map((path) => realpathSync.native(path));
   const relation = from.startsWith(to + sep) ? "holds" : to.startsWith(from + sep) ? "is a part of" : undefined;
   if (relation) throw new CommandError(`${output} ${relation} the input, and is never replaced. Choose another name.`);
 }

@@ -1,5 +1,6 @@
 const CAUSES: Record<string, string> = {
   EACCES: "permission is denied",
+  EBUSY: "another program is using it",
   EDQUOT: "the disk quota is used up",
   EEXIST: "the file already exists",
   EFBIG: "the file would be larger than this disk allows",

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { writeSync } from "node:fs";
-import { type FileHandle, link, lstat, open, rename, rm, writeFile } from "node:fs/promises";
+import { type FileHandle, link, lstat, open, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { FileError } from "../../errors.js";
 import type { WriteOptions } from "../write-file.js";
 import type { OutputFile } from "../write-values.js";
+import { rename } from "./rename.js";
 import { explainSystemError } from "./system-errors.js";
 
 // Below this size the trip through the thread pool costs more than the write.

@@ -1,5 +1,5 @@
 // The folder of a Zarr store that is being written.
-import { existsSync, lstatSync, readdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { mkdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FileError } from "../../errors.js";
@@ -7,6 +7,7 @@ import type { PathGuard } from "../folder.js";
 import type { WriteOptions } from "../write-file.js";
 import { STORE_MARKS } from "../zarr/write-metadata.js";
 import type { OutputFolder } from "../zarr/write-steps.js";
+import { renameSync } from "./rename.js";
 import { asFileError, temporaryBeside, writeAtomically } from "./write-atomically.js";
 
 /** `name` is what errors call the folder. */
