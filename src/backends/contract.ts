@@ -43,6 +43,8 @@ export interface Capabilities {
   readonly sharedBytes: number;
   /** How many groups run side by side. */
   readonly residentGroups: number;
+  /** Set if a comparison of floats costs several of integers, since it must test for NaN. */
+  readonly comparesFloatsSlowly?: boolean;
 }
 
 /** Threads along z, y and x; groups for a kernel that has a group size. None is 0. */

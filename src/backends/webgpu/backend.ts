@@ -38,7 +38,7 @@ export class WebGpuBackend implements Backend<PooledBuffer, Program> {
     device: GPUDevice,
   ) {
     const { maxComputeWorkgroupStorageSize: sharedBytes, maxComputeWorkgroupsPerDimension: most } = device.limits;
-    this.capabilities = { wideGroups: true, sharedBytes, residentGroups: RESIDENT_GROUPS };
+    this.capabilities = { wideGroups: true, sharedBytes, residentGroups: RESIDENT_GROUPS, comparesFloatsSlowly: true };
     this.#device = device;
     this.#mostBlocks = [most, most, most];
     this.#recorder = new Recorder(device);

@@ -4,7 +4,7 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { orderKey } from "../../array/ordering.js";
 import type { Bound, In, Int, Out, Thread } from "../../compiler/language.js";
-import type { DType } from "../../dtype.js";
+import { type DType, isFloat } from "../../dtype.js";
 import { ceilDivide } from "../../shape.js";
 import { passes } from "./cutoff.js";
 
@@ -12,27 +12,33 @@ import { passes } from "./cutoff.js";
  * The voxels of one thread, along z and y. A GPU is short of loads, so it compares a patch within itself and leaves x
  * for later. SIMD lanes fall apart when one has a survivor, so a column meets all six faces at once.
  */
-const PATCH = { planes: 8, rows: 4 };
-const COLUMN = { planes: 4, rows: 1 };
+const PATCH = { planes: 8, rows: 4, usesKeys: false };
+const COLUMN = { planes: 4, rows: 1, usesKeys: false };
 
 type Volume = In<DType, 3>;
 type Sifter = Thread & typeof PATCH & Bound<{ passes: typeof passes; orderKey: typeof orderKey }>;
 /** The flat indices of a thread's voxels by z and y, with a margin of one. */
 type Places = readonly (readonly number[])[];
 
-/** A bit for each voxel that is the greatest of its 3 x 3 across x. Integer keys spare WebGPU a NaN test per pair. */
+/** A bit for each voxel that is the greatest of its 3 x 3 across x. */
 function siftPatch(k: Sifter, image: Volume, cutoff: number, places: Places): number {
-  const isFloat = image.dtype === "float32" || image.dtype === "float64";
-  const keyOf = (value: number): number =>
-    k.orderKey(!isFloat || k.passes(image, value, cutoff) ? value : -Infinity, image.dtype);
   const values = places.map((plane) => plane.map((i) => image[i]));
-  const keys = values.map((plane) => plane.map((value) => keyOf(value)));
+  // What does not pass, such as NaN, beats nothing that does.
+  const keyOf = (value: number): number => k.orderKey(k.passes(image, value, cutoff) ? value : -Infinity, image.dtype);
+  const ranks = k.usesKeys ? values.map((plane) => plane.map((value) => keyOf(value))) : values;
   let survivors = 0;
   for (const z of k.unroll(k.planes)) {
-    const alongZ = keys[z].map((key, y) => Math.max(key, keys[z + 1][y], keys[z + 2][y]));
     for (const y of k.unroll(k.rows)) {
-      const isGreatest = keys[z + 1][y + 1] === Math.max(alongZ[y], alongZ[y + 1], alongZ[y + 2]);
-      if (isGreatest && k.passes(image, values[z + 1][y + 1], cutoff)) survivors |= 1 << (z * k.rows + y);
+      const own = ranks[z + 1][y + 1];
+      let survives = k.passes(image, values[z + 1][y + 1], cutoff);
+      if (k.usesKeys) {
+        const alongZ = [y, y + 1, y + 2].map((row) => Math.max(ranks[z][row], ranks[z + 1][row], ranks[z + 2][row]));
+        survives &&= own === Math.max(...alongZ);
+      } else {
+        for (const place of [0, 1, 2, 3, 5, 6, 7, 8])
+          survives &&= !(ranks[z + Math.floor(place / 3)][y + (place % 3)] > own);
+      }
+      if (survives) survivors |= 1 << (z * k.rows + y);
     }
   }
   return survivors;
@@ -143,7 +149,9 @@ function markMaxima(
   using image = volume.reshape(order.map((axis) => shape[axis]));
   const margins = order.map((axis) => border[axis]);
   const [depth, height, width] = image.shape.map((length, axis) => Math.max(length - 2 * margins[axis], 0));
-  const own = device.capabilities.wideGroups && image.shape[1] > 1 ? PATCH : COLUMN;
+  const { wideGroups, comparesFloatsSlowly = false } = device.capabilities;
+  const usesKeys = comparesFloatsSlowly && isFloat(image.dtype);
+  const own = wideGroups && image.shape[1] > 1 ? { ...PATCH, usesKeys } : COLUMN;
   const grid = [ceilDivide(depth, own.planes), ceilDivide(height, own.rows), width];
   const marks = device.zeros([ceilDivide(volume.size, 32) + 1], { dtype: "uint32" });
   markNearMaxima.with(own).launch(grid, image, cutoff, margins, Number(watchesLevel), marks);
