@@ -82,7 +82,7 @@ const INPUTS = {
   "docs/images.md": { "sand.tif": sand },
   "docs/large-volumes.md": { "brain.ome.zarr": image(), "liver.tif": image() },
   "docs/library.md": { "stack.tif": image(), "t0.tif": image(), "t1.tif": image() },
-  "docs/point-files.md": { "survey.laz": survey },
+  "docs/point-files.md": { "survey.laz": survey, "sand.tif": sand },
   "docs/points.md": { "tile.laz": survey },
   "docs/troubleshooting.md": {
     "stack.tif": image(),
