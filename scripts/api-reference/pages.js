@@ -3,7 +3,7 @@ import Slugger from "github-slugger";
 
 const NOTICE = [
   "<!-- biome-ignore-all format: aligned tables would be mostly spaces -->",
-  "<!-- Generated from the doc comments by `node scripts/api-reference.js`. Edit those, not this page. -->",
+  "<!-- Generated from the doc comments by `npm run docs`. Edit those, not this page. -->",
 ].join("\n");
 const SECTIONS = { function: "Functions", class: "Classes", error: "Errors", type: "Types" };
 /** Nearly every function names these, so a link under each would be noise. */

@@ -14,7 +14,7 @@ test("the API reference is that of today's doc comments", () => {
   const textOf = (name) => readFileSync(join(folder, name), "utf8").replaceAll("\r\n", "\n");
   assert.deepEqual(readdirSync(folder).sort(), [...pages.keys()].sort());
   const stale = [...pages.keys()].filter((name) => textOf(name) !== pages.get(name));
-  assert.deepEqual(stale, [], `Run scripts/api-reference.js, since these are stale: ${stale.join(", ")}`);
+  assert.deepEqual(stale, [], `Run "npm run docs", since these are stale: ${stale.join(", ")}`);
 });
 
 test("it has all that each entry point exports when it runs", async () => {
