@@ -1,4 +1,5 @@
 /** The functions that look at a whole volume. Each gives what its namesake gives for the volume in memory. */
+
 import { POSITIVE, requireNumber, requireOptions, requirePerAxis } from "../array/arguments.js";
 import type { HostArray } from "../array/host-data.js";
 import { isInexact, itemSize, type TypedArray } from "../dtype.js";
@@ -16,15 +17,16 @@ import type { ParticlesOptions } from "../workflows/particles/options.js";
 import type { ParticlesResult } from "../workflows/particles/particles.js";
 import type { SpotsOptions } from "../workflows/spots/options.js";
 import type { SpotsResult } from "../workflows/spots/spots.js";
-import { FoundLabels } from "./jobs/outcome.js";
 import { particlesInBlocks } from "./jobs/particles.js";
 import { spotsInBlocks } from "./jobs/spots.js";
 import { rangeOf, surveyInBlocks } from "./jobs/survey.js";
 import type { Uncertainty } from "./jobs/uncertainty.js";
+import { FoundLabels } from "./labels/found.js";
 import { findObjects, paintWith } from "./objects/merge.js";
 import { joined, orderOf } from "./objects/order.js";
 import { BLOCK_OPTIONS, type BlockOptions, type Needs, resourcesFor } from "./plan/options.js";
-import { Run, type Setting } from "./run/run.js";
+import { Run } from "./run/run.js";
+import type { Setting } from "./run/setting.js";
 import { finiteLevel } from "./steps/descriptions.js";
 import { objectNeeds } from "./steps/objects.js";
 import { peakNeeds } from "./steps/peaks.js";

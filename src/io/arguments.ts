@@ -21,3 +21,19 @@ export function describePath(value: unknown): string {
 export function oneOf(items: string[]): string {
   return items.length > 1 ? `${items.slice(0, -1).join(", ")} or ${items.at(-1)}` : items[0];
 }
+
+/** A variable must be declared with this type for TypeScript to see that a call ends the function. */
+export type Refusal = (argument: string, expected: string, received: string, remedy?: string) => never;
+
+export function refusalFor(operation: string): Refusal {
+  return (argument, expected, received, remedy) => {
+    throw new ArgumentError(operation, { argument, expected, received, remedy });
+  };
+}
+
+/** Whether it is a list of so many voxel sizes. */
+export function isSpacing(value: unknown, length: number): boolean {
+  return (
+    Array.isArray(value) && value.length === length && [...value].every((size) => Number.isFinite(size) && size > 0)
+  );
+}

@@ -1,6 +1,6 @@
 import { COORDINATES, standardNames } from "./column-names.js";
 import { type Column, interleave, joinColumns, numbersOf } from "./columns.js";
-import { FormatError, quote } from "./format-error.js";
+import { FormatError, listNames } from "./format-error.js";
 import type { PointCloud, PointHeader } from "./point-cloud.js";
 
 const HELD_BY_FLOAT32 = ["float32", "int8", "uint8", "int16", "uint16"];
@@ -28,9 +28,4 @@ export function assembleCloud(stored: readonly Column[], header: PointHeader = {
     attributes: Object.fromEntries(attributes),
     ...(stated.length > 0 && { header: Object.fromEntries(stated) }),
   };
-}
-
-export function listNames(names: readonly string[]): string {
-  const shown = names.slice(0, 12).map(quote);
-  return `${shown.join(", ") || "nothing"}${names.length > shown.length ? " and more" : ""}`;
 }

@@ -31,6 +31,16 @@ export async function readBytes(source: ByteSource, offset: number, length: numb
   return bytes;
 }
 
+/** As much of `length` as there is. */
+export function readStart(source: ByteSource, length: number): Promise<Uint8Array> {
+  return readBytes(source, 0, Math.min(source.size, length), "the start");
+}
+
+/** The same with a character for each byte. */
+export async function readSignature(source: ByteSource, length: number): Promise<string> {
+  return String.fromCharCode(...(await readStart(source, length)));
+}
+
 export function readRest(source: ByteSource, offset: number): Promise<Uint8Array> {
   return readBytes(source, offset, source.size - offset, "the rest");
 }

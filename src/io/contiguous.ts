@@ -7,7 +7,7 @@ import { type Job, runJobs } from "./jobs.js";
 import { swapBytes } from "./samples.js";
 import type { StoredImage } from "./stored-image.js";
 
-export interface ContiguousValues {
+interface ContiguousValues {
   source: ByteSource;
   offset: number;
   dtype: DType;

@@ -24,3 +24,17 @@ export function badLine(line: number, problem: string): FormatError {
 export function quote(text: string): string {
   return JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}...` : text);
 }
+
+const MOST_LISTED = 3;
+
+/** The first few, and how many more there are. */
+export function listSome(items: readonly string[]): string {
+  const more = items.length - MOST_LISTED;
+  return items.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** The names of columns, quoted. */
+export function listNames(names: readonly string[]): string {
+  const shown = names.slice(0, 12).map(quote);
+  return `${shown.join(", ") || "nothing"}${names.length > shown.length ? " and more" : ""}`;
+}

@@ -1,7 +1,7 @@
 /** Tells what format a file or a folder has, by its content. */
 
 import { loadZarrReader } from "#io/platform";
-import { type ByteSource, readBytes } from "./byte-source.js";
+import { type ByteSource, readSignature } from "./byte-source.js";
 import { GzipSource } from "./compression/gzip-source.js";
 import type { Folder } from "./folder.js";
 import { FormatError, unsupported } from "./format-error.js";
@@ -41,9 +41,7 @@ const FORMATS: Format[] = [
 const SIGNATURE_BYTES = 348;
 
 export async function formatOf(source: ByteSource): Promise<Format | undefined> {
-  const start = String.fromCharCode(
-    ...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")),
-  );
+  const start = await readSignature(source, SIGNATURE_BYTES);
   return FORMATS.find(({ signatures, offset }) => signatures.some((bytes) => start.startsWith(bytes, offset)));
 }
 

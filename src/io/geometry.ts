@@ -1,6 +1,8 @@
 /** Points and meshes as the encoders take them: checked, and as columns in x, y, z order. */
+
 import { type DType, dtypeOf, isBigInteger, isFloat, type TypedArray } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
+import { isSpacing } from "./arguments.js";
 import { type Column, columnOf, type NumberArray } from "./columns.js";
 
 export type Attributes = Readonly<Record<string, TypedArray>>;
@@ -30,11 +32,7 @@ export class GeometryChecker {
   constructor(operation: string, { axes = "xyz", spacing }: Layout) {
     this.#operation = operation;
     if (!["xyz", "zyx", "yx"].includes(axes)) this.refuse("axes", '"xyz", "zyx" or "yx"', describeValue(axes));
-    const isLength = (value: number): boolean => Number.isFinite(value) && value > 0;
-    if (
-      spacing !== undefined &&
-      !(Array.isArray(spacing) && spacing.length === axes.length && [...spacing].every(isLength))
-    )
+    if (spacing !== undefined && !isSpacing(spacing, axes.length))
       this.refuse("spacing", `a positive number for each of ${[...axes].join(", ")}`, describeValue(spacing));
     this.#axes = axes;
     this.#spacing = spacing && [...spacing];

@@ -1,4 +1,5 @@
 /** Reads and decodes several pieces of a file at a time, in memory that does not grow with their number. */
+import { allEnded } from "./overlap.js";
 import { allocate } from "./stored-image.js";
 
 /** Compressed pieces all differ a little in size, and fresh memory is slow. */
@@ -31,17 +32,5 @@ export async function runJobs(jobs: Generator<Job>, jobBytes = Infinity): Promis
     for (const job of jobs) await job(scratch);
   }
   // Even after a failure, no read may be left running when the file is closed.
-  for (const outcome of await Promise.allSettled(Array.from({ length }, work))) {
-    if (outcome.status === "rejected") throw outcome.reason;
-  }
-}
-
-/** Gives a function that runs what it is handed only after all that it was handed before. */
-export function takingTurns(): (work: () => Promise<void>) => Promise<void> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const result = last.then(work);
-    last = result.catch(() => {});
-    return result;
-  };
+  await allEnded(Array.from({ length }, work));
 }

@@ -1,3 +1,5 @@
+/** Asynchronous work that runs side by side or in turn. None of it is left running after a failure. */
+
 /** Runs `work` on up to `width` items at once, and gives the results in the order of the items. */
 export async function* overlapped<Item, Result>(
   items: Iterable<Item>,
@@ -17,4 +19,28 @@ export async function* overlapped<Item, Result>(
     // Nothing may still be at work when the caller tidies up after a failure.
     await Promise.allSettled(running);
   }
+}
+
+/** The same for work that gives nothing. */
+export async function forEachOverlapped<Item>(
+  items: Iterable<Item>,
+  width: number,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  for await (const _ of overlapped(items, width, work));
+}
+
+/** Like `Promise.all`, but it fails only once all have ended. */
+export async function allEnded(works: readonly Promise<unknown>[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(works)) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+/** Gives a function that runs what it is handed only after all that it was handed before. */
+export function takingTurns(): (work: () => Promise<void>) => Promise<void> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => {});
+    return result;
+  };
 }

@@ -1,7 +1,7 @@
-import { type ByteSource, readBytes } from "./byte-source.js";
+import { type ByteSource, readSignature } from "./byte-source.js";
 import { FormatError, unsupported } from "./format-error.js";
-import { readLasHeader } from "./las/header.js";
 import { readLas } from "./las/read.js";
+import { readLasHeader } from "./las/read-header.js";
 import { readNpyPoints } from "./npy/read-points.js";
 import { readPcd } from "./pcd/read.js";
 import { readPly } from "./ply/read.js";
@@ -37,13 +37,9 @@ const OTHER_FORMATS: [signature: RegExp, name: string][] = [
   [/^(\d+\s*\n){2}(\S+ \S+ \S+\s*\n){4}/, "PTX"],
 ];
 
-async function readStart(source: ByteSource): Promise<string> {
-  return String.fromCharCode(...(await readBytes(source, 0, Math.min(source.size, SIGNATURE_BYTES), "the start")));
-}
-
 /** The name of the format that a file's start announces, whether or not it can be read. Plain text announces none. */
 export async function pointFormatOf(source: ByteSource): Promise<string | undefined> {
-  const start = await readStart(source);
+  const start = await readSignature(source, SIGNATURE_BYTES);
   const name = [...READERS, ...OTHER_FORMATS].find(([signature]) => signature.test(start))?.[1];
   return name === "LAS" && (await readLasHeader(source)).isCompressed ? "LAZ" : name;
 }
@@ -58,7 +54,7 @@ export async function pointFormatOf(source: ByteSource): Promise<string | undefi
 export async function readPoints(source: string | URL | Blob | Uint8Array | ArrayBuffer): Promise<PointCloud> {
   return readFile("readPoints", source, async (bytes) => {
     if (bytes.size === 0) throw new FormatError("the file is empty.");
-    const start = await readStart(bytes);
+    const start = await readSignature(bytes, SIGNATURE_BYTES);
     const read = READERS.find(([signature]) => signature.test(start))?.[2];
     if (read) return read(bytes);
     const other = OTHER_FORMATS.find(([signature]) => signature.test(start))?.[1];

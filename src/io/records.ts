@@ -31,7 +31,7 @@ export function encodeColumns(count: number, columns: readonly Column[], littleE
   });
 }
 
-export interface RecordLayout {
+interface RecordLayout {
   start: number;
   count: number;
   fields: readonly Field[];

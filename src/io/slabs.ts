@@ -48,7 +48,7 @@ function leastSlab(shape: Shape, chunk: Shape, grain: Shape, room: number): numb
   return slab;
 }
 
-export function chooseSlabShape({ shape, dtype, chunkShape }: StoredImage, options: SlabOptions): number[] {
+function chooseSlabShape({ shape, dtype, chunkShape }: StoredImage, options: SlabOptions): number[] {
   const ones = shape.map(() => 1);
   const { memoryBytes, grain = ones } = options;
   const chunk = chunkShape.map((length, axis) => Math.min(length, shape[axis]));

@@ -1,6 +1,6 @@
 import { loadAtomicWriting, loadFiles } from "#io/platform";
-import { ArgumentError, describeValue } from "../errors.js";
-import { describePath, isPath } from "./arguments.js";
+import { describeValue } from "../errors.js";
+import { describePath, isPath, type Refusal, refusalFor } from "./arguments.js";
 
 export interface WriteOptions {
   /** Whether an existing file is replaced. True by default. */
@@ -13,18 +13,9 @@ export async function resolveTarget(
   path: string | URL,
   { overwrite = true }: WriteOptions,
 ): Promise<string> {
-  if (typeof overwrite !== "boolean")
-    throw new ArgumentError(operation, {
-      argument: "overwrite",
-      expected: "true or false",
-      received: describeValue(overwrite),
-    });
-  if (!isPath(path))
-    throw new ArgumentError(operation, {
-      argument: "path",
-      expected: "a path or a file: URL",
-      received: describePath(path),
-    });
+  const refuse: Refusal = refusalFor(operation);
+  if (typeof overwrite !== "boolean") refuse("overwrite", "true or false", describeValue(overwrite));
+  if (!isPath(path)) refuse("path", "a path or a file: URL", describePath(path));
   const { toPath } = await loadFiles(operation, path);
   return toPath(operation, path);
 }

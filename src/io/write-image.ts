@@ -1,7 +1,7 @@
 import { type DType, dtypeOf, type TypedArray } from "../dtype.js";
-import { ArgumentError, describeValue } from "../errors.js";
+import { describeValue } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
-import { checkOptionNames } from "./arguments.js";
+import { checkOptionNames, isSpacing, type Refusal, refusalFor } from "./arguments.js";
 import { defaultAxes, type HostImage, spatialAxes } from "./host-image.js";
 import type { WriteImageOptions } from "./image-format.js";
 import { writeStoredImage } from "./write-stored-image.js";
@@ -44,9 +44,7 @@ export async function writeImage(
 }
 
 export function completeImage(operation: string, image: WritableImage): HostImage {
-  function refuse(argument: string, expected: string, received: string): never {
-    throw new ArgumentError(operation, { argument, expected, received });
-  }
+  const refuse: Refusal = refusalFor(operation);
   if (typeof image !== "object" || image === null || !("data" in image)) {
     refuse("image", "an object with `data` and `shape`", describeValue(image));
   }
@@ -69,11 +67,7 @@ export function completeImage(operation: string, image: WritableImage): HostImag
   }
 
   const spatial = spatialAxes(axes);
-  const isLength = (value: number) => Number.isFinite(value) && value > 0;
-  if (
-    spacing !== undefined &&
-    !(Array.isArray(spacing) && spacing.length === spatial.length && spacing.every(isLength))
-  ) {
+  if (spacing !== undefined && !isSpacing(spacing, spatial.length)) {
     refuse("image.spacing", `a positive number for each of ${spatial.join(", ")}`, describeValue(spacing));
   }
   // XML has no way to write control characters or lone surrogates, even escaped.

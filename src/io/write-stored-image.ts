@@ -1,7 +1,7 @@
 import { isComplex } from "../dtype.js";
 import { ArgumentError, describeValue } from "../errors.js";
 import { sizeOf } from "../shape.js";
-import { oneOf } from "./arguments.js";
+import { oneOf, type Refusal, refusalFor } from "./arguments.js";
 import type { ImageCompression, Planner, WritePlan, WriteStoredOptions } from "./image-format.js";
 import { planNifti } from "./nifti/write.js";
 import { planNpy } from "./npy/write.js";
@@ -40,19 +40,23 @@ export function imageFormatOf(path: string): Format | undefined {
 
 /** Throws the `ArgumentError` that writing would for this name and these options, whatever the image. */
 export function checkImagePath(operation: string, path: string, options: WriteStoredOptions): Format {
-  function refuse(argument: string, expected: string, value: unknown): never {
-    throw new ArgumentError(operation, { argument, expected, received: describeValue(value) });
-  }
+  const refuse: Refusal = refusalFor(operation);
   const format = imageFormatOf(path);
-  if (!format) refuse("path", `a name that ends in ${oneOf(FORMATS.map(({ extensions }) => extensions[0]))}`, path);
+  if (!format)
+    refuse("path", `a name that ends in ${oneOf(FORMATS.map(({ extensions }) => extensions[0]))}`, describeValue(path));
   const { compression, labels = false } = options;
   const [extension] = format.extensions;
   if (compression !== undefined && !format.compressions.includes(compression)) {
-    refuse("compression", `${oneOf(format.compressions.map(describeValue))} for ${extension}`, compression);
+    refuse(
+      "compression",
+      `${oneOf(format.compressions.map(describeValue))} for ${extension}`,
+      describeValue(compression),
+    );
   }
-  if (typeof labels !== "boolean") refuse("labels", "true or false", labels);
+  if (typeof labels !== "boolean") refuse("labels", "true or false", describeValue(labels));
   for (const name of format.isFolder ? [] : ZARR_OPTIONS) {
-    if (options[name] !== undefined) refuse(name, `left out for ${extension}, as it is for .zarr`, options[name]);
+    if (options[name] !== undefined)
+      refuse(name, `left out for ${extension}, as it is for .zarr`, describeValue(options[name]));
   }
   return format;
 }

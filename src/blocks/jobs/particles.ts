@@ -1,16 +1,18 @@
 /** `particles` on a volume of any size. */
+
 import { ALL_PROPERTIES, needsIntensity } from "../../image/regions/properties.js";
 import { checkParticlesOptions, type ParticlesOptions, type Segmenting } from "../../workflows/particles/options.js";
 import { chooseCut } from "../../workflows/spots/threshold.js";
 import { findObjects, type Merged } from "../objects/merge.js";
-import { Run, type Setting } from "../run/run.js";
+import { Run } from "../run/run.js";
+import type { Setting } from "../run/setting.js";
 import { finiteLevel, type Method, type Picture } from "../steps/descriptions.js";
 import { objectNeeds } from "../steps/objects.js";
 import { type MaskField, splitInBlocks, type Wishes, withHolesFilled } from "./necks.js";
 import { finish, type Outcome } from "./outcome.js";
 import { surveyInBlocks } from "./survey.js";
 
-export interface ParticlesOutcome extends Outcome {
+interface ParticlesOutcome extends Outcome {
   readonly threshold: number;
   readonly filled: boolean;
 }

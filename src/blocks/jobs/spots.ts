@@ -1,4 +1,5 @@
 /** `spots` on a volume of any size. */
+
 import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
 import type { Box } from "../../io/boxes.js";
 import { requireSizeBounds } from "../../workflows/size-filter.js";
@@ -9,14 +10,15 @@ import { smoothingOf } from "../../workflows/spots/smooth.js";
 import { peakColumns, SPOTS_PROPERTIES, type SpotsTable } from "../../workflows/spots/spots.js";
 import { type Cut, chooseCut } from "../../workflows/spots/threshold.js";
 import { findObjects } from "../objects/merge.js";
-import { Run, type Setting } from "../run/run.js";
+import { Run } from "../run/run.js";
+import type { Setting } from "../run/setting.js";
 import { finiteLevel, type Method, type Picture } from "../steps/descriptions.js";
 import { objectNeeds } from "../steps/objects.js";
 import { splitInBlocks } from "./necks.js";
 import { finish, type Outcome } from "./outcome.js";
 import { surveyInBlocks } from "./survey.js";
 
-export interface SpotsOutcome extends Outcome, Cut {
+interface SpotsOutcome extends Outcome, Cut {
   readonly objects: SpotsTable;
   readonly parameters: SpotsRecipe;
 }

@@ -1,7 +1,7 @@
 /** From the runs of the blocks' own labels to voxels with the final ones. */
 import type { DType, TypedArray } from "../../dtype.js";
 import { type Box, cellsUnder, intersection } from "../../io/boxes.js";
-import { overlapped } from "../../io/overlap.js";
+import { forEachOverlapped } from "../../io/overlap.js";
 import { headerOf, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
 import { ceilDivide, padTo3D } from "../../shape.js";
 import type { Grid } from "../plan/grid.js";
@@ -10,7 +10,7 @@ import type { RecordReader } from "../run/records.js";
 import type { Painted } from "../steps/descriptions.js";
 
 /** The part of a run that painting needs. */
-export interface PaintContext {
+interface PaintContext {
   readonly input: ImageHeader;
   readonly grid: Grid;
   readonly folder: RunFolder;
@@ -130,7 +130,7 @@ export function paintedImage(
         );
       }
       (target as Int32Array).fill(0);
-      for await (const _ of overlapped(cellsUnder(spanned, grid.blockShape), BLOCKS_AT_ONCE, paintCell));
+      await forEachOverlapped(cellsUnder(spanned, grid.blockShape), BLOCKS_AT_ONCE, paintCell);
       recent = tables;
     },
   };

@@ -2,9 +2,9 @@
 import { availableParallelism } from "node:os";
 import { type DType, itemSize } from "../../dtype.js";
 import { type Box, cellsUnder, intersection, wholeBox } from "../../io/boxes.js";
-import { Scratch, takingTurns } from "../../io/jobs.js";
+import { Scratch } from "../../io/jobs.js";
 import { ThreadPool } from "../../io/node/threads.js";
-import { overlapped } from "../../io/overlap.js";
+import { forEachOverlapped, takingTurns } from "../../io/overlap.js";
 import { headerOf } from "../../io/stored-image.js";
 import { type Shape, sizeOf } from "../../shape.js";
 import { hostBytes } from "../plan/memory.js";
@@ -60,7 +60,7 @@ async function share(
     if (!(await pool.ask(task, threads))) await inTurn(() => performTask(task, scratch, folder.guard));
     for (const { shape } of boxes) onValues?.(sizeOf(shape));
   }
-  for await (const _ of overlapped(lists, TASKS_PER_THREAD * threads, perform));
+  await forEachOverlapped(lists, TASKS_PER_THREAD * threads, perform);
 }
 
 /** `box` in pieces along a grid of `shape`, in C order and so many to a list. */

@@ -30,7 +30,7 @@ import { sortPeaks } from "./sure-peaks.js";
 
 export const UNKNOWN = -1;
 
-export interface FoundBasins extends Basins {
+interface FoundBasins extends Basins {
   /** Of the markers, where objects are numbered by them. */
   readonly heights?: NDArray<"float32">;
 }

@@ -6,7 +6,7 @@ import type { Shape } from "../../shape.js";
 import { placeTest } from "../boxes.js";
 import type { Frame } from "./frame.js";
 
-export interface SortedPeaks {
+interface SortedPeaks {
   /** The highest first. */
   readonly sure: Int32Array;
   /** Any of these may be a peak, and no other voxel can. */

@@ -44,7 +44,7 @@ const AMPLE_VOXELS = { cpu: 2 ** 26, gpu: 2 ** 27 };
 /** Whole rows are read and written without being copied, which is worth this much more work on halos. */
 const WHOLE_ROWS_ALLOWANCE = 1.15;
 
-export interface BlockDemands {
+interface BlockDemands {
   readonly halo: readonly number[];
   readonly mostVoxels: number;
   /** Blocks are made of whole cells of this shape. */

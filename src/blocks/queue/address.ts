@@ -6,7 +6,7 @@ export class QueueError extends VoxkilnError {
   override name = "QueueError";
 }
 
-export interface QueueAddress {
+interface QueueAddress {
   readonly host: string;
   readonly port: number;
   readonly db: number;

@@ -14,7 +14,7 @@ import { openGuardedVolume } from "../volume/open-volume.js";
 import type { Volume } from "../volume/volume.js";
 import { isPlainPath } from "./job.js";
 
-export interface Admitted {
+interface Admitted {
   readonly plan: Plan;
   readonly source: Source;
   readonly step: Step;

@@ -3,7 +3,7 @@
  * run's folder, and whatever Redis says only tells the leader when to look.
  */
 import type { Queue, QueueEvents } from "bullmq";
-import { overlapped } from "../../io/overlap.js";
+import { forEachOverlapped } from "../../io/overlap.js";
 import type { Assignment } from "../run/executor.js";
 import { describeAddress, QueueError, type QueueSettings } from "./address.js";
 import type { BlockJob } from "./job.js";
@@ -135,7 +135,7 @@ export class Dispatch {
         onDone();
       } else unfinished.set(id, block);
     };
-    for await (const _ of overlapped(ids, RECORDS_AT_ONCE, look));
+    await forEachOverlapped(ids, RECORDS_AT_ONCE, look);
     return unfinished;
   }
 

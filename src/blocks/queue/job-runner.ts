@@ -1,8 +1,9 @@
 /** Does jobs on one device. Given two at once, it reads for one while it computes the other. */
+
 import { dirname, join, sep } from "node:path";
 import type { Device } from "../../array/device.js";
 import type { PathGuard } from "../../io/folder.js";
-import { takingTurns } from "../../io/jobs.js";
+import { takingTurns } from "../../io/overlap.js";
 import { Grid } from "../plan/grid.js";
 import { digestOf, RunFolder } from "../run/folder.js";
 import { readPlan } from "../run/plan.js";

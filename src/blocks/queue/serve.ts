@@ -8,7 +8,7 @@ import type { ClaimSettings, FromClaims, ToClaims } from "./claims-thread.js";
 import { type BlockJob, requireJob } from "./job.js";
 import { JobRunner, type Workplace } from "./job-runner.js";
 
-export interface Service extends Workplace {
+interface Service extends Workplace {
   readonly queue: QueueSettings;
   /** The blocks in hand are finished first. */
   readonly stop: AbortSignal;

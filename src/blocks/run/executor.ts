@@ -1,5 +1,7 @@
 /** Who does the blocks of a step. */
+
 import type { Device } from "../../array/device.js";
+import { allEnded } from "../../io/overlap.js";
 import type { BlockWork, StepContext } from "../steps/context.js";
 import type { Step } from "../steps/descriptions.js";
 import { prepareBlock } from "../steps/perform.js";
@@ -54,7 +56,6 @@ async function workThrough(
 export function onDevices(devices: readonly Device[]): Executor {
   return async (assignment) => {
     const waiting = assignment.blocks.toReversed();
-    for (const outcome of await Promise.allSettled(devices.map((device) => workThrough(device, waiting, assignment))))
-      if (outcome.status === "rejected") throw outcome.reason;
+    await allEnded(devices.map((device) => workThrough(device, waiting, assignment)));
   };
 }

@@ -11,7 +11,7 @@ import { storedVolume } from "../volume/volume.js";
 import type { StepContext } from "./context.js";
 import type { Field } from "./descriptions.js";
 
-export interface FieldValues {
+interface FieldValues {
   readonly values: NDArray;
   /** The input in the box `kept`, if that was asked for. */
   readonly raw?: NDArray;

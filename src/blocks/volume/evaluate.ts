@@ -1,11 +1,12 @@
 /** From a lazy volume to values: in a file, or in memory. */
+
 import { requireOptions } from "../../array/arguments.js";
 import { readView } from "../../array/read.js";
 import { itemSize, type TypedArray } from "../../dtype.js";
 import { type Box, cellsUnder, copyBox, intersection, runOf } from "../../io/boxes.js";
 import type { HostImage } from "../../io/host-image.js";
 import type { WriteImageOptions } from "../../io/image-format.js";
-import { takingTurns } from "../../io/jobs.js";
+import { takingTurns } from "../../io/overlap.js";
 import { type Selection, select } from "../../io/select.js";
 import { allocateForFilling, headerOf, readWhole, type StoredImage } from "../../io/stored-image.js";
 import { WRITE_IMAGE_OPTIONS } from "../../io/write-image.js";

@@ -9,7 +9,7 @@ import { sizeOf } from "../../shape.js";
 /** The device's half of getting a block. It is called once. */
 export type Loader = (scope: Device) => Promise<NDArray>;
 
-export interface Recipe {
+interface Recipe {
   /** How far beyond a block its files are read. */
   readonly halo: readonly number[];
   /** What computing it takes on the device, per voxel read. */

@@ -1,7 +1,8 @@
 /** What the commands that turn images into result folders have to provide. */
+
 import type { NDArray } from "../../array/ndarray.js";
 import type { Outcome } from "../../blocks/jobs/outcome.js";
-import type { Setting } from "../../blocks/run/run.js";
+import type { Setting } from "../../blocks/run/setting.js";
 import type { Picture } from "../../blocks/steps/descriptions.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import type { ImageCompression } from "../../io/image-format.js";

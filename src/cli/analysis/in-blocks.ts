@@ -6,7 +6,7 @@ import type { Outcome } from "../../blocks/jobs/outcome.js";
 import { NoBlockFits } from "../../blocks/plan/grid.js";
 import { QueueError } from "../../blocks/queue/address.js";
 import type { BlockQueue } from "../../blocks/queue/executor.js";
-import { type Keeping, RunMismatch } from "../../blocks/run/run.js";
+import { type Keeping, RunMismatch } from "../../blocks/run/setting.js";
 import { storedVolume } from "../../blocks/volume/volume.js";
 import { rename } from "../../io/node/rename.js";
 import { withImage } from "../../io/open-image.js";

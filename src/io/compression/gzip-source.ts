@@ -3,7 +3,7 @@
 import { loadGunzip } from "#io/platform";
 import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { damaged, truncated } from "../format-error.js";
-import { takingTurns } from "../jobs.js";
+import { takingTurns } from "../overlap.js";
 import type { Gunzip } from "./decoder.js";
 
 /** The most bytes that one byte of deflate data can become. */

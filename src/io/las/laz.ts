@@ -5,8 +5,8 @@ import { type ByteSource, checkRange, readBytes, viewOf } from "../byte-source.j
 import { rowBytes } from "../columns.js";
 import { damaged, FormatError, unsupported } from "../format-error.js";
 import { tooFewRows } from "../records.js";
-import { movePointsToEnd, type StoredLasHeader } from "./header.js";
 import { FIRST_MODERN_FORMAT, POINT_FORMATS } from "./point-formats.js";
+import { movePointsToEnd, type StoredLasHeader } from "./read-header.js";
 import { isKind, LASZIP } from "./records.js";
 
 /** The part of laz-perf that is used. Its own types need those of Emscripten. */

@@ -51,7 +51,7 @@ const WAVE = fieldsOf({
   z_t: "float32",
 });
 
-export interface PointFormat {
+interface PointFormat {
   readonly fields: readonly LasField[];
   /** The x of the first LAS 1.x that has it. */
   readonly since: number;

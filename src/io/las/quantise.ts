@@ -1,7 +1,7 @@
 /** LAS stores a coordinate as a 32-bit integer, with a scale and an offset for each axis. */
 import type { NumberArray } from "../columns.js";
 
-export interface QuantisedAxis {
+interface QuantisedAxis {
   integers: Int32Array;
   scale: number;
   offset: number;

@@ -6,10 +6,10 @@ import { damaged } from "../format-error.js";
 import type { PointCloud } from "../point-cloud.js";
 import { readColumns } from "../records.js";
 import { applyScaling, type ExtraField, parseExtraFields } from "./extra-bytes.js";
-import { readLasHeader } from "./header.js";
 import { openLaz } from "./laz.js";
 import { BYTE_COLOURS, BYTE_TO_WORD, EXACT_PREFIX, NO_POSITION } from "./own-marks.js";
 import { type LasField, POINT_FORMATS } from "./point-formats.js";
+import { readLasHeader } from "./read-header.js";
 import { describesStorage, EXTRA_BYTES, isKind } from "./records.js";
 
 export async function readLas(source: ByteSource): Promise<PointCloud> {

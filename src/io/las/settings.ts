@@ -1,12 +1,13 @@
 /** The header of a LAS file to be written: what the cloud brings, checked and completed. */
+
 import { dtypeOf } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { areFinite, type CheckedCloud } from "../checked-cloud.js";
 import { COLOURS } from "../column-names.js";
 import type { LasHeader, LasRecord } from "../point-cloud.js";
-import { minorVersion } from "./header.js";
 import { FIRST_MODERN_FORMAT, POINT_FORMATS } from "./point-formats.js";
 import { describesStorage, isKind, MOST_RECORD_BYTES, WAVEFORMS } from "./records.js";
+import { minorVersion } from "./write-header.js";
 
 /** The bit of the global encoding that the modern point formats must have. */
 const SYSTEM_IS_WKT = 16;
@@ -38,7 +39,7 @@ const RULES: {
   created: ["a day of the year and a year", (value) => areFinite(value, 2) && value.every(isUint16)],
 };
 
-export type LasSettings = Required<Omit<LasHeader, "scale" | "offset">> & LasHeader;
+type LasSettings = Required<Omit<LasHeader, "scale" | "offset">> & LasHeader;
 
 /** The point format gains colours if the cloud has, and the version rises as far as the format and the records need. */
 export function settingsFor({ columns, header }: CheckedCloud): LasSettings {

@@ -3,12 +3,12 @@ import { asciiName, respell } from "../column-names.js";
 import { type Column, columnOf, type NumberArray, rowBytes, splitColumn } from "../columns.js";
 import { encodeColumns } from "../records.js";
 import { describeExtraFields, EXTRA_NAME_BYTES, MOST_EXTRA_FIELDS } from "./extra-bytes.js";
-import { encodeLasFrame } from "./header.js";
 import { BYTE_COLOURS, NO_POSITION } from "./own-marks.js";
 import { POINT_FORMATS } from "./point-formats.js";
 import { MILLIMETRE, quantise } from "./quantise.js";
 import { settingsFor } from "./settings.js";
 import { FieldFiller } from "./standard-fields.js";
+import { encodeLasFrame } from "./write-header.js";
 
 export function encodeLas(cloud: CheckedCloud, _encoding: string, losses: string[]): Iterable<Uint8Array> {
   const { count } = cloud;

@@ -1,7 +1,17 @@
 // The fields of a NIfTI-1 or NIfTI-2 header that say what its voxels are.
+
 import { type DType, itemSize } from "../../dtype.js";
 import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { damaged, unsupported } from "../format-error.js";
+import {
+  EXTENSION_FLAG_BYTES,
+  type FieldName,
+  locate,
+  NIFTI_1,
+  NIFTI_2,
+  TYPE_CODES,
+  UNIT_CODES,
+} from "./header-layout.js";
 
 export interface NiftiHeader {
   version: 1 | 2;
@@ -20,23 +30,11 @@ export interface NiftiHeader {
 }
 
 const MAX_RANK = 7;
-const EXTENSION_FLAG_BYTES = 4;
-const UNITS = [undefined, "m", "mm", "µm"];
 const COMPLEX_CODES = [32, 1792, 2048];
-const TYPES: Record<number, [dtype: DType, samples: number]> = {
-  2: ["uint8", 1],
-  4: ["int16", 1],
-  8: ["int32", 1],
-  16: ["float32", 1],
-  64: ["float64", 1],
-  128: ["uint8", 3],
-  256: ["int8", 1],
-  512: ["uint16", 1],
-  768: ["uint32", 1],
-  1024: ["int64", 1],
-  1280: ["uint64", 1],
-  2304: ["uint8", 4],
-};
+
+function nameOfCode<Name extends string>(codes: Record<Name, number>, code: number): Name | undefined {
+  return (Object.keys(codes) as Name[]).find((name) => codes[name] === code);
+}
 
 /** The shortest decimal that is stored as this float32: 0.1, and not 0.10000000149. */
 function asTyped(single: number): number {
@@ -47,73 +45,54 @@ function asTyped(single: number): number {
   return single;
 }
 
-function fieldsOfVersion1(view: DataView, littleEndian: boolean) {
-  const real = (at: number): number => view.getFloat32(at, littleEndian);
-  return {
-    typeCode: view.getInt16(70, littleEndian),
-    bits: view.getInt16(72, littleEndian),
-    dim: (index: number) => view.getInt16(40 + 2 * index, littleEndian),
-    pixdim: (index: number) => asTyped(real(76 + 4 * index)),
-    offset: real(108),
-    slope: real(112),
-    intercept: real(116),
-    units: view.getUint8(123),
-  };
-}
-
-function fieldsOfVersion2(view: DataView, littleEndian: boolean): ReturnType<typeof fieldsOfVersion1> {
-  const real = (at: number): number => view.getFloat64(at, littleEndian);
-  const whole = (at: number): number => Number(view.getBigInt64(at, littleEndian));
-  if (view.getUint32(8) !== 0x0d0a1a0a) throw damaged("its line endings were changed, as in a transfer as text");
-  return {
-    typeCode: view.getInt16(12, littleEndian),
-    bits: view.getInt16(14, littleEndian),
-    dim: (index) => whole(16 + 8 * index),
-    pixdim: (index) => real(104 + 8 * index),
-    offset: whole(168),
-    slope: real(176),
-    intercept: real(184),
-    units: view.getInt32(500, littleEndian),
-  };
+function typeOf(code: number): [dtype: DType, samples: number] {
+  const type = nameOfCode(TYPE_CODES, code);
+  if (!type) throw unsupported(COMPLEX_CODES.includes(code) ? "a NIfTI of complex values" : `NIfTI data type ${code}`);
+  return type === "rgb" || type === "rgba" ? ["uint8", type.length] : [type, 1];
 }
 
 export async function readNiftiHeader(source: ByteSource): Promise<NiftiHeader> {
   const start = viewOf(await readBytes(source, 0, 8, "the NIfTI header"));
-  const [version, size] = start.getUint32(4) === 0x6e2b3200 ? ([2, 540] as const) : ([1, 348] as const);
+  const [version, layout] = start.getUint32(4) === 0x6e2b3200 ? ([2, NIFTI_2] as const) : ([1, NIFTI_1] as const);
+  const { size } = layout;
   const littleEndian = start.getInt32(0, true) === size;
   if (start.getInt32(0, littleEndian) !== size) throw damaged("its NIfTI header has the wrong length");
   const view = viewOf(await readBytes(source, 0, size, "the NIfTI header"));
-  const fields = (version === 1 ? fieldsOfVersion1 : fieldsOfVersion2)(view, littleEndian);
-
-  const { typeCode, bits, dim, pixdim } = fields;
-  if (!TYPES[typeCode]) {
-    throw unsupported(COMPLEX_CODES.includes(typeCode) ? "a NIfTI of complex values" : `NIfTI data type ${typeCode}`);
+  if (version === 2 && view.getUint32(8) !== 0x0d0a1a0a)
+    throw damaged("its line endings were changed, as in a transfer as text");
+  function get(name: FieldName, place = 0): number {
+    const [at, type] = locate(layout, name, place);
+    return type === "Int64" ? Number(view.getBigInt64(at, littleEndian)) : view[`get${type}`](at, littleEndian);
   }
-  const [dtype, samples] = TYPES[typeCode];
+
+  const [dtype, samples] = typeOf(get("datatype"));
+  const [bits, rank, slope, intercept] = [get("bitpix"), get("dim"), get("scaling"), get("scaling", 1)];
   // Some writers leave the bits and the offset at 0.
   if (bits !== 0 && bits !== 8 * itemSize(dtype) * samples) {
     throw damaged(`its NIfTI header gives ${bits} bits to ${dtype} values`);
   }
-  const dataOffset = fields.offset === 0 ? size + EXTENSION_FLAG_BYTES : fields.offset;
+  const dataOffset = get("voxOffset") === 0 ? size + EXTENSION_FLAG_BYTES : get("voxOffset");
   if (!Number.isSafeInteger(dataOffset) || dataOffset < size) {
     throw damaged(`its NIfTI header puts the voxels at byte ${dataOffset}`);
   }
-  if (dim(0) < 1 || dim(0) > MAX_RANK) throw damaged(`its NIfTI header claims ${dim(0)} axes`);
-  const lengths = Array.from({ length: dim(0) }, (_, axis) => dim(axis + 1));
+  if (rank < 1 || rank > MAX_RANK) throw damaged(`its NIfTI header claims ${rank} axes`);
+  const lengths = Array.from({ length: rank }, (_, axis) => get("dim", axis + 1));
   if (lengths.some((length) => length < 1)) throw damaged(`its NIfTI header claims ${lengths.join(" by ")} voxels`);
 
   // A slope of 0 means that there is no scaling, which nibabel writes as NaN. Colours are never scaled.
-  const isScaled = Number.isFinite(fields.slope) && fields.slope !== 0 && samples === 1;
+  const isScaled = Number.isFinite(slope) && slope !== 0 && samples === 1;
   return {
     version,
     littleEndian,
     lengths,
-    voxelSizes: [1, 2, 3].map((index) => Math.abs(pixdim(index))),
-    unit: UNITS[fields.units & 7],
+    voxelSizes: [1, 2, 3]
+      .map((axis) => Math.abs(get("pixdim", axis)))
+      .map((size) => (version === 1 ? asTyped(size) : size)),
+    unit: nameOfCode(UNIT_CODES, get("units") & 7),
     dtype,
     samples,
     dataOffset,
-    slope: isScaled ? fields.slope : 1,
-    intercept: isScaled && Number.isFinite(fields.intercept) ? fields.intercept : 0,
+    slope: isScaled ? slope : 1,
+    intercept: isScaled && Number.isFinite(intercept) ? intercept : 0,
   };
 }

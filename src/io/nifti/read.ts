@@ -6,12 +6,10 @@ import type { GzipSource } from "../compression/gzip-source.js";
 import { contiguousArray, noteUnreadBytes } from "../contiguous.js";
 import { damaged } from "../format-error.js";
 import type { ImageFile } from "../image-file.js";
-import { takingTurns } from "../jobs.js";
+import { takingTurns } from "../overlap.js";
 import { describeByteOrder } from "../samples.js";
+import { AXES } from "./header-layout.js";
 import { type NiftiHeader, readNiftiHeader } from "./read-header.js";
-
-/** In the header's order. The fifth axis holds several values for each voxel. */
-const AXES = "XYZTCQQ";
 
 function endOf({ dataOffset, lengths, samples, dtype }: NiftiHeader): number {
   return dataOffset + sizeOf(lengths) * samples * itemSize(dtype);

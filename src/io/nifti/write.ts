@@ -12,9 +12,8 @@ import { describeAxisChange, NPY_HOLDS_ALL, type Planner, type WriteJob } from "
 import { type AnyImage, slabsOf } from "../slabs.js";
 import type { ImageHeader } from "../stored-image.js";
 import { fillFile, writeAfterHead } from "../write-values.js";
-import { encodeNiftiHeader, type NiftiFields, UNIT_CODES } from "./write-header.js";
-
-const SLOTS = "XYZTCQQ";
+import { AXES, UNIT_CODES } from "./header-layout.js";
+import { encodeNiftiHeader, type NiftiFields } from "./write-header.js";
 
 /** For each of NIfTI's axes up to the last one in use, the image's axis that goes there, if any. */
 function assignSlots(operation: string, { axes, shape }: ImageHeader, isColour: boolean): (number | undefined)[] {
@@ -24,7 +23,7 @@ function assignSlots(operation: string, { axes, shape }: ImageHeader, isColour: 
     const letter = axes[axis];
     if (letter === "S" ? isColour || shape[axis] === 1 : shape[axis] === 1 && !"XYZ".includes(letter)) continue;
     const unnamed = isLong("T") ? [5, 6] : [3, 5, 6];
-    const choices = letter === "S" ? [4] : "XYZTC".includes(letter) ? [SLOTS.indexOf(letter)] : unnamed;
+    const choices = letter === "S" ? [4] : "XYZTC".includes(letter) ? [AXES.indexOf(letter)] : unnamed;
     const slot = choices.find((choice) => slots[choice] === undefined);
     if (slot === undefined) {
       const expected = "at most X, Y, Z, T, one of C and S, and two others for NIfTI";
@@ -76,7 +75,7 @@ export const planNifti: Planner = (operation, header, { compression }) => {
   });
 
   const order = slots.filter((axis) => axis !== undefined).reverse();
-  const written = order.map((axis) => SLOTS[slots.indexOf(axis)]).join("") + (isColour ? "S" : "");
+  const written = order.map((axis) => AXES[slots.indexOf(axis)]).join("") + (isColour ? "S" : "");
   if (isColour) order.push(axes.indexOf("S"));
   const changes = describeAxisChange([...axes].filter((_, axis) => order.includes(axis)).join(""), written);
   if (dtype === "bool") changes.push("has uint8 in place of bool");

@@ -1,10 +1,12 @@
 /** Whether a file is an image or a point cloud, by its content. */
+
 import { stat } from "node:fs/promises";
-import { type ByteSource, readBytes } from "../byte-source.js";
+import { type ByteSource, readStart } from "../byte-source.js";
 import { formatOf } from "../formats.js";
 import { type NpyHeader, readNpyHeader } from "../npy/header.js";
 import { readFile } from "../read-file.js";
 import { pointFormatOf } from "../read-points.js";
+import { utf16Encoding } from "../text/read.js";
 
 export type FileKind = "image" | "cloud";
 
@@ -28,10 +30,11 @@ function isTableOfPoints({ shape, descr }: NpyHeader): boolean {
 }
 
 async function isText(source: ByteSource): Promise<boolean> {
-  const start = await readBytes(source, 0, Math.min(source.size, SAMPLE_BYTES), "the start");
-  const isUtf16 = ["255,254", "254,255"].includes(start.subarray(0, 2).join());
+  const start = await readStart(source, SAMPLE_BYTES);
   // Tabs and line ends, and the mark with which DOS ends a file.
-  return isUtf16 || start.every((byte) => byte >= 32 || (byte >= 9 && byte <= 13) || byte === 26);
+  return (
+    utf16Encoding(start) !== undefined || start.every((byte) => byte >= 32 || (byte >= 9 && byte <= 13) || byte === 26)
+  );
 }
 
 /**

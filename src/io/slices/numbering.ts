@@ -1,6 +1,6 @@
 /** From the names of a folder's images to their places in one image. */
 import { coordinatesOf, sizeOf } from "../../shape.js";
-import { FormatError } from "../format-error.js";
+import { FormatError, listSome } from "../format-error.js";
 
 /** A number that changes from name to name. */
 interface Counter {
@@ -26,12 +26,6 @@ const MARKERS: [RegExp, string][] = [
   [/(?<![a-z])(z|slice|plane)[ _-]?$/, "Z"],
 ];
 const AXIS_ORDER = "TZC";
-const MOST_LISTED = 3;
-
-export function listSome(items: readonly string[]): string {
-  const more = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
 
 /** Text and numbers in turn, less the extension and the case. */
 function partsOf(name: string): string[] {

@@ -5,14 +5,14 @@ import { type Box, indicesIn, placeIn, wholeBox } from "../boxes.js";
 import type { ByteSource } from "../byte-source.js";
 import { calibrate, lengthsOf, noteMissingDepth } from "../calibration.js";
 import { type Folder, withinPart } from "../folder.js";
-import { FormatError, unsupported } from "../format-error.js";
+import { FormatError, listSome, unsupported } from "../format-error.js";
 import type { Format } from "../formats.js";
 import { axisLength } from "../host-image.js";
 import type { ImageFile } from "../image-file.js";
 import { type Job, runJobs } from "../jobs.js";
 import { atIndex } from "../select.js";
 import { headerOf, type StoredImage } from "../stored-image.js";
-import { arrange, findSequence, listSome, type Numbering, patternOf } from "./numbering.js";
+import { arrange, findSequence, type Numbering, patternOf } from "./numbering.js";
 
 interface FileFormats {
   formatOf(source: ByteSource): Promise<Format | undefined>;

@@ -1,7 +1,6 @@
 /** What the first lines of an XYZ or CSV file say about the rest. */
-import { listNames } from "../assemble-cloud.js";
 import { COORDINATES, standardNames } from "../column-names.js";
-import { badLine, FormatError, quote } from "../format-error.js";
+import { badLine, FormatError, listNames, quote } from "../format-error.js";
 import { COMMENT_MARK, isMissing, parseNumber, readCells, SPACES, TRAILING_COMMENT } from "./cells.js";
 import { contradictsOrder, findCoordinates } from "./coordinate-names.js";
 import { Scanner } from "./scanner.js";

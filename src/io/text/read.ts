@@ -45,8 +45,12 @@ export async function readTextPoints(source: ByteSource): Promise<PointCloud> {
 }
 
 /** Spreadsheets and PowerShell save "Unicode text" as UTF-16, with a byte order mark. */
+export function utf16Encoding(bytes: Uint8Array): string | undefined {
+  return { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+}
+
 function asUtf8(bytes: Uint8Array): Uint8Array {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  const encoding = utf16Encoding(bytes);
   return encoding ? new TextEncoder().encode(new TextDecoder(encoding).decode(bytes)) : bytes;
 }
 

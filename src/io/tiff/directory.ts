@@ -1,8 +1,10 @@
-// The container: a chain of directories, each a table of tags.
-import { type ByteSource, checkRange, readBytes, viewOf } from "../byte-source.js";
+// A TIFF is a chain of directories, each a table of tags.
+
+import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { withinPart } from "../folder.js";
 import { damaged } from "../format-error.js";
-import { BIG, CLASSIC, FieldType, Tag, type TagName } from "./tags.js";
+import { Container } from "./container.js";
+import { BIG, FieldType, Tag, type TagName } from "./tags.js";
 
 interface Entry {
   type: number;
@@ -32,67 +34,19 @@ const WHOLE_TYPES: number[] = [
   FieldType.Ifd8,
 ];
 export const MAX_TEXT_BYTES = 2 ** 28;
-/** One read then fetches a directory and most of its values. */
-const READ_AHEAD_BYTES = 2 ** 10;
-
-class Container {
-  readonly source: ByteSource;
-  readonly fileName: string | undefined;
-  readonly directories: Directory[] = [];
-  readonly littleEndian: boolean;
-  readonly variant;
-  #unspentBytes: number;
-  #ahead: { offset: number; bytes: Uint8Array } = { offset: 0, bytes: new Uint8Array(0) };
-
-  constructor(source: ByteSource, signature: Uint8Array, fileName: string | undefined) {
-    this.source = source;
-    this.fileName = fileName;
-    this.littleEndian = signature[0] === "I".charCodeAt(0);
-    this.variant = viewOf(signature).getUint16(2, this.littleEndian) === 43 ? BIG : CLASSIC;
-    // Tags that overlap could make a small file cost any amount of time and memory.
-    this.#unspentBytes = 4 * source.size;
-  }
-
-  async read(offset: number, length: number, what: string): Promise<Uint8Array> {
-    checkRange(this.source, offset, length, what);
-    this.#unspentBytes -= length;
-    if (this.#unspentBytes < 0) throw damaged("its directories claim more data than the file holds");
-    if (length > READ_AHEAD_BYTES) return await readBytes(this.source, offset, length, what);
-    let ahead = this.#ahead;
-    if (offset < ahead.offset || offset + length > ahead.offset + ahead.bytes.length) {
-      const available = Math.min(READ_AHEAD_BYTES, this.source.size - offset);
-      ahead = this.#ahead = { offset, bytes: await readBytes(this.source, offset, available, what) };
-    }
-    return ahead.bytes.slice(offset - ahead.offset, offset - ahead.offset + length);
-  }
-
-  /** The entries of the directory at `offset`, followed by the offset of the next. */
-  async readTable(offset: number, what: string): Promise<Uint8Array> {
-    const { entryCount, entry, offset: offsetBytes } = this.variant;
-    const count = this.unsigned(await this.read(offset, entryCount, what), 0, entryCount);
-    if (count === 0 || count > 0xffff) throw damaged(`${what} claims ${count} tags`);
-    return await this.read(offset + entryCount, count * entry + offsetBytes, what);
-  }
-
-  /** Without a DataView, which would move each small table into a buffer of its own. */
-  unsigned(bytes: Uint8Array, at: number, width: number): number {
-    let value = 0;
-    for (let step = 0; step < width; step++)
-      value = 256 * value + bytes[at + (this.littleEndian ? width - 1 - step : step)];
-    return value;
-  }
-}
 
 /** The tags of one page. Values are fetched when asked for. */
 export class Directory {
   /** Counted from 1, for messages. */
   readonly pageNumber: number;
+  readonly firstInFile: Directory;
   readonly #container: Container;
   readonly #table: Uint8Array;
   readonly #entries = new Map<number, Entry>();
   #description: Promise<string> | undefined;
 
-  constructor(container: Container, table: Uint8Array, pageNumber: number) {
+  constructor(container: Container, table: Uint8Array, pageNumber: number, firstInFile?: Directory) {
+    this.firstInFile = firstInFile ?? this;
     this.#container = container;
     this.#table = table;
     this.pageNumber = pageNumber;
@@ -123,10 +77,6 @@ export class Directory {
     return this.#container.fileName;
   }
 
-  get firstInFile(): Directory {
-    return this.#container.directories[0];
-  }
-
   namingFile<T>(work: () => Promise<T>): Promise<T> {
     return this.fileName === undefined ? work() : withinPart(this.fileName, work);
   }
@@ -136,7 +86,12 @@ export class Directory {
     const what = `level ${index + 1} of page ${this.pageNumber}`;
     const offset = (await this.integers("SubIfds"))[index];
     if (!offset) throw damaged(`${what} is missing`);
-    return new Directory(this.#container, await this.#container.readTable(offset, what), this.pageNumber);
+    return new Directory(
+      this.#container,
+      await this.#container.readTable(offset, what),
+      this.pageNumber,
+      this.firstInFile,
+    );
   }
 
   /** How many values the tag has: 0 if it is absent. */
@@ -214,7 +169,7 @@ export class Directory {
 /** Follows the whole chain, so that a stack with its end cut off is noticed. */
 export async function readDirectories(source: ByteSource, fileName?: string): Promise<Directory[]> {
   const container = new Container(source, await readBytes(source, 0, 4, "the TIFF header"), fileName);
-  const { variant, directories } = container;
+  const { variant } = container;
   const lastOffsetOf = (bytes: Uint8Array) => container.unsigned(bytes, bytes.length - variant.offset, variant.offset);
 
   // Tables are small, so a loop or a missing end is found before much memory is spent.
@@ -226,8 +181,9 @@ export async function readDirectories(source: ByteSource, fileName?: string): Pr
     tables.set(offset, table);
     offset = lastOffsetOf(table);
   }
+  const directories: Directory[] = [];
   for (const table of tables.values()) {
-    const directory = new Directory(container, table, directories.length + 1);
+    const directory = new Directory(container, table, directories.length + 1, directories[0]);
     if (directory.count("ImageWidth") === 0 || directory.count("ImageLength") === 0) {
       throw damaged(`the directory of page ${directory.pageNumber} describes no image`);
     }

@@ -1,4 +1,5 @@
 // The container as it is written, always little-endian.
+import { roundUp } from "../../shape.js";
 import { viewOf } from "../byte-source.js";
 import { BIG, FieldType, Tag, type TagName, type Variant } from "./tags.js";
 
@@ -17,7 +18,7 @@ function setUnsigned(view: DataView, at: number, width: number, value: number): 
 }
 
 function aligned(length: number): number {
-  return Math.ceil(length / ALIGNMENT) * ALIGNMENT;
+  return roundUp(length, ALIGNMENT);
 }
 
 function tableBytes(fields: Field[], variant: Variant): number {

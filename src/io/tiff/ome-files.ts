@@ -9,7 +9,7 @@ import { readElement, scanTags } from "./xml.js";
 /** Each file may repeat the description of all, so only its start is searched for the file's UUID. */
 const ID_SEARCH_BYTES = 2 ** 12;
 
-export interface OmeFiles {
+interface OmeFiles {
   images: OmeImage[];
   /** Whether a run lies in the file that was opened. */
   isOwn(run: Run): boolean;

@@ -14,7 +14,7 @@ export interface OmeImage {
   runs: Run[];
 }
 
-export interface OmeDocument {
+interface OmeDocument {
   /** The UUID of the file that it came from. */
   id: string | undefined;
   /** The file that describes the images, if this one does not. */

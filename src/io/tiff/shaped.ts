@@ -9,7 +9,7 @@ import { readPlainStack } from "./plain.js";
 import { readResolution } from "./resolution.js";
 import type { Stack, TiffFile } from "./stack.js";
 
-export interface ShapedDescription {
+interface ShapedDescription {
   shape: number[];
   axes?: unknown;
   /** Only the first page has a directory. */

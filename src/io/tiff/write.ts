@@ -3,8 +3,9 @@
 
 import { loadCompression } from "#io/platform";
 import { bytesOf, type TypedArray } from "../../dtype.js";
-import { ArgumentError, describeValue } from "../../errors.js";
+import { describeValue } from "../../errors.js";
 import { ceilDivide, describeShape, roundUp, type Shape, sizeOf } from "../../shape.js";
+import { type Refusal, refusalFor } from "../arguments.js";
 import { axisLength } from "../host-image.js";
 import { NPY_HOLDS_ALL, type Planner, type WriteJob } from "../image-format.js";
 import { overlapped } from "../overlap.js";
@@ -52,9 +53,7 @@ export function tiffPlanner({ requireOme }: { requireOme: boolean }): Planner {
 
 function checkStorable(operation: string, image: ImageHeader, requireOme: boolean): void {
   const { axes, shape, dtype, spacing } = image;
-  const refuse = (argument: string, expected: string, received: string, remedy: string): never => {
-    throw new ArgumentError(operation, { argument, expected, received, remedy });
-  };
+  const refuse: Refusal = refusalFor(operation);
   if (!/^[^S]*(YXS?|SYX)$/.test(axes)) {
     refuse("image.axes", "axes that end in YX, YXS or SYX for a TIFF", describeValue(axes), NPY_HOLDS_ALL);
   }

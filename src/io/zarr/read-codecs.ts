@@ -13,7 +13,7 @@ import { allocate } from "../stored-image.js";
 
 export const GUARD = "voxkiln.guard";
 
-export interface GuardConfiguration {
+interface GuardConfiguration {
   codec: string;
   /** The most that it may decode to. */
   limit: number;

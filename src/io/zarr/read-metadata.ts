@@ -9,7 +9,7 @@ import { widenHalfFloats } from "../samples.js";
 import { GUARD, isCompression } from "./read-codecs.js";
 import { type Json, listOf, type ZarrNode } from "./read-documents.js";
 
-export interface ArrayMetadata {
+interface ArrayMetadata {
   shape: number[];
   /** Within a shard, if there are shards. */
   chunkShape: number[];

@@ -1,10 +1,9 @@
 /** OME-Zarr images and plain Zarr arrays. */
 import { calibrate, type Length, noteMissingDepth } from "../calibration.js";
 import { type Folder, withinPart } from "../folder.js";
-import { damaged, FormatError, unsupported } from "../format-error.js";
+import { damaged, FormatError, listSome, unsupported } from "../format-error.js";
 import { axisLength } from "../host-image.js";
 import { checkChoice, countsOf, type ImageFile, noteOtherSeries, type OpenOptions } from "../image-file.js";
-import { listSome } from "../slices/numbering.js";
 import { openArray } from "./read-array.js";
 import { isZarr, type Json, listOf, readNode, type ZarrNode } from "./read-documents.js";
 

@@ -1,13 +1,15 @@
 // Decides the arrays of an OME-Zarr image: their axes, their chunks, and the levels of the pyramid.
+
 import { isBigInteger } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { ceilDivide, describeShape, type Shape, sizeOf } from "../../shape.js";
+import { type Refusal, refusalFor } from "../arguments.js";
 import { arrangeHeader } from "../arrange-axes.js";
 import { axisLength, axisSpacing } from "../host-image.js";
 import { NPY_HOLDS_ALL, type WriteStoredOptions } from "../image-format.js";
 import type { ImageHeader } from "../stored-image.js";
 
-export interface ZarrLevel {
+interface ZarrLevel {
   readonly shape: Shape;
   readonly chunkShape: Shape;
   /** How many voxels of level 0 one of its own spans, along each axis. */
@@ -78,9 +80,7 @@ function planLevels(header: ImageHeader, chunkShape: Shape, count: number | unde
 
 /** Its axes are those of the image in the order of `zarrAxisOrder`, with colour samples as channels. */
 export function planZarrLayout(operation: string, image: ImageHeader, options: WriteStoredOptions = {}): ZarrLayout {
-  function refuse(argument: string, expected: string, received: string): never {
-    throw new ArgumentError(operation, { argument, expected, received });
-  }
+  const refuse: Refusal = refusalFor(operation);
   const isCount = (value: number): boolean => Number.isSafeInteger(value) && value >= 1;
   if (sizeOf(image.shape) === 0) refuse("image.shape", "non-empty for OME-Zarr", describeShape(image.shape));
   const arranged = arrangeHeader(image, zarrAxisOrder(operation, image));

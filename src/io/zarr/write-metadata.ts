@@ -5,7 +5,7 @@ import { axisSpacing } from "../host-image.js";
 import { descrOf } from "../npy/header.js";
 import type { ZarrLayout } from "./write-layout.js";
 
-export type ZarrDocument = [key: string, content: object];
+type ZarrDocument = [key: string, content: object];
 
 /** Any of these makes a folder a Zarr store. */
 export const STORE_MARKS = ["zarr.json", ".zgroup", ".zarray"];

@@ -2,22 +2,21 @@
 import { isFloat, type TypedArray } from "../../dtype.js";
 import { ceilDivide, type Shape, sizeOf } from "../../shape.js";
 import { indicesIn, placeIn, wholeBox } from "../boxes.js";
+import type { NumberArray } from "../columns.js";
 import { allocate } from "../stored-image.js";
 import type { ZarrLayout } from "./write-layout.js";
-
-type Numbers = Exclude<TypedArray, BigInt64Array | BigUint64Array>;
 
 /** Adding this leaves no bits for a fraction, so it rounds halves to even, which does not brighten each level. */
 const ROUNDER = 1.5 * 2 ** 52;
 
-function addRow(sums: Float64Array, source: Numbers, first: number, width: number, step: number): void {
+function addRow(sums: Float64Array, source: NumberArray, first: number, width: number, step: number): void {
   const pairs = step === 2 ? width >> 1 : 0;
   for (let x = 0; x < pairs; x++) sums[x] += source[first + 2 * x] + source[first + 2 * x + 1];
   // A voxel without a partner counts twice.
   for (let x = pairs; x < sums.length; x++) sums[x] += 2 * source[first + step * x];
 }
 
-function storeMeans(target: Numbers, first: number, sums: Float64Array, count: number, rounder: number): void {
+function storeMeans(target: NumberArray, first: number, sums: Float64Array, count: number, rounder: number): void {
   const share = 1 / count;
   for (let x = 0; x < sums.length; x++) target[first + x] = sums[x] * share + rounder - rounder;
 }
@@ -48,8 +47,8 @@ export function reduceValues(
         for (let place = hasPartner ? firsts.length : 0; place-- > 0; ) firsts.push(firsts[place] + strides[axis]);
       }
       sums.fill(0);
-      for (const first of firsts) addRow(sums, source as Numbers, first, width, step);
-      storeMeans(target as Numbers, to, sums, 2 * firsts.length, isFloat(dtype) ? 0 : ROUNDER);
+      for (const first of firsts) addRow(sums, source as NumberArray, first, width, step);
+      storeMeans(target as NumberArray, to, sums, 2 * firsts.length, isFloat(dtype) ? 0 : ROUNDER);
     }
     to += sums.length;
   }

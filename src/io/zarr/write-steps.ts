@@ -5,7 +5,7 @@ import { describeShape, sizeOf } from "../../shape.js";
 import { type Box, cellsUnder, copyBox, intersection, wholeBox } from "../boxes.js";
 import type { PathGuard } from "../folder.js";
 import { type Job, runJobs, type Scratch } from "../jobs.js";
-import { overlapped } from "../overlap.js";
+import { forEachOverlapped } from "../overlap.js";
 import type { ZarrLayout } from "./write-layout.js";
 import { arrayDocument, chunkKey, GROUP_KEYS, groupDocuments, ZSTD_LEVEL } from "./write-metadata.js";
 import { reduceValues } from "./write-pyramid.js";
@@ -101,7 +101,7 @@ export class ZarrWriter {
         const key = chunkKey(this.#layout, level, start);
         if (!(await this.#folder.has(key))) throw this.#badChunk(key, "has not been written");
       };
-      for await (const _ of overlapped(this.#chunksOf(level, wholeBox(shape)), LOOKS_AT_ONCE, look));
+      await forEachOverlapped(this.#chunksOf(level, wholeBox(shape)), LOOKS_AT_ONCE, look);
     }
     for (const document of groupDocuments(this.#layout)) await this.#writeJson(...document);
   }
