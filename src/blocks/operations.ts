@@ -128,7 +128,12 @@ export async function peakLocalMax(
 export async function label(
   volume: Volume,
   options: LabelOptions & BlockOptions = {},
-): Promise<{ labels: Volume; count: number }> {
+): Promise<{
+  /** int32, with 0 for the background. */
+  labels: Volume;
+  /** How many regions there are. */
+  count: number;
+}> {
   requireOptions("label", options, ["connectivity", "background", ...BLOCK_OPTIONS]);
   const setting = await settingFor("label", volume, options, { integer: true });
   const ndim = volume.shape.length;
@@ -191,7 +196,9 @@ export async function regionProps(
 
 /** A job's result, with labels that are a volume, as those of `label` are. */
 export type InBlocks<Result> = Omit<Result, "labels" | "timings"> & {
+  /** They wait in the system's temporary folder until they are closed. */
   readonly labels: Volume;
+  /** Where they may differ from those of the whole volume. */
   readonly uncertain: Uncertainty;
 };
 

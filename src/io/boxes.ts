@@ -2,8 +2,11 @@
 import type { TypedArray } from "../dtype.js";
 import { ceilDivide, type Shape, sizeOf } from "../shape.js";
 
+/** A part of an array, along its axes. */
 export interface Box {
+  /** The first index along each axis. */
   readonly start: readonly number[];
+  /** The length along each axis. */
   readonly shape: Shape;
 }
 

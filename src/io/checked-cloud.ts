@@ -15,7 +15,9 @@ export interface WritablePoints {
   attributes?: Attributes;
   /** Polygons, or three indices for each triangle. */
   faces?: Faces | TypedArray;
+  /** Further tables by name, such as edges. Only PLY has a place for them. */
   elements?: Readonly<Record<string, PlyElement>>;
+  /** Each format keeps those parts of it that it has a place for. */
   header?: PointHeader;
 }
 

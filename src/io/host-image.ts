@@ -6,6 +6,7 @@ export interface HostImage {
   data: TypedArray;
   /** The length of each of `axes`. */
   shape: number[];
+  /** The type of the values. */
   dtype: DType;
   /** A letter per axis: Z, Y, X, T (time), C (channel), S (colour sample) or Q (unknown). */
   axes: string;

@@ -8,7 +8,9 @@ import type { StoredImage } from "./stored-image.js";
 
 /** The layout of a file that holds nothing but values in C order, perhaps after a header. */
 export interface RawLayout {
+  /** The length of each axis, the fastest last, such as [z, y, x]. */
   shape: Shape;
+  /** The type of the values. */
   dtype: RealType;
   /** Whether a value has its high byte first. False by default. */
   bigEndian?: boolean;

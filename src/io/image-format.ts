@@ -4,8 +4,10 @@ import type { AnyImage, SlabOptions } from "./slabs.js";
 import type { ImageHeader } from "./stored-image.js";
 import type { WriteOptions } from "./write-file.js";
 
+/** TIFF takes "none" or "deflate", and OME-Zarr "zstd" or "none". */
 export type ImageCompression = "none" | "deflate" | "zstd";
 
+/** How an image is stored. */
 export interface WriteImageOptions extends WriteOptions {
   /** "none" by default or "deflate" for TIFF, and "zstd" by default or "none" for OME-Zarr. */
   compression?: ImageCompression;

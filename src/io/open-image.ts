@@ -8,6 +8,7 @@ import { openRaw } from "./raw.js";
 import { namingFile, openInput } from "./read-file.js";
 import { withScalingSettled } from "./scaling.js";
 
+/** A path or `file:` URL, a `File` or `Blob`, or the bytes of a file. */
 export type ImageSource = string | URL | Blob | Uint8Array | ArrayBuffer;
 
 /** An image file or folder that is open. Whatever is wrong with it is a `FileError`, now or from a read. */

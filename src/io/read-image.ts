@@ -6,6 +6,7 @@ import { OPEN_OPTIONS } from "./open-options.js";
 import { SELECTION_OPTIONS, type Selection, select } from "./select.js";
 import { readWhole } from "./stored-image.js";
 
+/** Which image of a file to read, and which part of it. */
 export interface ReadImageOptions extends Selection, OpenOptions {}
 
 /**

@@ -10,6 +10,7 @@ import { writeStoredImage } from "./write-stored-image.js";
 export interface WritableImage {
   /** The values in C order. */
   data: TypedArray;
+  /** The length of each axis. */
   shape: Shape;
   /** That of `data` by default; only "bool" has to be stated. */
   dtype?: DType;

@@ -7,6 +7,7 @@ import { encodePly } from "./ply/write.js";
 import { encodeStl } from "./stl/write.js";
 import { type WriteOptions, writeFile } from "./write-file.js";
 
+/** A triangle mesh in ordinary memory. */
 export interface WritableMesh {
   /** x, y and z of each vertex in turn, unless `axes` says otherwise. */
   vertices: TypedArray;
@@ -18,6 +19,7 @@ export interface WritableMesh {
   attributes?: Attributes;
 }
 
+/** How the vertices are laid out, and whether a file may be replaced. */
 export interface WriteMeshOptions extends Layout, WriteOptions {}
 
 /** The bytes of a mesh file in pieces, in the format that the extension of `name` stands for. Bad input throws at once. */

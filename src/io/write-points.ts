@@ -9,8 +9,10 @@ import { encodePly } from "./ply/write.js";
 import { encodeCsvPoints, encodeXyz } from "./text/write.js";
 import { type WriteOptions, writeFile } from "./write-file.js";
 
+/** How a PLY or PCD file stores its values. "binary" is little-endian. */
 export type PointEncoding = "binary" | "binary-big-endian" | "binary-compressed" | "ascii";
 
+/** How the positions are laid out, and how they are stored. */
 export interface WritePointsOptions extends Layout, WriteOptions {
   /** For PLY and PCD, "binary" by default or "ascii". PLY also takes "binary-big-endian", PCD "binary-compressed". */
   encoding?: PointEncoding;

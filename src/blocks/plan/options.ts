@@ -9,6 +9,7 @@ import type { Volume } from "../volume/volume.js";
 import { chooseBlockShape } from "./grid.js";
 import { type Cost, mostVoxels, requireMemory } from "./memory.js";
 
+/** Where and in what pieces a volume is computed. None of these changes a result. */
 export interface BlockOptions {
   /** One device, or several that share the blocks. Default: the best one. */
   device?: Device | readonly Device[];
@@ -20,6 +21,7 @@ export interface BlockOptions {
   onBlock?: (progress: BlockProgress) => void;
 }
 
+/** How far a pass over the blocks has come. */
 export interface BlockProgress {
   /** The name of the pass over the volume. */
   readonly step: string;

@@ -15,6 +15,7 @@ import { describeShape, type Shape, sameShape } from "../../shape.js";
 import { addHalos, grown, partOf } from "../boxes.js";
 import { requireVolume, Volume } from "./volume.js";
 
+/** What `mapBlocks` must know of a function before it runs. */
 export interface MapOptions {
   /** How many voxels around a block its result depends on, for all axes or for each. Default 0. */
   halo?: number | readonly number[];
@@ -24,6 +25,7 @@ export interface MapOptions {
   bytesPerVoxel?: number;
 }
 
+/** Where a block lies. */
 export interface BlockPlace {
   /** Where the block starts in the volume, its halo included. */
   readonly start: readonly number[];

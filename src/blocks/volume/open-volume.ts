@@ -10,6 +10,7 @@ import { completeImage, type WritableImage } from "../../io/write-image.js";
 import { describeShape } from "../../shape.js";
 import { storedVolume, type Volume } from "./volume.js";
 
+/** Those of `readImage`. */
 export type OpenVolumeOptions = OpenOptions & Selection;
 
 const OPERATION = "openVolume";

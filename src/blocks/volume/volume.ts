@@ -23,10 +23,15 @@ interface Recipe {
 
 /** A 1D, 2D or 3D image of any size. Nothing is read or computed until a function asks for its blocks. */
 export class Volume {
+  /** The length of each of `axes`. */
   readonly shape: number[];
+  /** The type of the values. */
   readonly dtype: DType;
+  /** A letter per axis, among Z, Y and X. */
   readonly axes: string;
+  /** The voxel size in z, y, x order; undefined without a calibration. */
   readonly spacing: number[] | undefined;
+  /** The unit of `spacing`. */
   readonly unit: string | undefined;
   readonly #recipe: Recipe;
 
