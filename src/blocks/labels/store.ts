@@ -16,7 +16,7 @@ import { type FileTarget, type LabelTask, performTask, type StoreTarget } from "
 const LEAST_SHARED_BYTES = 2 ** 26;
 const MOST_THREADS = 16;
 /** About the most that a thread holds, with its engine and its garbage, and the share of the memory that all may take. */
-const THREAD_BYTES = { file: 96 * 2 ** 20, store: 192 * 2 ** 20 };
+const THREAD_BYTES = { file: 96 * 2 ** 20, store: 160 * 2 ** 20 };
 const MEMORY_SHARE = 1 / 4;
 /** With one in waiting, a thread does not idle while this one is busy. */
 const TASKS_PER_THREAD = 2;
@@ -24,8 +24,8 @@ const TASKS_PER_THREAD = 2;
 /** A slab is written while it is still in the cache, and those of a task share the blocks' lists of ids. */
 const SLAB_BYTES = 2 ** 23;
 const SLABS_PER_TASK = 8;
-/** Chunks side by side are painted from the same runs. */
-const CHUNKS_PER_TASK = 8;
+/** Chunks side by side are painted from the same runs. With more, a block would have too few tasks for all threads. */
+const CHUNKS_PER_TASK = 4;
 
 const pool = new ThreadPool<LabelTask, true>(new URL("./worker.js", import.meta.url));
 
