@@ -102,7 +102,8 @@ export async function surfacePoints(
   const starts = await flatNonzero(flagFirsts(owners));
   const offsets = work.empty([starts.size + 1], "int32");
   writeOffsets.launch(offsets.shape, starts, places.size, offsets);
-  return { points: work.result(points), labels: work.result(gather(owners, starts)), offsets: work.result(offsets) };
+  const ids = gather(owners, starts);
+  return { points: work.result(points), labels: work.result(ids), offsets: work.result(offsets) };
 }
 
 async function findSurface(work: Workspace, volume: NDArray, only: number, axes: number[]): Promise<NDArray<"int32">> {

@@ -73,11 +73,10 @@ export async function lstsq<A extends DType, B extends DType>(
 
   await verdict.requireSound();
   const hasResiduals = height > width && (await ranks.read()).every((rank) => rank === width);
+  const none = work.empty([0], residuals.dtype);
   return {
     x: handOut(work, x, [...batch, width, ...columns]),
-    residuals: hasResiduals
-      ? handOut(work, residuals, [...batch, sides.columns])
-      : handOut(work, work.empty([0], residuals.dtype), [0]),
+    residuals: hasResiduals ? handOut(work, residuals, [...batch, sides.columns]) : handOut(work, none, [0]),
     rank: handOut(work, ranks, ownBatch),
     s: handOut(work, values, [...ownBatch, right.rows]),
   };

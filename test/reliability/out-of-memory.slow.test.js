@@ -16,8 +16,6 @@ const ALLOCATORS = {
   webgpu: ({ engine }) => [Object.getPrototypeOf(engine.backend), "allocate"],
 };
 
-const HAND_OUT_EARLY = ["surfacePoints", "labelMeshes", "lstsq"];
-
 /** Runs `work` with room for only so many allocations, or with `isPassing` refuses just the next one after those. */
 async function withRoomFor(device, count, isPassing, work) {
   const [owner, method] = ALLOCATORS[device.kind](device);
@@ -110,8 +108,7 @@ onEveryDevice("running out of memory", (test) => {
   });
 
   for (const job of JOBS) {
-    test(`at any allocation of ${job.name} leaves nothing behind`, { large: true }, async (device, t) => {
-      if (HAND_OUT_EARLY.includes(job.name)) t.todo("it hands out one result before it has made the next");
+    test(`at any allocation of ${job.name} leaves nothing behind`, { large: true }, async (device) => {
       const { backend } = device.engine;
       // The first round also meets the allocations that are made only once, for tables and code.
       const results = await failEachAllocation(device, job, false);

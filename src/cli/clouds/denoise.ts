@@ -91,11 +91,11 @@ async function run(
   const { cloud, radius } = result;
   const losses = listPointLosses(flags.output, cloud);
   if (losses.length > 0) progress.warn(`${flags.output} has no place for ${losses.join(", ")}.`);
+  // Drawn first, since Ctrl-C would have to wait for it once files are being written.
+  const comparison = preview && (await renderComparison(input.positions, cloud.positions, radius));
   await output.write(async (file) => {
     await writePoints(file, cloud, { encoding: flags.encoding });
-    await preview?.write(async (picture) =>
-      writeFile(picture, await renderComparison(input.positions, cloud.positions, radius)),
-    );
+    await preview?.write((picture) => writeFile(picture, comparison));
   });
   const end = performance.now();
   return {

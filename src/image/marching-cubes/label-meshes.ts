@@ -168,13 +168,15 @@ export async function labelMeshes(labels: NDArray, options: LabelMeshOptions = {
   const isBoundary = work.zeros([cells.size + 1], "bool");
   labelVertices.launch(isBoundary.shape, owners, mesh.vertexStarts, vertexLabels, isBoundary);
   const boundaries = await flatNonzero(isBoundary);
+  const ids = gather(owners, boundaries.reinterpret("int32", [boundaries.size - 1]));
+  const [vertexOffsets, faceOffsets] = [mesh.vertexStarts, mesh.faceStarts].map((starts) => gather(starts, boundaries));
   return {
     vertices: work.result(mesh.vertices),
     faces: work.result(mesh.faces),
     normals: work.result(mesh.normals),
-    labels: work.result(gather(owners, boundaries.reinterpret("int32", [boundaries.size - 1]))),
-    vertexOffsets: work.result(gather(mesh.vertexStarts, boundaries)),
-    faceOffsets: work.result(gather(mesh.faceStarts, boundaries)),
+    labels: work.result(ids),
+    vertexOffsets: work.result(vertexOffsets),
+    faceOffsets: work.result(faceOffsets),
     vertexLabels: work.result(vertexLabels),
   };
 }
