@@ -82,7 +82,7 @@ export function describeValue(value: unknown): string {
     return value.length <= 8 ? `[${value.map(describeValue).join(", ")}]` : `a list of ${value.length} items`;
   }
   const kind = value.constructor?.name ?? "Object";
-  return kind === "Object" ? "a plain object" : `${/^[AEIO]/.test(kind) ? "an" : "a"} ${kind}`;
+  return kind === "Object" ? "a plain object" : `${/^([AEIO]|ND)/.test(kind) ? "an" : "a"} ${kind}`;
 }
 
 export function describeBytes(bytes: number): string {

@@ -153,9 +153,12 @@ export function requireOptions(operation: string, options: unknown, known: reado
   }
   const unknown = Object.keys(options).find((name) => !known.includes(name));
   if (unknown === undefined) return;
+  const lettersOf = (name: string): string => name.replaceAll("_", "").toLowerCase();
+  const meant = known.find((name) => lettersOf(name) === lettersOf(unknown));
   throw new ArgumentError(operation, {
     argument: unknown,
     expected: `one of the options ${known.join(", ")}`,
     received: "unknown",
+    remedy: meant && `Did you mean ${meant}?`,
   });
 }

@@ -4,6 +4,7 @@ import { FAULT_WORDS } from "../compiler/ir.js";
 import type { CompiledKernel } from "../compiler/signature.js";
 import { bytesOf } from "../dtype.js";
 import { KernelError, OutOfMemoryError } from "../errors.js";
+import type { View } from "./view.js";
 
 const PAGE_WORDS = 256 * FAULT_WORDS;
 /** With this many launches in doubt, their records are fetched even if nothing is read, so that memory stays flat. */
@@ -79,8 +80,20 @@ export class FaultLog {
     return record;
   }
 
-  /** For a launch that has been queued. */
-  suspect(record: FaultRecord | undefined, causes: readonly Suspicion[]): Suspicion {
+  /** What queued work writes is as doubtful as its own checks and all that it was given. */
+  passOn(views: readonly View[], isWritten: (place: number) => boolean, record?: FaultRecord): void {
+    const causes: Suspicion[] = [];
+    for (let place = 0; place < views.length; place++) {
+      const { suspicion } = views[place].storage;
+      if (!suspicion || suspicion.isCleared || causes.includes(suspicion)) continue;
+      // Writing to an array again after its fault was reported is a second try, which starts clean.
+      if (!(suspicion.fault?.isReported && isWritten(place))) causes.push(suspicion);
+    }
+    const suspicion = record || causes.length > 1 ? this.#suspect(record, causes) : causes[0];
+    for (let place = 0; place < views.length; place++) if (isWritten(place)) views[place].storage.suspicion = suspicion;
+  }
+
+  #suspect(record: FaultRecord | undefined, causes: readonly Suspicion[]): Suspicion {
     const suspicion = new Suspicion(record, causes);
     if (record) record.page.users++;
     this.#open.push(suspicion);

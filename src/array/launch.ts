@@ -8,7 +8,6 @@ import { ArgumentError, describeBytes, describeValue, KernelError } from "../err
 import { MAX_ELEMENTS, padTo3D, type Shape, sizeOf } from "../shape.js";
 import { COUNT, isListOf } from "./arguments.js";
 import type { Engine } from "./engine.js";
-import type { FaultRecord, Suspicion } from "./faults.js";
 import { argumentTypes, engineOf, haveTypes, requireWritable, scalarFor, toViews } from "./launch-arguments.js";
 import type { View } from "./view.js";
 
@@ -84,7 +83,7 @@ export class Launcher {
     if (engine.observer.launching)
       engine.observer.launching(name, () => engine.backend.launch(program, grid, buffers, scalars));
     else engine.backend.launch(program, grid, buffers, scalars);
-    passOnSuspicion(engine, compiled, views, record);
+    engine.faults.passOn(views, (place) => ir.buffers[place].written, record);
   }
 
   /** The IR that a launch with these arguments would run. */
@@ -149,23 +148,4 @@ export class Launcher {
     this.#warned.add(warning);
     console.warn(`voxkiln: ${warning}`);
   }
-}
-
-/** What a launch writes is as doubtful as its own checks and all that it was given. */
-function passOnSuspicion(
-  engine: Engine,
-  { ir }: CompiledKernel,
-  views: readonly View[],
-  record: FaultRecord | undefined,
-): void {
-  const causes: Suspicion[] = [];
-  for (let place = 0; place < views.length; place++) {
-    const { suspicion } = views[place].storage;
-    if (!suspicion || suspicion.isCleared || causes.includes(suspicion)) continue;
-    // Writing to an array again after its fault was reported is a second try, which starts clean.
-    if (!(suspicion.fault?.isReported && ir.buffers[place].written)) causes.push(suspicion);
-  }
-  const suspicion = record || causes.length > 1 ? engine.faults.suspect(record, causes) : causes[0];
-  for (let place = 0; place < views.length; place++)
-    if (ir.buffers[place].written) views[place].storage.suspicion = suspicion;
 }

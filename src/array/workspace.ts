@@ -24,7 +24,13 @@ export interface Demands {
 
 export const ANY_ARRAY: Demands = { complex: true };
 
-const UPLOAD = "Copy host data to the device with device.array().";
+/** What to do about a value that came in place of a device array. A promise's description says it already. */
+function remedyFor(value: unknown): string | undefined {
+  if (value instanceof Promise) return undefined;
+  const members = value?.constructor === Object ? Object.entries(value) : [];
+  const [name] = members.find(([, member]) => member instanceof NDArray) ?? [];
+  return name ? `Pass its \`${name}\`.` : "Copy host data to the device with device.array().";
+}
 
 /** One run of an operation. It checks the arguments, and at its end frees all that it made and did not hand out. */
 export class Workspace implements Disposable {
@@ -50,7 +56,7 @@ export class Workspace implements Disposable {
   /** An argument as it lies, for an operation that takes any strides and queues all of its work at once. */
   view<D extends DType>(argument: string, array: NDArray<D>, demands: Demands = {}): View<D> {
     if (!(array instanceof NDArray)) {
-      throw this.#refusal(argument, "a device array", describeValue(array), UPLOAD);
+      throw this.#refusal(argument, "a device array", describeValue(array), remedyFor(array));
     }
     const view = array.viewFor(this.operation, argument);
     const { engine } = this.#owner ?? array.device;
@@ -66,7 +72,7 @@ export class Workspace implements Disposable {
   operand(argument: string, value: unknown): Operand {
     if (value instanceof NDArray) return this.view(argument, value, ANY_ARRAY);
     if (isHostScalar(value)) return value;
-    const remedy = value && typeof value === "object" ? UPLOAD : undefined;
+    const remedy = value && typeof value === "object" ? remedyFor(value) : undefined;
     throw this.#refusal(argument, "a device array or a number", describeValue(value), remedy);
   }
 

@@ -36,7 +36,10 @@ export interface CheckedCloud extends Geometry {
 const CORNERS = "vertex_indices";
 
 export function checkCloud(check: GeometryChecker, points: WritablePoints): CheckedCloud {
-  if (!points?.positions) check.refuse("points", "an object with `positions`", describeValue(points));
+  if (!points?.positions) {
+    const remedy = "For an array on a device, pass { positions: await array.read() }.";
+    check.refuse("points", "an object with `positions`", describeValue(points), remedy);
+  }
   const geometry = check.points("positions", points.positions);
   const { count = geometry.count, faces, elements = {}, header = {} } = points;
   if (count !== geometry.count) check.refuse("count", `${geometry.count}, like the positions`, describeValue(count));

@@ -38,8 +38,8 @@ export class GeometryChecker {
     this.#spacing = spacing && [...spacing];
   }
 
-  refuse(argument: string, expected: string, received: string): never {
-    throw new ArgumentError(this.#operation, { argument, expected, received });
+  refuse(argument: string, expected: string, received: string, remedy?: string): never {
+    throw new ArgumentError(this.#operation, { argument, expected, received, remedy });
   }
 
   /** Positions are float32, unless they are float64 or integers that float32 cannot hold. */

@@ -47,7 +47,8 @@ export async function writeImage(
 export function completeImage(operation: string, image: WritableImage): HostImage {
   const refuse: Refusal = refusalFor(operation);
   if (typeof image !== "object" || image === null || !("data" in image)) {
-    refuse("image", "an object with `data` and `shape`", describeValue(image));
+    const remedy = "For an array on a device, pass { data: await array.read(), shape: array.shape }.";
+    refuse("image", "an object with `data` and `shape`", describeValue(image), remedy);
   }
   const { data, shape, spacing, unit, scaling } = image;
   const dataType = dtypeOf(data);

@@ -6,6 +6,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import { integerRange } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
+import { describeShape, type Shape, sameShape } from "../../shape.js";
 import { neighbourOffsets, requireConnectivity } from "../connectivity.js";
 import { IMAGE } from "../volume.js";
 import { flood, type Seeds } from "./flood.js";
@@ -31,6 +32,7 @@ export async function watershed(
   using work = new Workspace("watershed");
   const source = work.borrow("image", image, IMAGE);
   const { shape, ndim } = source;
+  refuseCoordinates(work.view("markers", markers).shape, shape);
   const marked = work.borrow("markers", markers, { shape, integer: true });
   requireOptions(work.operation, options, ["mask", "connectivity"]);
   const mask = options.mask === undefined ? undefined : work.borrow("mask", options.mask, { shape });
@@ -41,6 +43,17 @@ export async function watershed(
   if (seeds.places.size === 0) return work.result(work.zeros(shape, "int32"));
   const labels = await flood(levels, seeds, neighbourOffsets(ndim, connectivity));
   return work.result(labels.reshape(shape));
+}
+
+/** `peakLocalMax` gives coordinates, and it is natural to pass them on. */
+function refuseCoordinates(given: Shape, shape: Shape): void {
+  if (given.length !== 2 || given[1] !== shape.length || sameShape(given, shape)) return;
+  throw new ArgumentError("watershed", {
+    argument: "markers",
+    expected: `a label image of shape ${describeShape(shape)}`,
+    received: `of shape ${describeShape(given)}`,
+    remedy: "Make one from a list of peaks with await growRegions(image, peaks, { maxDistance: 0 }).",
+  });
 }
 
 async function listSeeds(markers: NDArray): Promise<Seeds> {
