@@ -5,6 +5,7 @@ import { FileError } from "../errors.js";
 import { renameSync } from "../io/node/rename.js";
 import { explainSystemError } from "../io/node/system-errors.js";
 import { CommandError } from "./failures.js";
+import { tryToLock } from "./folder-lock.js";
 import { InputFiles } from "./input-files.js";
 import { withTidying } from "./interrupts.js";
 
@@ -17,6 +18,8 @@ export interface Replacing {
   readonly inputs?: InputFiles;
   /** Nor is a folder, unless this takes it for an earlier result. */
   readonly isReplaceableFolder?: (path: string) => boolean;
+  /** The folder of the whole command, if this one lies within it. That is the one that is locked. */
+  readonly within?: string;
   /** The flag that chose the place, if any, and whether it named the folder or a file in it. */
   readonly chosenBy?: { readonly flag: string | undefined; readonly naming: "folder" | "file" };
 }
@@ -27,6 +30,7 @@ export class ResultFolder {
   readonly #force: boolean;
   readonly #inputs: InputFiles;
   readonly #isReplaceableFolder: Replacing["isReplaceableFolder"];
+  readonly #locked: readonly [folder: string, file?: string];
   readonly #place: string;
   readonly #another: string;
 
@@ -37,6 +41,7 @@ export class ResultFolder {
       force = false,
       inputs = new InputFiles([]),
       isReplaceableFolder,
+      within = path,
       chosenBy = { flag: "-o", naming: "folder" },
     }: Replacing = {},
   ) {
@@ -46,18 +51,24 @@ export class ResultFolder {
     this.#inputs = inputs;
     this.#isReplaceableFolder = isReplaceableFolder;
     const { flag, naming } = chosenBy;
+    this.#locked = naming === "file" ? [path, names[0]] : [within];
     this.#place = flag ? `${this.path} (${flag})` : join(this.path, names[0]);
     this.#another = flag ? `another ${naming} with ${flag}` : "another name";
   }
 
   /** Fails now if `write` would fail later, and leaves no trace. Only trying tells whether a folder is writable. */
   check(): Promise<void> {
-    return this.#withStaging(() => this.#refuseObstacles());
+    const isThere = existsSync(this.#locked[0]);
+    return this.#withStaging(async () => {
+      if (isThere) await this.#lock();
+      this.#refuseObstacles();
+    });
   }
 
   /** `writeFiles` makes the named files in the folder that it is given. Earlier ones that it leaves out are removed. */
   write<T>(writeFiles: (staging: string) => Promise<T>): Promise<T> {
     return this.#withStaging(async (staging) => {
+      await this.#lock();
       const result = await writeFiles(staging);
       this.#refuseObstacles();
       this.#publish(staging);
@@ -65,10 +76,12 @@ export class ResultFolder {
     });
   }
 
-  /** For work that makes the folder and keeps files in it. If it leaves none, a folder that is new is removed again. */
+  /** For work that keeps files of its own in the folder. If it leaves none, a folder that is new is removed again. */
   async holding<T>(work: () => Promise<T>): Promise<T> {
     const newFolders = missingFolders(this.path);
     try {
+      mkdirSync(this.path, { recursive: true });
+      await this.#lock();
       return await work();
     } finally {
       for (const folder of newFolders) removeIfEmpty(folder);
@@ -78,6 +91,14 @@ export class ResultFolder {
   /** What a process that was killed while it wrote has left. */
   removeLeftovers(): void {
     for (const name of readdirSync(this.path)) if (name.startsWith(STAGING_PREFIX)) removeTree(join(this.path, name));
+  }
+
+  async #lock(): Promise<void> {
+    if (await tryToLock(...this.#locked)) return;
+    const [folder, file = ""] = this.#locked;
+    throw new CommandError(
+      `another command is writing ${join(folder, file)}. Wait for it, or choose ${this.#another}.`,
+    );
   }
 
   #refuseObstacles(): void {

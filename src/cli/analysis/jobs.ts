@@ -48,7 +48,7 @@ export async function planJobs(
   opener: InputOpener,
 ): Promise<Plan> {
   const { output, force, channel, time, spacing, unit } = flags;
-  const replacing = { force, inputs: new InputFiles(paths), isReplaceableFolder };
+  const replacing = { force, inputs: new InputFiles(paths), isReplaceableFolder, within: output };
   const folderAt = (...parts: string[]): ResultFolder => new ResultFolder(join(output, ...parts), files, replacing);
   const names = paths.length > 1 ? subfolderNames(paths, [...files, RUN_FOLDER]) : [""];
   const jobs: ImageJob[] = [];
