@@ -6,6 +6,7 @@ import { openDevice } from "../array/open.js";
 import { writeImage } from "../io/write-image.js";
 import { writePoints } from "../io/write-points.js";
 import { renderComparison } from "../viewer/clouds/comparison.js";
+import { DEMO_CLOUDS } from "../viewer/result-names.js";
 import { type DemoResult, demo } from "../workflows/demo/demo.js";
 import { resultOf } from "./analysis/in-memory.js";
 import { RESULT_FILES, writeResultFiles } from "./analysis/result-files.js";
@@ -21,7 +22,7 @@ export interface DemoFlags extends CommonFlags {
 }
 
 const STACK_FILE = "stack.tif";
-const CLOUD_FILES = ["cloud.ply", "denoised.ply", "denoised.png"];
+const CLOUD_FILES = [...DEMO_CLOUDS, "denoised.png"];
 
 export async function runDemo(flags: DemoFlags): Promise<void> {
   const folder = flags.output === undefined ? undefined : await checkedFolder(flags.output, flags);

@@ -7,7 +7,7 @@ import { type Device, type In, kernel, type Out } from "../index.js";
 import { CommandError, explainFailure } from "./failures.js";
 import { VERSION } from "./version.js";
 
-export interface DeviceReport extends DeviceInfo {
+interface DeviceReport extends DeviceInfo {
   readonly works: boolean;
   readonly problem: string | null;
 }

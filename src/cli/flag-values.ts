@@ -35,20 +35,26 @@ export function parsePosition(text: string): number[] {
   return values.length === 3 && !values.some(Number.isNaN) ? values : refuse("be three numbers: x,y,z");
 }
 
-/** One distance for all axes, or a list with one for each. */
 export function parseDistances(text: string): number | number[] {
-  const values = text.split(",").map(toNumber);
-  if (values.length > 3 || !values.every((value) => value >= 0)) {
-    refuse("be a number of 0 or more, or one for each axis: z,y,x, or y,x in 2D");
-  }
-  return values.length === 1 ? values[0] : values;
+  return parsePerAxis(text, "a number of 0 or more", (value) => value >= 0);
 }
 
 export function parseLengths(text: string): number | number[] {
+  return parsePerAxis(text, "a number above 0", (value) => value > 0);
+}
+
+export function parseSizes(text: string): number | number[] {
+  return parsePerAxis(
+    text.replace(/[x×]/gi, ","),
+    "a whole number above 0",
+    (value) => Number.isSafeInteger(value) && value > 0,
+  );
+}
+
+/** One number for all axes, or a list with one for each. */
+function parsePerAxis(text: string, kind: string, holds: (value: number) => boolean): number | number[] {
   const values = text.split(",").map(toNumber);
-  if (values.length > 3 || !values.every((value) => value > 0)) {
-    refuse("be a number above 0, or one for each axis: z,y,x, or y,x in 2D");
-  }
+  if (values.length > 3 || !values.every(holds)) refuse(`be ${kind}, or one for each axis: z,y,x, or y,x in 2D`);
   return values.length === 1 ? values[0] : values;
 }
 

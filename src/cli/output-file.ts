@@ -13,14 +13,13 @@ export interface Target {
 export function targetAt(
   path: string,
   flag: string | undefined,
-  input: string,
+  inputs: readonly string[],
   { force, isReplaceableFolder }: Pick<Replacing, "force" | "isReplaceableFolder">,
 ): Target {
   const name = basename(path);
-  const inputs = new InputFiles([input]);
   const folder = new ResultFolder(dirname(path), [name], {
     force,
-    inputs,
+    inputs: new InputFiles(inputs),
     isReplaceableFolder,
     chosenBy: { flag, naming: "file" },
   });

@@ -1,6 +1,6 @@
 import { printable } from "./output.js";
 
-export interface ProgressStream {
+interface ProgressStream {
   readonly isTTY?: boolean;
   readonly columns?: number;
   write(text: string): unknown;
@@ -58,6 +58,12 @@ export class Progress<Step extends string> implements Disposable {
     this.#tally = { ...tally, unit };
     if (isNews) this.#nextLog = performance.now() + LOG_MILLISECONDS;
     if (isNews || this.#isTerminal) this.#show();
+  }
+
+  /** As `count`, for a step of which only the share that is done is known. */
+  share(step: string, share: number): void {
+    const done = Math.floor(100 * share);
+    if (step !== this.#tally?.step || done !== this.#tally.done) this.count({ step, done, count: 100 }, " percent");
   }
 
   warn(message: string): void {

@@ -1,7 +1,7 @@
 /** Files and result folders to a page. */
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { ArgumentError, describeBytes } from "../errors.js";
 import { openInBrowser } from "../viewer/html/open-in-browser.js";
 import { makePage, type Page } from "../viewer/html/page.js";
@@ -9,10 +9,9 @@ import type { ViewSource } from "../viewer/html/sources.js";
 import { CommandError, explainFailure, UsageError } from "./failures.js";
 import type { CommonFlags } from "./flags.js";
 import { type ImageFlags, openOptionsOf } from "./image-flags.js";
-import { InputFiles } from "./input-files.js";
 import { printJson, printLine } from "./output.js";
+import { targetAt } from "./output-file.js";
 import { Progress } from "./progress.js";
-import { ResultFolder } from "./result-folder.js";
 import { subfolderNames } from "./subfolders.js";
 
 export interface ViewFlags extends CommonFlags, ImageFlags {
@@ -49,20 +48,13 @@ function freeName(source: string, { force }: ViewFlags): string {
 
 async function writePage(output: string, sources: readonly ViewSource[], flags: ViewFlags): Promise<Page> {
   const open = openOptionsOf(flags);
-  const name = basename(output);
-  const folderFor = (inputs: readonly string[]): ResultFolder =>
-    new ResultFolder(dirname(output), [name], {
-      force: flags.force,
-      inputs: new InputFiles(inputs),
-      chosenBy: { flag: "-o", naming: "file" },
-    });
-  await folderFor([]).check();
+  await targetAt(output, "-o", [], flags).check();
   using progress = new Progress(output, ["read", "write"]);
   const page = await makePage(sources, { time: flags.time, open }).catch((cause) => {
     if (!(cause instanceof ArgumentError)) throw cause;
     throw new CommandError(explainFailure(cause).replace(/^`(time|level|series)`/, "--$1"), { cause });
   });
   progress.begin("write");
-  await folderFor(page.inputs).write((staging) => writeFile(join(staging, name), page.html));
+  await targetAt(output, "-o", page.inputs, flags).write((path) => writeFile(path, page.html));
   return page;
 }

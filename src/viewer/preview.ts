@@ -64,15 +64,8 @@ export function drawPreview(
   const canvas = sizes
     ? new Canvas(height + HISTOGRAM_HEIGHT, Math.max(width, LEAST_HISTOGRAM_WIDTH), BACKGROUND_GREY)
     : new Canvas(height, width, BACKGROUND_GREY);
-  if (sizes)
-    drawSizeHistogram(
-      canvas,
-      height,
-      MARGIN,
-      canvas.width - 2 * MARGIN,
-      sizes,
-      spacing ? shortUnit(unit ?? "?") : "px",
-    );
+  const sizeUnit = spacing ? shortUnit(unit ?? "?") : "px";
+  if (sizes) drawSizeHistogram(canvas, height, MARGIN, canvas.width - 2 * MARGIN, sizes, sizeUnit);
   for (const [place, panel] of panels.entries()) {
     drawText(canvas, panel.top - TEXT_HEIGHT - 4, panel.left, panel.title);
     drawIntensities(canvas, panel, projections[place], contrast);

@@ -1,7 +1,7 @@
 import type { Canvas } from "./canvas.js";
 import { canDraw, drawText, INK } from "./lettering.js";
 
-export interface ScaleBar {
+interface ScaleBar {
   readonly pixels: number;
   readonly text: string;
 }

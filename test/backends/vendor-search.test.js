@@ -6,7 +6,7 @@ import { CudaLibraries } from "../../dist/backends/cuda/libraries/libraries.js";
 import { listPlaces } from "../../dist/backends/cuda/libraries/places.js";
 import { LibrarySearch } from "../../dist/backends/cuda/libraries/search.js";
 import { withoutTf32 } from "../../dist/backends/cuda/libraries/tf32.js";
-import { describeLibraries } from "../../dist/cli/commands/doctor.js";
+import { describeLibraries } from "../../dist/cli/doctor.js";
 import { temporaryFolder } from "../support/temporary-folder.js";
 
 /** A made-up machine. `files` are paths, or pairs of a path and its text. In `env`, "@" stands for the root. */

@@ -38,7 +38,7 @@ test("bench takes the central part of a file that is too large for the memory", 
 test("bench refuses bad flags and files", async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", twoSpots([24, 40]));
-  box.fails("bench --size 0", 2, /--size.*whole numbers above 0/);
+  box.fails("bench --size 0", 2, /--size.*whole number above 0/);
   box.fails("bench --channel 1", 2, /--channel needs an image/);
   box.fails("bench --size 8,8 --sigma 1,2,2", 2, /--sigma has 3 numbers.*2D/);
   box.fails("bench a.tif --size 8,8,8", 2, /--size has 3 numbers, but a\.tif is 2D/);

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { openDevice } from "../../array/open.js";
 import { itemSize } from "../../dtype.js";
+import { TABLE_FILE } from "../../viewer/result-names.js";
 import { CommandError, explainFailure, reportFailure, UsageError } from "../failures.js";
 import { openOptionsOf } from "../image-flags.js";
 import { describeCount, describeDuration, printJson, printLine } from "../output.js";
@@ -11,7 +12,7 @@ import type { Analysis, AnalysisFlags } from "./analysis.js";
 import { type FinishedJob, writeCombinedTable } from "./combined-table.js";
 import { type ImageJob, planJobs } from "./jobs.js";
 import { type Outcome, processImage, type Session, startReading } from "./process-image.js";
-import { RESULT_FILES, TABLE_FILE } from "./result-files.js";
+import { RESULT_FILES } from "./result-files.js";
 import { checkSigmaSize } from "./sigma.js";
 
 export async function analyseAll(paths: readonly string[], flags: AnalysisFlags, analysis: Analysis): Promise<void> {

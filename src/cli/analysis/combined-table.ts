@@ -4,8 +4,9 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { encodeText } from "../../io/csv.js";
+import { TABLE_FILE } from "../../viewer/result-names.js";
 import type { ImageJob } from "./jobs.js";
-import { inColumnOrder, TABLE_FILE } from "./result-files.js";
+import { inColumnOrder } from "./result-files.js";
 
 export interface FinishedJob extends ImageJob {
   readonly columns: readonly string[];

@@ -75,8 +75,7 @@ function resultOf(
     async writeLabels(path, dtype) {
       if (format === "zarr")
         return await rename(await labels.storeAsZarr(dtype, header, compression === "none" ? "none" : "zstd"), path);
-      const onProgress = (share: number): void =>
-        progress.count({ step: "labels", done: Math.floor(100 * share), count: 100 }, " percent");
+      const onProgress = (share: number): void => progress.share("labels", share);
       await writeStoredImage(report.command, path, labels.forWriting(dtype), {
         compression,
         onProgress,

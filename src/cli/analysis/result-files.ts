@@ -4,12 +4,11 @@ import { join } from "node:path";
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { type Columns, encodeCsv } from "../../io/csv.js";
+import { LABEL_FILES, PREVIEW_FILE, RECORD_FILE, TABLE_FILE } from "../../viewer/result-names.js";
 import type { LabelFlags, Report, Timings } from "./analysis.js";
 import { describeRun, type Run, type RunRecord } from "./run-record.js";
 
-export const TABLE_FILE = "objects.csv";
-const LABEL_FILES = { tiff: "labels.tif", zarr: "labels.ome.zarr" };
-export const RESULT_FILES = [...Object.values(LABEL_FILES), TABLE_FILE, "preview.png", "run.json"];
+export const RESULT_FILES = [...Object.values(LABEL_FILES), TABLE_FILE, PREVIEW_FILE, RECORD_FILE];
 /** Where a run in blocks keeps them until its result is written. */
 export const RUN_FOLDER = "unfinished.voxkiln";
 
@@ -55,14 +54,14 @@ export async function writeResultFiles(
     ),
     result.drawPreview().then((png) => {
       preview = performance.now() - start;
-      return writeFile(join(folder, "preview.png"), png);
+      return writeFile(join(folder, PREVIEW_FILE), png);
     }),
     writeFile(join(folder, TABLE_FILE), encodeObjects(objects)),
   ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   for (const [name, write] of Object.entries(result.extras ?? {})) await write(join(folder, name));
   const record = describeRun(run, { preview, write: performance.now() - start - preview });
-  await writeFile(join(folder, "run.json"), `${JSON.stringify(record, undefined, 2)}\n`);
+  await writeFile(join(folder, RECORD_FILE), `${JSON.stringify(record, undefined, 2)}\n`);
   return record;
 }
 

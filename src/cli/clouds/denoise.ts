@@ -112,8 +112,8 @@ async function run(
 export async function denoiseFile(path: string, flags: DenoiseFlags): Promise<void> {
   checkNames(flags);
   const options = optionsFrom(flags);
-  const targets = [targetAt(flags.output, "-o", path, flags)];
-  if (flags.preview !== undefined) targets.push(targetAt(flags.preview, "--preview", path, flags));
+  const targets = [targetAt(flags.output, "-o", [path], flags)];
+  if (flags.preview !== undefined) targets.push(targetAt(flags.preview, "--preview", [path], flags));
   for (const target of targets) await target.check();
   const device = await openDevice(flags.device);
   try {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addInputOptions, addSpotsOptions, IMAGE_KINDS } from "../analysis/flags.js";
 import type { BenchFlags } from "../bench/bench.js";
-import { parseName, parseShape, refuse } from "../flag-values.js";
+import { parseName, parseSizes } from "../flag-values.js";
 import { deviceOption, jsonOption } from "../flags.js";
 import { addImageOptions } from "../image-flags.js";
 
@@ -24,7 +24,7 @@ export function addBenchCommand(program: Command): void {
     .option(
       "--size <z,y,x>",
       "of the generated stack, or of the image's central part: one number, or z,y,x (default: 256, or the whole image)",
-      parseSize,
+      parseSizes,
     )
     .addOption(deviceOption("all; the CPU is always timed"))
     .addOption(jsonOption());
@@ -35,10 +35,4 @@ export function addBenchCommand(program: Command): void {
       const { runBench } = await import("../bench/bench.js");
       await runBench(path, command.optsWithGlobals<BenchFlags>());
     });
-}
-
-function parseSize(text: string): number | number[] {
-  const lengths = parseShape(text);
-  if (lengths.length > 3) refuse("be one number, or one for each axis: z,y,x, or y,x in 2D");
-  return lengths.length === 1 ? lengths[0] : lengths;
 }

@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { ConvertFlags, RegionFlag } from "../convert/conversion.js";
-import { parseIndex, parseName, parsePositive, parseWholeFrom } from "../flag-values.js";
+import { parseIndex, parseLengths, parseName, parseUnit, parseWholeFrom, refuse } from "../flag-values.js";
 import { encodingOption, forceOption, jsonOption, kindOption } from "../flags.js";
 import { addImageOptions } from "../image-flags.js";
 
@@ -24,8 +24,8 @@ export function addConvertCommand(program: Command): void {
     new Option("--region <ranges>", "only these indices, such as z=10:20,y=:256; the end is left out").argParser(
       parseRegion,
     ),
-    new Option("--spacing <z,y,x>", "the voxel size, in place of the file's").argParser(parseSpacing),
-    new Option("--unit <name>", "the unit of the spacing, such as µm").argParser(parseName),
+    new Option("--spacing <z,y,x>", "the size of a voxel (default: the file's)").argParser(parseLengths),
+    new Option("--unit <name>", "the unit of --spacing, such as µm (default: the file's)").argParser(parseUnit),
     new Option("--compression <name>", "TIFF: none or deflate; OME-Zarr: zstd or none (default: the first)"),
     new Option("--labels", "the values are labels, which a pyramid must not average"),
     new Option("--pyramid-levels <count>", "for OME-Zarr (default: down to 256 voxels a side)").argParser(
@@ -52,17 +52,12 @@ export function addConvertCommand(program: Command): void {
     });
 }
 
-function parseSpacing(text: string): number | number[] {
-  const sizes = text.split(",").map(parsePositive);
-  return sizes.length === 1 ? sizes[0] : sizes;
-}
-
 function parseRegion(text: string): RegionFlag {
   const region: RegionFlag = {};
   for (const part of text.toLowerCase().replace(/\s/g, "").split(",")) {
     const [, axis, start, end] = /^([tczyx])=(\d{0,15}):(\d{0,15})$/.exec(part) ?? [];
     if (!axis || axis in region) {
-      throw new InvalidArgumentError("It must name each axis once, with start:end, such as z=10:20,y=:256,x=100:.");
+      refuse("name each axis once, with start:end, such as z=10:20,y=:256,x=100:");
     }
     region[axis] = { start: Number(start), end: end ? Number(end) : undefined };
   }

@@ -8,7 +8,7 @@ import { type Conversion, type ConvertFlags, inFlagTerms } from "./conversion.js
 export async function convertCloud(input: string, output: string, flags: ConvertFlags): Promise<Conversion> {
   const { encoding } = flags;
   inFlagTerms(input, () => checkPointsPath(output, encoding));
-  const target = targetAt(output, undefined, input, flags);
+  const target = targetAt(output, undefined, [input], flags);
   await target.check();
   using progress = new Progress(input, ["read", "write"]);
   const cloud = await readPoints(input);

@@ -10,13 +10,11 @@ import { checkImagePath, planImageFile, writeStoredImage } from "../../io/write-
 import { CommandError, explainFailure, UsageError } from "../failures.js";
 import { checkAxisCount } from "../flags.js";
 import { openOptionsOf } from "../image-flags.js";
-import { printable } from "../output.js";
 import { targetAt } from "../output-file.js";
 import { Progress } from "../progress.js";
 import { type Conversion, type ConvertFlags, inFlagTerms } from "./conversion.js";
 
 const OPERATION = "convert";
-const STEPS = Array.from({ length: 10 }, (_, tenths) => `${10 * tenths}%`);
 
 /** Replacing a store would take an input within it along, and what lies in a folder that is read is a part of it. */
 function refuseNesting(input: string, output: string): void {
@@ -42,7 +40,6 @@ function selectPart(file: OpenImage, { channel, time, region: ranges = {} }: Con
 function withCalibration(image: StoredImage, name: string, { spacing, unit }: ConvertFlags): StoredImage {
   const axes = spatialAxes(image.axes);
   checkAxisCount("--spacing", spacing, name, axes.join(""));
-  if (unit !== undefined && printable(unit) !== unit) throw new UsageError("--unit must be one line of text.");
   if (unit !== undefined && spacing === undefined) {
     if (!image.spacing) throw new UsageError(`${name} has no spacing, so --unit needs --spacing.`);
     // Whether the numbers should be converted or were mislabelled, only the user knows.
@@ -67,7 +64,7 @@ export async function convertImage(input: string, output: string, flags: Convert
   const options = { compression, labels, pyramidLevels, omeZarrVersion };
   const { isFolder } = inFlagTerms(input, () => checkImagePath(OPERATION, output, options));
   refuseNesting(input, output);
-  const target = targetAt(output, undefined, input, {
+  const target = targetAt(output, undefined, [input], {
     force,
     isReplaceableFolder: isFolder ? isStoreOrEmpty : undefined,
   });
@@ -78,14 +75,9 @@ export async function convertImage(input: string, output: string, flags: Convert
     const { changes } = inFlagTerms(input, () => planImageFile(OPERATION, output, image, options));
     const warnings = [...file.notes.map((note) => `${input}: ${note}`), ...changes.map((text) => `${output} ${text}.`)];
     if (file.format.startsWith("NIfTI")) warnings.push(`any orientation and origin in ${input} are not carried over.`);
-    using progress = new Progress(input, STEPS);
+    using progress = new Progress(input, ["write"]);
     for (const warning of warnings) progress.warn(warning);
-    let reached = 0;
-    const onProgress = (share: number): void => {
-      const step = Math.floor(share * STEPS.length);
-      if (step > reached && step < STEPS.length) progress.begin(STEPS[step]);
-      reached = step;
-    };
+    const onProgress = (share: number): void => progress.share("write", share);
     await target.write((path) => writeStoredImage(OPERATION, path, withOwnFailures(image), { ...options, onProgress }));
     const { shape, axes, dtype, spacing = null, unit = null } = image;
     return { summary: `${shape.join(" x ")} ${axes} ${dtype}`, facts: { shape, axes, dtype, spacing, unit }, warnings };

@@ -6,7 +6,7 @@ import { Content } from "./content.js";
 import { writeDocument } from "./document.js";
 import { pointLayers } from "./point-layers.js";
 import { fromCentroids } from "./point-sets.js";
-import { cellsOf, type Layer, type Scene, type Table } from "./scene.js";
+import { cellsOf, inArrayOrder, type Layer, type Scene, type Table } from "./scene.js";
 import { check, type ViewSource } from "./sources.js";
 import { packTable } from "./tables.js";
 import { volumeLayers } from "./volume-layers.js";
@@ -72,8 +72,5 @@ function summarise(layer: Layer): LayerSummary {
   const { kind, name } = layer;
   if (kind === "points") return { kind, name, shape: [layer.count, 3], shownShape: [layer.offsets.length / 3, 3] };
   const { grid } = layer;
-  const [shape, shownShape] = [grid.size, cellsOf(grid)].map((size) =>
-    size.slice(0, grid.size[2] > 1 ? 3 : 2).reverse(),
-  );
-  return { kind, name, shape, shownShape };
+  return { kind, name, shape: inArrayOrder(grid.size, grid), shownShape: inArrayOrder(cellsOf(grid), grid) };
 }

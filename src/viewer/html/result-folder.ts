@@ -7,6 +7,7 @@ import type { OpenOptions } from "../../io/image-file.js";
 import { readPoints } from "../../io/read-points.js";
 import type { StoredImage } from "../../io/stored-image.js";
 import { sameShape } from "../../shape.js";
+import { DEMO_CLOUDS, LABEL_FILES, RECORD_FILE, TABLE_FILE } from "../result-names.js";
 import { addVolumes, type Choice, spatialSize } from "./channels.js";
 import type { Content } from "./content.js";
 import { fromCloud } from "./point-sets.js";
@@ -24,12 +25,10 @@ interface Run {
   readonly parameters?: { readonly channel?: number | null; readonly time?: number | null };
 }
 
-const LABEL_FILES = ["labels.tif", "labels.ome.zarr"];
-const DEMO_CLOUDS = ["cloud.ply", "denoised.ply"];
 const MOST_LISTED_FOLDERS = 8;
 
 export function isResultFolder(path: string): boolean {
-  return existsSync(join(path, "run.json"));
+  return existsSync(join(path, RECORD_FILE));
 }
 
 /** A batch has a result for each image, or below that for each time point. */
@@ -56,15 +55,14 @@ export function refuseBatch(path: string): void {
 
 /** `prefix` tells its layers from those of other results. */
 export async function addResultFolder(content: Content, folder: string, prefix: string): Promise<void> {
-  const run = await readRun(content, join(folder, "run.json"));
-  const labels = await content.open(
-    LABEL_FILES.map((name) => join(folder, name)).find(existsSync) ?? join(folder, LABEL_FILES[0]),
-  );
+  const run = await readRun(content, join(folder, RECORD_FILE));
+  const labelPaths = Object.values(LABEL_FILES).map((name) => join(folder, name));
+  const labels = await content.open(labelPaths.find(existsSync) ?? labelPaths[0]);
   const calibration = { spacing: run.input.spacing ?? undefined, unit: run.input.unit ?? undefined };
   await addAnalysedImage(content, folder, run, labels, calibration);
   addVolumes(content, labels, { kind: "labels", name: `${prefix}labels`, ...calibration });
 
-  const table = join(folder, "objects.csv");
+  const table = join(folder, TABLE_FILE);
   content.inputs.push(table);
   if (existsSync(table)) content.addTable(`${prefix}objects`, await readTable(table));
   else content.notes.add(`${table} is missing, so there is no table.`);

@@ -37,7 +37,7 @@ export interface Grid {
   readonly step: Triple;
 }
 
-export interface Look {
+interface Look {
   readonly name: string;
   readonly visible: boolean;
   readonly opacity: number;
@@ -106,4 +106,9 @@ export interface Scene {
 /** The size of the array that the page holds. */
 export function cellsOf({ size, step }: Pick<Grid, "size" | "step">): Triple {
   return size.map((length, axis) => Math.ceil(length / step[axis]));
+}
+
+/** As z, y, x, or as y, x if the grid is flat. */
+export function inArrayOrder(triple: Triple, { size }: Grid): number[] {
+  return triple.slice(0, size[2] > 1 ? 3 : 2).reverse();
 }

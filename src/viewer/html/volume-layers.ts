@@ -7,7 +7,15 @@ import type { Calibration } from "./calibration.js";
 import type { Content, Volume } from "./content.js";
 import { chooseStep, downsampleImage, downsampleLabels } from "./downsample.js";
 import { chooseLimits, quantumFor, rangeOf, roundTo } from "./levels.js";
-import { type Colormap, cellsOf, type Grid, type ImageLayer, type LabelLayer, type Range } from "./scene.js";
+import {
+  type Colormap,
+  cellsOf,
+  type Grid,
+  type ImageLayer,
+  inArrayOrder,
+  type LabelLayer,
+  type Range,
+} from "./scene.js";
 
 /** For one layer, and for all images together. An integrated graphics card still turns this many smoothly. */
 const MOST_CELLS = 2 ** 24;
@@ -108,14 +116,11 @@ function losesDigits({ stored }: Volume, range: Range): boolean {
 }
 
 function noteLosses({ notes }: Content, drafts: readonly Draft[]): void {
-  const inWords = (triple: readonly number[], { size }: Grid): string =>
-    triple
-      .slice(0, size[2] > 1 ? 3 : 2)
-      .reverse()
-      .join(" × ");
   for (const { volume, grid, image } of drafts) {
     if (sizeOf(grid.step) > 1) {
-      const [from, to, step] = [grid.size, cellsOf(grid), grid.step].map((triple) => inWords(triple, grid));
+      const [from, to, step] = [grid.size, cellsOf(grid), grid.step].map((triple) =>
+        inArrayOrder(triple, grid).join(" × "),
+      );
       notes.add(`Downsampled from ${from} to ${to}: each value stands for ${step} voxels.`);
     }
     if (image?.quantum)

@@ -1,7 +1,7 @@
 import type { Panel } from "./panel.js";
 
 /** Pixels count from the middle of the panel. */
-export interface Gestures {
+interface Gestures {
   /** Whether dragging turns the camera. It pans otherwise, and with Shift or another button. */
   readonly turns: boolean;
   moved(): void;

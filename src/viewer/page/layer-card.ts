@@ -2,7 +2,7 @@
 import { COLORMAPS, type Range } from "../html/scene.js";
 import { box, element, menu, slider } from "./dom.js";
 import { colouringsOf, type Image, LABEL_STYLES, type LoadedLayer } from "./layers.js";
-import { formatNumber } from "./numbers.js";
+import { clamp, formatNumber } from "./numbers.js";
 
 const SLIDER_STEPS = 1000;
 /** One hot pixel would otherwise squeeze all useful limits into the first step of a slider. */
@@ -49,7 +49,7 @@ function contrastRows(layer: Image, change: (limits: Range) => void): HTMLElemen
   const slack = MOST_SLIDER_SPAN * (firstHigh - firstLow);
   const start = Math.min(Math.max(layer.range[0], firstLow - slack), firstLow);
   const step = (Math.max(Math.min(layer.range[1], firstHigh + slack), firstHigh) - start) / SLIDER_STEPS;
-  const digits = (value: number): number => Math.min(Math.max(Math.ceil(Math.log10(Math.abs(value) / step)), 3), 15);
+  const digits = (value: number): number => clamp(Math.ceil(Math.log10(Math.abs(value) / step)), 3, 15);
 
   const setLimit = (end: number, value: number): void => {
     const [low, high] = layer.contrast.with(end, value);

@@ -70,11 +70,6 @@ export async function loadLayers(layers: readonly Layer[]): Promise<LoadedLayer[
         : "filled";
     loaded.push({ ...layer, data: await unpack(layer.values), style });
   }
-  return [
-    ...loaded,
-    ...(await loadPoints(
-      layers.filter((layer) => layer.kind === "points"),
-      0,
-    )),
-  ];
+  const points = layers.filter((layer) => layer.kind === "points");
+  return [...loaded, ...(await loadPoints(points, 0))];
 }

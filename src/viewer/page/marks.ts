@@ -23,7 +23,7 @@ export function drawCursor(panel: Panel, cursor: Triple, within?: Box): void {
   ]);
 }
 
-export function cornersOf({ low, extents }: Box): Triple[] {
+function cornersOf({ low, extents }: Box): Triple[] {
   return [...Array(8).keys()].map((corner) => AXES.map((axis) => low[axis] + ((corner >> axis) & 1) * extents[axis]));
 }
 
