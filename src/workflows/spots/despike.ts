@@ -3,24 +3,26 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Float, In, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
+import { type BorderMode, borderIndex } from "../../image/border.js";
 import { asVolume } from "../../image/volume.js";
 
-const holdBetweenNeighbours = libraryKernel(function holdBetweenNeighbours(
-  k,
-  image: In<DType, 3>,
-  [least, gain, missing]: readonly Float[],
-  tamed: Out<"float32", 3>,
-) {
-  const [z, y, x] = k.index;
-  const mirrored = (place: number, length: number): number =>
-    Math.max(Math.min(Math.abs(place), 2 * length - 2 - place), 0);
-  const levelAt = (row: number, column: number): number => {
-    const value = k.float32(image.get(z, mirrored(row, image.shape[1]), mirrored(column, image.shape[2])));
-    return Math.abs(value) < Infinity ? (value - least) * gain : missing;
-  };
-  const around = [levelAt(y - 1, x), levelAt(y + 1, x), levelAt(y, x - 1), levelAt(y, x + 1)];
-  tamed.set(z, y, x, Math.min(Math.max(levelAt(y, x), Math.min(...around)), Math.max(...around)));
-});
+const holdBetweenNeighbours = libraryKernel(
+  function holdBetweenNeighbours(
+    k,
+    image: In<DType, 3>,
+    [least, gain, missing]: readonly Float[],
+    tamed: Out<"float32", 3>,
+  ) {
+    const [z, y, x] = k.index;
+    const levelAt = (row: number, column: number): number => {
+      const value = k.float32(image.get(z, k.borderIndex(row, image.shape[1]), k.borderIndex(column, image.shape[2])));
+      return Math.abs(value) < Infinity ? (value - least) * gain : missing;
+    };
+    const around = [levelAt(y - 1, x), levelAt(y + 1, x), levelAt(y, x - 1), levelAt(y, x + 1)];
+    tamed.set(z, y, x, Math.min(Math.max(levelAt(y, x), Math.min(...around)), Math.max(...around)));
+  },
+  { constants: { mode: "mirror" as BorderMode }, helpers: { borderIndex } },
+);
 
 /** Values are first counted from `least` and multiplied by `gain`. One that is not finite becomes `missing`. */
 export function despike(
