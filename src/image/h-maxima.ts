@@ -10,7 +10,7 @@ import { neighbourOffsets, requireConnectivity } from "./connectivity.js";
 import { findRoot, unite } from "./union-find.js";
 import { IMAGE } from "./volume.js";
 import { fillLeakyLakes } from "./watershed/lakes.js";
-import { LEAKS, scaleFor } from "./watershed/leaks.js";
+import { LEAK_HELPERS, scaleFor } from "./watershed/leaks.js";
 import { type Levels, type LevelType, TERRAIN } from "./watershed/terrain.js";
 
 export interface HMaximaOptions {
@@ -24,7 +24,7 @@ export interface HMaximaOptions {
 
 const options = {
   constants: { ...TERRAIN.constants, NONE: MAX_ELEMENTS },
-  helpers: { ...TERRAIN.helpers, ...LEAKS, findRoot, unite },
+  helpers: { ...TERRAIN.helpers, ...LEAK_HELPERS, findRoot, unite },
 };
 
 const turnOver = libraryKernel(function turnOver(k, image: In, scale: In, levels: Out<LevelType>) {

@@ -31,8 +31,8 @@ export async function thresholdOtsu(image: NDArray, options: OtsuOptions = {}): 
   requireOptions(work.operation, options, ["nbins"]);
   const nbins = requireBins(options);
   const range = await extrema(source, { finiteOnly: true });
-  if (range) return await otsuWithin(source, range, nbins);
-  throw lacksFiniteVoxels(source.size);
+  if (!range) throw lacksFiniteVoxels(source.size);
+  return otsuOfCounts(await countForOtsu(source, range, nbins), source.dtype, range);
 }
 
 export function requireBins({ nbins = DEFAULT_BINS }: OtsuOptions): number {
@@ -42,11 +42,6 @@ export function requireBins({ nbins = DEFAULT_BINS }: OtsuOptions): number {
 export function lacksFiniteVoxels(size: number): ArgumentError {
   const received = size === 0 ? "empty" : "all NaN or infinite";
   return new ArgumentError("thresholdOtsu", { argument: "image", expected: "an image with a finite voxel", received });
-}
-
-/** Otsu's threshold of an image whose finite extrema are known. */
-export async function otsuWithin(image: NDArray, range: Extrema, nbins: number): Promise<number> {
-  return otsuOfCounts(await countForOtsu(image, range, nbins), image.dtype, range);
 }
 
 /** The histogram of an image, or of a part of the one that `range` is from. It is empty if all is one value. */

@@ -1,4 +1,4 @@
-import { type NumberRule, requireNumber } from "../array/arguments.js";
+import { requireNumber, ZERO_TO_INFINITY } from "../array/arguments.js";
 import { ArgumentError } from "../errors.js";
 import type { VoxelBounds } from "../image/label/sizes.js";
 
@@ -9,16 +9,14 @@ export interface SizeOptions {
   maxSize?: number;
 }
 
-const SIZE: NumberRule = { expected: "a number of 0 or more", holds: (value) => value >= 0 };
-
 /** Undefined if no object can be dropped. */
 export function requireSizeBounds(
   operation: string,
   { minSize, maxSize }: SizeOptions,
   leastByDefault = 0,
 ): VoxelBounds | undefined {
-  const most = requireNumber(operation, "maxSize", maxSize ?? Infinity, SIZE);
-  const least = requireNumber(operation, "minSize", minSize ?? Math.min(leastByDefault, most), SIZE);
+  const most = requireNumber(operation, "maxSize", maxSize ?? Infinity, ZERO_TO_INFINITY);
+  const least = requireNumber(operation, "minSize", minSize ?? Math.min(leastByDefault, most), ZERO_TO_INFINITY);
   if (least <= most) return least > 1 || most < Infinity ? { least, most } : undefined;
   throw new ArgumentError(operation, {
     argument: "minSize",

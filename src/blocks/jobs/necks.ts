@@ -1,7 +1,8 @@
 /** Filling holes and splitting at necks, as `particles` and a split by shape do. */
+
+import { forwardOffsets } from "../../image/connectivity.js";
 import { type RegionTable, tabulate } from "../../image/regions/columns.js";
 import type { RegionProperty } from "../../image/regions/properties.js";
-import { forwardOffsets } from "../../image/regions/surface-area.js";
 import type { Shape } from "../../shape.js";
 import { holesArePores } from "../../workflows/particles/fill.js";
 import { sieveFor } from "../../workflows/particles/filter.js";

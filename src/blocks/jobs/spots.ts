@@ -3,10 +3,10 @@
 import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
 import type { Box } from "../../io/boxes.js";
 import { requireSizeBounds } from "../../workflows/size-filter.js";
-import { outlineRule, peakDistances } from "../../workflows/spots/basins.js";
 import { checkSpotsOptions, parametersIn, type SpotsOptions } from "../../workflows/spots/options.js";
 import { chooseRecipe, type SpotsRecipe, widthsOf } from "../../workflows/spots/recipe.js";
 import { smoothingOf } from "../../workflows/spots/smooth.js";
+import { outlineRule, peakDistances } from "../../workflows/spots/splitting.js";
 import { peakColumns, SPOTS_PROPERTIES, type SpotsTable } from "../../workflows/spots/spots.js";
 import { type Cut, chooseCut } from "../../workflows/spots/threshold.js";
 import { findObjects } from "../objects/merge.js";

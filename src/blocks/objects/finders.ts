@@ -22,9 +22,10 @@ import { flood } from "../../image/watershed/flood.js";
 import { measureLevels } from "../../image/watershed/levels.js";
 import type { LevelType } from "../../image/watershed/terrain.js";
 import { padTo3D } from "../../shape.js";
-import { type Basins, centresOf, type NeckRule, splitAtNecks } from "../../workflows/particles/split.js";
-import { peakSearch } from "../../workflows/spots/basins.js";
+import type { Basins } from "../../workflows/basins.js";
+import { centresOf, type NeckRule, splitAtNecks } from "../../workflows/particles/split.js";
 import { type Cutting, foregroundLevels } from "../../workflows/spots/foreground.js";
+import { peakSearch } from "../../workflows/spots/splitting.js";
 import type { Frame } from "./frame.js";
 import { sortPeaks } from "./sure-peaks.js";
 

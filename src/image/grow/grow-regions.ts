@@ -1,7 +1,7 @@
 import { POSITIVE, requireNumber, requireOptions, requirePerAxis, ZERO_TO_INFINITY } from "../../array/arguments.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
-import type { Shape } from "../../shape.js";
+import { padTo3D, type Shape } from "../../shape.js";
 import { requireConnectivity } from "../connectivity.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { growFronts, type Metric } from "./front.js";
@@ -34,7 +34,7 @@ function metricFor(shape: Shape, spacing: readonly number[], maxDistance: number
   const stride = Math.max(finest / 2, Math.max(...spacing) / MOST_STEPS_PER_VOXEL);
   const pace = Math.ceil((isPaced ? squared(stride) : diagonal) * scale);
   return {
-    weights: [0, 0, ...spacing].slice(-3).map((length) => whole(squared(length))),
+    weights: padTo3D(spacing, 0).map((length) => whole(squared(length))),
     limit: whole(Math.min(squared(maxDistance) * (1 + 1e-12), diagonal)),
     pace: BigInt(pace),
     lastStep: Math.ceil(Math.sqrt((diagonal * scale) / pace)),

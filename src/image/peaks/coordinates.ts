@@ -34,7 +34,7 @@ const writeCoordinates = libraryKernel(
 );
 
 /** A row for each flat index: the voxel as int32, or as float32 the top of a parabola along each axis. */
-export function coordinatesOf<D extends "int32" | "float32">(
+export function peakCoordinates<D extends "int32" | "float32">(
   volume: NDArray,
   places: NDArray<"int32">,
   ndim: number,

@@ -15,7 +15,7 @@ import { ArgumentError } from "../../errors.js";
 import { padTo3D } from "../../shape.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { boxRadius } from "./candidates.js";
-import { coordinatesOf } from "./coordinates.js";
+import { peakCoordinates } from "./coordinates.js";
 import { findPeaks, type PeakSearch } from "./find-peaks.js";
 import { windowOffsets } from "./footprint-maxima.js";
 
@@ -87,7 +87,7 @@ export async function peakLocalMax(image: NDArray, options: PeakOptions = {}): P
   const volume = asVolume(source);
   const border = settings.border.map((width, axis) => Math.min(width, volume.shape[axis]));
   const places = await findPeaks(volume, { ...settings, border, footprint, labels });
-  return work.result(coordinatesOf(volume, places, ndim, dtype));
+  return work.result(peakCoordinates(volume, places, ndim, dtype));
 }
 
 function flag(options: PeakOptions, name: "subvoxel" | "onePerPlateau"): boolean {

@@ -27,7 +27,7 @@ export class PresentRows {
   }
 
   /** `start + sign * cell`, from a table with `width` columns. */
-  integers(table: Int32Array, width = 1, column = 0, start = 0, sign = 1): Int32Array {
+  integers(table: Int32Array, width: number, column: number, start = 0, sign = 1): Int32Array {
     const { rows } = this;
     const values = new Int32Array(rows.length);
     for (let place = 0; place < rows.length; place++)

@@ -7,6 +7,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { padTo3D, sizeOf } from "../../shape.js";
+import { forwardOffsets, type Offsets } from "../connectivity.js";
 import type { LabelRows } from "../label-rows.js";
 import { asVolume } from "../volume.js";
 import { directionShares } from "./direction-shares.js";
@@ -40,15 +41,8 @@ const tallyExits = libraryKernel(
       totals: () => [k.offsets.map((_, direction) => exits[direction])],
     });
   },
-  { ...RUN_KERNEL, constants: { ...RUN_KERNEL.constants, offsets: [] as number[][] } },
+  { ...RUN_KERNEL, constants: { ...RUN_KERNEL.constants, offsets: [] as Offsets } },
 );
-
-/** The z, y and x of the neighbours that come after a voxel in C order: 13 in a volume, 4 in a plane, 1 on a line. */
-export function forwardOffsets(ndim: number): number[][] {
-  return Array.from({ length: (3 ** ndim - 1) / 2 }, (_, place) =>
-    [9, 3, 1].map((stride) => (Math.floor((14 + place) / stride) % 3) - 1),
-  );
-}
 
 /** Labels that hold the measured ones from `corner` on, with a voxel more wherever the volume goes on. */
 export interface Surroundings {

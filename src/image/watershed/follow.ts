@@ -8,9 +8,9 @@ import { LINKS } from "./terrain.js";
 const MOST_HOPS = 64;
 
 /** Replaces each link by the end of its path, and tells `arrive(k, voxel, end, ...args)` about each voxel's end. */
-export function pathFollower<Parameters extends unknown[]>(
-  arrive: (k: never, voxel: number, end: number, ...args: Parameters) => void,
-): (links: NDArray<"int32">, ...args: LaunchArguments<Parameters>) => Promise<void> {
+export function pathFollower<Extras extends unknown[]>(
+  arrive: (k: never, voxel: number, end: number, ...args: Extras) => void,
+): (links: NDArray<"int32">, ...args: LaunchArguments<Extras>) => Promise<void> {
   const followLinks = libraryKernel(
     function followLinks(k, links: Out<"int32">, unfinished: Out<"int32">, ...args: unknown[]) {
       const [voxel] = k.index;

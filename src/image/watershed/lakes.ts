@@ -12,7 +12,7 @@ import type { Bound, In, Out, Thread } from "../../compiler/language.js";
 import type { Offsets } from "../connectivity.js";
 import { findRoot, unite } from "../union-find.js";
 import { pathFollower } from "./follow.js";
-import { LEAKS, type Leaks } from "./leaks.js";
+import { LEAK_HELPERS, type Leaks } from "./leaks.js";
 import {
   type Levels,
   type LevelType,
@@ -22,7 +22,7 @@ import {
   type WritableLevels,
 } from "./terrain.js";
 
-const LEAKY_TERRAIN = { constants: TERRAIN.constants, helpers: { ...TERRAIN.helpers, ...LEAKS } };
+const LEAKY_TERRAIN = { constants: TERRAIN.constants, helpers: { ...TERRAIN.helpers, ...LEAK_HELPERS } };
 
 /** Basin 0 is all that drains to a seed; the minima number the others as they come. The result does not depend on it. */
 const linkDownhill = libraryKernel(function linkDownhill(
@@ -65,7 +65,7 @@ const flagUndrained = pathFollower(function flagIfUndrained(
 
 /** The lowest way from a voxel into another basin: its height, and that basin. */
 function lowestCrossing(
-  k: TerrainThread & Bound<typeof LEAKS>,
+  k: TerrainThread & Bound<typeof LEAK_HELPERS>,
   levels: Levels,
   links: In<"int32">,
   voxel: number,

@@ -70,4 +70,4 @@ function depthAt(k: LeakThread, voxel: number, levels: Levels, image: In, scale:
   return [surface - (scale[2] - k.cast(scale.dtype, image[voxel])), 0];
 }
 
-export const LEAKS = { levelOf, leakAt, depthAt, orderKey, ceilingOf };
+export const LEAK_HELPERS = { levelOf, leakAt, depthAt, orderKey, ceilingOf };

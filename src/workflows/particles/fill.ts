@@ -6,8 +6,8 @@ import { any } from "../../array/reduce/sums.js";
 import { fillHoles } from "../../image/label/edges.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { regionProps } from "../../image/regions/region-props.js";
+import type { Basins } from "../basins.js";
 import { sliceAxis } from "./single-slice.js";
-import type { Basins } from "./split.js";
 
 /** Pieces of an irregular particle can be a little rounder than the whole. */
 const LEAST_GAIN = 0.02;

@@ -5,6 +5,7 @@ import { type Labeling, label } from "../../image/label/label.js";
 import { keepLabelsBySize } from "../../image/label/sizes.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { regionProps } from "../../image/regions/region-props.js";
+import type { Basins } from "../basins.js";
 import { smoothen } from "../spots/smooth.js";
 import { surveyOf } from "../spots/survey.js";
 import { chooseCut } from "../spots/threshold.js";
@@ -12,7 +13,7 @@ import { Stages } from "../stages.js";
 import { fillMask, splitEitherWay } from "./fill.js";
 import { filterParticles } from "./filter.js";
 import { checkParticlesOptions, type ParticlesOptions, type ParticlesStage, type Segmenting } from "./options.js";
-import { type Basins, splitAtNecks } from "./split.js";
+import { splitAtNecks } from "./split.js";
 
 export interface ParticlesResult {
   /** 0 is background. */

@@ -5,12 +5,11 @@ import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { all } from "../../array/reduce/sums.js";
 import type { Float, In, Out } from "../../compiler/language.js";
-import { neighbourOffsets } from "../../image/connectivity.js";
 import { distanceTransform } from "../../image/distance/distance-transform.js";
 import { gaussian } from "../../image/gaussian/gaussian.js";
 import { hMaxima } from "../../image/h-maxima.js";
-import { flood } from "../../image/watershed/flood.js";
 import { measureLevels } from "../../image/watershed/levels.js";
+import { type Basins, growBasins } from "../basins.js";
 
 export interface NeckRule {
   readonly spacing: readonly number[];
@@ -18,12 +17,6 @@ export interface NeckRule {
   readonly neck: number;
   /** A blur of the distances, in voxels. */
   readonly sigma?: readonly number[];
-}
-
-/** Object n grew from the voxel with the flat index `places[n - 1]`. */
-export interface Basins {
-  readonly labels: NDArray<"int32">;
-  readonly places: NDArray<"int32">;
 }
 
 /** So that a particle that is thinner than the neck still has a centre. */
@@ -63,6 +56,5 @@ export async function splitAtNecks(mask: NDArray<"bool">, { spacing, neck, sigma
   if (places.size === 0) return { labels: mask.astype("int32"), places };
   const levels = await measureLevels(negative(distances, { out: distances }), mask);
   distances.dispose();
-  using labels = await flood(levels, { places, labels: countUp(device, 1, places.size) }, neighbourOffsets(ndim, ndim));
-  return { labels: labels.reshape(shape), places };
+  return await growBasins(levels, places, shape, ndim);
 }

@@ -10,15 +10,16 @@ import type { RegionProperty } from "../../image/regions/properties.js";
 import { asVolume, axisNames } from "../../image/volume.js";
 import type { Box } from "../../io/boxes.js";
 import { type Shape, sizeOf } from "../../shape.js";
+import { type Basins, growBasins } from "../basins.js";
 import { fillMask, splitEitherWay } from "../particles/fill.js";
-import { type Basins, splitAtNecks } from "../particles/split.js";
+import { splitAtNecks } from "../particles/split.js";
 import { requireSizeBounds } from "../size-filter.js";
 import { Stages } from "../stages.js";
-import { growPeaks, outlineRule, peakDistances, peakSearch } from "./basins.js";
 import { foregroundLevels, foregroundMask } from "./foreground.js";
 import { checkSpotsOptions, type SpotsOptions, type SpotsStage } from "./options.js";
 import { chooseRecipe, type SpotsRecipe } from "./recipe.js";
 import { smoothen } from "./smooth.js";
+import { outlineRule, peakDistances, peakSearch } from "./splitting.js";
 import { surveyOf } from "./survey.js";
 import { type Cut, chooseCut } from "./threshold.js";
 
@@ -87,7 +88,7 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
       return await findPeaks(volume, peakSearch(peakDistances(recipe, raw.ndim), cut.threshold, levels));
     });
     smooth.dispose();
-    grow = () => growPeaks(levels, peaks, raw.shape);
+    grow = () => growBasins(levels, peaks, raw.shape, 1);
   }
   const { labels, places } = await stages.run("watershed", async () => withinSizes(await grow(), recipe));
   const objects = await stages.run("measure", async () => {

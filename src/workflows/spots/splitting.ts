@@ -1,12 +1,9 @@
-/** The two ways from the smooth image to objects. */
+/** What a recipe means for the two ways to split the foreground: between peaks, and at necks. */
 import { NOT_NEGATIVE, requirePerAxis } from "../../array/arguments.js";
-import { countUp } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { neighbourOffsets } from "../../image/connectivity.js";
 import type { PeakSearch } from "../../image/peaks/find-peaks.js";
-import { flood } from "../../image/watershed/flood.js";
 import { padTo3D } from "../../shape.js";
-import type { Basins, NeckRule } from "../particles/split.js";
+import type { NeckRule } from "../particles/split.js";
 import { flagsInForeground } from "./foreground.js";
 import { type SpotsRecipe, widthsOf } from "./recipe.js";
 
@@ -31,22 +28,6 @@ export function peakSearch(distances: readonly number[], threshold: number, leve
 
 export function peakDistances({ minDistance }: Pick<SpotsRecipe, "minDistance">, ndim: number): number[] {
   return requirePerAxis("spots", "minDistance", minDistance, ndim, NOT_NEGATIVE);
-}
-
-/** It uses `levels` up. */
-export async function growPeaks(
-  levels: NDArray<"int32">,
-  places: NDArray<"int32">,
-  shape: readonly number[],
-): Promise<Basins> {
-  const { device } = levels;
-  if (places.size === 0) return { labels: device.zeros(shape, { dtype: "int32" }), places };
-  using grown = await flood(
-    levels,
-    { places, labels: countUp(device, 1, places.size) },
-    neighbourOffsets(shape.length, 1),
-  );
-  return { labels: grown.reshape(shape), places };
 }
 
 /** Lengths are in units in which a typical object is a ball, since optics stretch it along z whatever the voxels are. */
