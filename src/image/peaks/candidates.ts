@@ -5,8 +5,8 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { DType } from "../../dtype.js";
 import { keepBoxMaxima } from "./box-maxima.js";
 import { cutoffFor } from "./cutoff.js";
-import { windowMaxima, windowOffsets } from "./footprint-maxima.js";
 import { nearMaxima, nearMaximaUnlessLevel } from "./near-maxima.js";
+import { windowMaxima, windowOffsets } from "./window-maxima.js";
 
 export type Places = NDArray<"int32">;
 

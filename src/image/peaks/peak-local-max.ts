@@ -17,7 +17,7 @@ import { asVolume, IMAGE } from "../volume.js";
 import { boxRadius } from "./candidates.js";
 import { peakCoordinates } from "./coordinates.js";
 import { findPeaks, type PeakSearch } from "./find-peaks.js";
-import { windowOffsets } from "./footprint-maxima.js";
+import { windowOffsets } from "./window-maxima.js";
 
 export interface PeakOptions {
   /** A peak is the maximum of a box that reaches this far, and no two peaks are nearer. Default 1. */
