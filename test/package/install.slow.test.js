@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { installInto, run, succeeds } from "./projects.js";
@@ -25,23 +25,15 @@ const ANSWERS = {
   layers: ["image"],
 };
 
-const TOOLS = {
-  "typescript-oldest": "typescript@5.7",
-  "typescript-5": "typescript@5",
-  "typescript-newest": "typescript@latest",
-  "@types/node-20": "@types/node@20",
-  "@types/node-newest": "@types/node@latest",
-};
-
 /** TypeScript 5 and the newest each meet both ways to resolve, with and without the types of Node.js and the DOM. */
 const COMPILATIONS = [
-  { compiler: "typescript-newest", resolution: "nodenext" },
-  { compiler: "typescript-newest", resolution: "bundler", dom: true },
-  { compiler: "typescript-newest", resolution: "bundler", types: "node-newest" },
-  { compiler: "typescript-newest", resolution: "nodenext", types: "node-newest", dom: true },
-  { compiler: "typescript-5", resolution: "bundler" },
-  { compiler: "typescript-5", resolution: "nodenext", types: "node-20", dom: true },
-  { compiler: "typescript-oldest", resolution: "nodenext", types: "node-20" },
+  { typescript: "latest", resolution: "nodenext" },
+  { typescript: "latest", resolution: "bundler", dom: true },
+  { typescript: "latest", resolution: "bundler", nodeTypes: "latest" },
+  { typescript: "latest", resolution: "nodenext", nodeTypes: "latest", dom: true },
+  { typescript: "5", resolution: "bundler" },
+  { typescript: "5", resolution: "nodenext", nodeTypes: "20", dom: true },
+  { typescript: "5.7", resolution: "nodenext", nodeTypes: "20" },
 ];
 
 const hasRegistry = await succeeds(ROOT, "npm", ["view", "tslib", "version", "--fetch-retries=0"]);
@@ -57,12 +49,17 @@ describe("the installed package", { skip: !hasRegistry && "npm's registry cannot
     await run(ROOT, "npm", ["pack", "--pack-destination", scratch]);
     tarball = at(`${manifest.name}-${manifest.version}.tgz`);
     assert.doesNotMatch(await installInto(at(FULL), [tarball]), /deprecated|EBADENGINE/);
-    const tools = Object.entries(TOOLS).map(([name, source]) => `${name}@npm:${source}`);
-    await installInto(at("tools"), tools);
   });
   after(() => rmSync(scratch, { recursive: true, force: true }));
 
-  async function compile(folder, { compiler, resolution, types, dom }) {
+  /** The folder of a package, which is installed by itself at first use. */
+  async function tool(name, version) {
+    const project = at("tools", name, version);
+    if (!existsSync(project)) await installInto(project, [`${name}@${version}`]);
+    return join(project, "node_modules", name);
+  }
+
+  async function compile(folder, { typescript, resolution, nodeTypes, dom }) {
     // The second file is never run. It holds wrong calls too, which each compiler must refuse.
     cpSync(join(ROOT, "test", "package", "program.ts"), at(folder, "program.ts"));
     cpSync(join(ROOT, "test", "types", "usage.ts"), at(folder, "usage.ts"));
@@ -71,8 +68,8 @@ describe("the installed package", { skip: !hasRegistry && "npm's registry cannot
       module: resolution === "bundler" ? "esnext" : resolution,
       moduleResolution: resolution,
       lib: dom ? ["es2022", "dom"] : ["es2022"],
-      types: types ? [types] : [],
-      typeRoots: [at("tools", "node_modules", "@types")],
+      types: nodeTypes ? ["node"] : [],
+      typeRoots: nodeTypes ? [dirname(await tool("@types/node", nodeTypes))] : [],
       strict: true,
       exactOptionalPropertyTypes: true,
       skipLibCheck: false,
@@ -80,7 +77,7 @@ describe("the installed package", { skip: !hasRegistry && "npm's registry cannot
     };
     const files = ["program.ts", "usage.ts"];
     writeFileSync(at(folder, "tsconfig.json"), JSON.stringify({ compilerOptions, files }));
-    await run(at(folder), process.execPath, [at("tools", "node_modules", compiler, "bin", "tsc")]);
+    await run(at(folder), process.execPath, [join(await tool("typescript", typescript), "bin", "tsc")]);
   }
 
   async function voxkiln(folder, args, node) {
@@ -124,7 +121,8 @@ describe("the installed package", { skip: !hasRegistry && "npm's registry cannot
     const scripts = [...contents].filter(([name]) => name.endsWith(".js"));
     const imported = new Set(scripts.flatMap(([, code]) => [...code.matchAll(IMPORT)].map(([, name]) => name)));
     const { dependencies, optionalDependencies, peerDependencies } = manifest;
-    assert.deepEqual(imported, new Set(Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })));
+    const declared = Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
+    assert.deepEqual([...imported].sort(), declared.sort());
   });
 
   for (const node of [process.execPath, ...FURTHER_NODES]) {
