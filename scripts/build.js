@@ -2,7 +2,7 @@
 // The arguments name further packages that the command after it needs.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -47,5 +47,7 @@ if (stale) {
   rmSync(join(root, "dist"), { recursive: true, force: true });
   run(process.execPath, [join(root, "node_modules", "typescript", "bin", "tsc"), "--project", "tsconfig.build.json"]);
   run(process.execPath, [join(root, "scripts", "bundle-viewer.js")]);
+  // `npm link` does this only once, to a file that is now gone.
+  chmodSync(join(root, manifest.bin.voxkiln), 0o755);
   writeFileSync(stamp, hash);
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { commandFlags, declaredNames, ENTRY_POINTS } from "./package/surface.js";
+import { commandFlags, declaredNames, ENTRY_POINTS, withoutTypeScript } from "./package/surface.js";
 
 const PINNED = readFileSync(new URL("public-api.txt", import.meta.url), "utf8")
   .trim()
@@ -25,7 +25,9 @@ function assertPinned(lines, pinnedLines) {
   assert.deepEqual({ removed, added }, { removed: [], added: [] });
 }
 
-test("the declarations have the pinned functions, types, members and options, and no others", () => {
+test("the declarations have the pinned functions, types, members and options, and no others", {
+  skip: withoutTypeScript,
+}, () => {
   assertPinned(
     declaredNames(),
     PINNED.filter((line) => !isCommand(line)),

@@ -1,12 +1,14 @@
 // Describes all that users can name, a line for each. `node test/package/surface.js` prints the lines.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { API, SymbolFlags, TypeFlags } from "typescript/sync";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+export const withoutTypeScript = !existsSync(join(root, "node_modules", "typescript")) && "TypeScript is not installed";
+const { API, SymbolFlags, TypeFlags } = withoutTypeScript ? {} : await import("typescript/sync");
 
 /** Each entry point's name, and the path of its declarations. */
 export const ENTRY_POINTS = Object.entries(manifest.exports)
