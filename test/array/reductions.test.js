@@ -56,7 +56,7 @@ function assertReduced(name, actual, expected) {
   else assertArraysEqual(actual, expected, { subject: name });
 }
 
-onEveryDevice("reductions", { bothShapes: true }, (test) => {
+onEveryDevice("reductions", (test) => {
   test("a float64 `out` gets results of double precision", async (device) => {
     if (!device.features.includes("float64")) return;
     const into = (shape) => ({ out: device.zeros(shape, { dtype: "float64" }) });

@@ -12,7 +12,7 @@ import { RunFolder } from "../../dist/blocks/run/folder.js";
 import { indicesIn, wholeBox } from "../../dist/io/boxes.js";
 import { planZarrLayout } from "../../dist/io/zarr/write-layout.js";
 import { ZarrWriter } from "../../dist/io/zarr/write-steps.js";
-import { temporaryFolder } from "../io/support.js";
+import { temporaryFolder } from "../support/temporary-folder.js";
 
 const LABELS = { type: "painted", runs: "runs", ids: "ids" };
 const LARGE = { shape: [70, 500, 490], blockShape: [33, 251, 303] };

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { readImage, readPoints, writePoints } from "voxkiln/io";
 import { noiseImage } from "../io/support.js";
+import { SLOW } from "../support/tiers.js";
 import { sandbox, UNIX_ONLY, withoutProgress } from "./support.js";
 
 const volume = noiseImage("uint16", [3, 5, 7], { axes: "ZYX", spacing: [2, 0.5, 0.25], unit: "µm" });
@@ -77,7 +78,7 @@ test("a cloud keeps its points, with a warning of what is lost", async (t) => {
   assert.deepEqual((await readImage(box.path("d.tif"))).data, positions);
 });
 
-test("wrong flags are bad usage, and an image that does not fit is a failure", async (t) => {
+test("wrong flags are bad usage, and an image that does not fit is a failure", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("a.tif", volume);
   await box.save("five.npy", noiseImage("uint8", [2, 2, 2, 2, 2]));

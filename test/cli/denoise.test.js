@@ -104,7 +104,7 @@ test("denoise draws a rough surface beside a smoother one, and survives having n
   }
 });
 
-test("denoise refuses bad files and flags, and replaces nothing unasked", async (t) => {
+test("denoise refuses bad files and flags, and replaces nothing unasked", SLOW, async (t) => {
   const box = await withSheet(t);
   writeFileSync(box.path("cut.ply"), readFileSync(box.path("in.ply")).subarray(0, 900));
   writeFileSync(box.path("bad.xyz"), "1 2 3\n4 five 6\n");

@@ -125,7 +125,7 @@ test("an image without particles gives empty files", SLOW, async (t) => {
   assert.deepEqual([box.rows("out/objects.csv"), verticesOf(box.path("out/meshes.ply"))], [[], []]);
 });
 
-test("refuses what it cannot do, and leaves no trace", async (t) => {
+test("refuses what it cannot do, and leaves no trace", SLOW, async (t) => {
   const box = sandbox(t);
   await box.save("floats.tif", filled([4, 5], "float32", 1));
   await box.save("negative.npy", filled([4, 5], "int16", -1));

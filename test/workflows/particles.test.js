@@ -24,6 +24,7 @@ onEveryDevice("particles", (test) => {
   ]) {
     test(`finds 98% of 500 touching balls, and their median diameter within 2%, at spacing ${spacing}`, {
       large: true,
+      slow: spacing[0] === 1,
     }, async (device) => {
       const balls = packBalls(500, 1);
       const { count, objects } = await particles(device.array(scanOf(balls, { spacing, noise: 380 })), { spacing });
