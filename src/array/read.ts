@@ -53,3 +53,14 @@ export async function viewOnHost<D extends DType>(view: View<D>): Promise<TypedA
   await unlessFaulty(storage, backend.finish());
   return new (typedArrayClass(dtype))(memory, offset * itemSize(dtype), size * partCount(dtype));
 }
+
+/** The memory from a view's first element on, once the queued work is done. Undefined on a device with memory of its own. */
+export async function valuesInPlace<D extends DType>(view: View<D>): Promise<TypedArray<D> | undefined> {
+  const { storage, offset, dtype } = view;
+  const { backend } = storage.engine;
+  if (!backend.bytesInPlace) return undefined;
+  await unlessFaulty(storage, backend.finish());
+  const { buffer, byteOffset, length } = backend.bytesInPlace(storage.buffer);
+  const room = Math.floor(length / itemSize(dtype)) - offset;
+  return new (typedArrayClass(dtype))(buffer, byteOffset + offset * itemSize(dtype), room * partCount(dtype));
+}

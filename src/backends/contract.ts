@@ -91,6 +91,8 @@ export interface Backend<Buffer = unknown, Program = unknown> {
   download(buffer: Buffer, byteOffset: number, target: Uint8Array): Promise<void>;
   /** A small download that blocks until it is done, on a device that allows that. */
   peek?(buffer: Buffer, byteOffset: number, target: Uint8Array): void;
+  /** The buffer itself, on a device that works in the host's memory. It may be touched only while no queued work uses it. */
+  bytesInPlace?(buffer: Buffer): Uint8Array;
   /** Whether the work that last wrote the buffer is known to have been dropped. */
   isSpoilt?(buffer: Buffer): boolean;
   compile(kernel: KernelIR): Program;

@@ -100,6 +100,10 @@ class CpuBackend implements Backend<Range, CpuProgram> {
     target.set(this.#heap.view(address + byteOffset, target.length));
   }
 
+  bytesInPlace({ address, bytes }: Range): Uint8Array {
+    return this.#heap.view(address, bytes);
+  }
+
   finish(): Promise<number> {
     return this.#inTurn(() => performance.now());
   }

@@ -1,9 +1,10 @@
 /** From a lazy volume to values: in a file, or in memory. */
 
 import { requireOptions } from "../../array/arguments.js";
-import { readView } from "../../array/read.js";
+import type { NDArray } from "../../array/ndarray.js";
+import { readView, valuesInPlace } from "../../array/read.js";
 import { itemSize, type TypedArray } from "../../dtype.js";
-import { type Box, cellsUnder, copyBox, intersection, runOf } from "../../io/boxes.js";
+import { type Box, cellsUnder, copyBox, copyStrided, intersection, runOf } from "../../io/boxes.js";
 import type { HostImage } from "../../io/host-image.js";
 import type { WriteImageOptions } from "../../io/image-format.js";
 import { takingTurns } from "../../io/overlap.js";
@@ -40,6 +41,17 @@ function computedInBlocks(
     return staging.subarray(0, length);
   }
 
+  /** Copies the values of `part` to their place among those of `box`. */
+  async function deliver(values: NDArray, part: Box, target: TypedArray, box: Box): Promise<void> {
+    const { operation } = resources;
+    const view = values.viewFor(operation);
+    const inPlace = view.strides.every((stride) => stride >= 0) && (await valuesInPlace(view));
+    if (inPlace) return copyStrided(inPlace, view.strides, part, target, box);
+    const home = runOf(target, box, part);
+    const read = await readView(operation, view, home ?? (await stage(values.size)));
+    if (!home) copyBox(read, part, target, box);
+  }
+
   async function loaderOf(block: number, part: Box): Promise<Loader> {
     const isWhole = sizeOf(part.shape) === sizeOf(grid.boxOf(block).shape);
     await settle();
@@ -59,11 +71,7 @@ function computedInBlocks(
         for (const cell of cellsUnder(box, grid.blockShape)) {
           const [block, part] = [grid.blockAt(cell.start), intersection(cell, box)];
           using scope = resources.devices[block % resources.devices.length].scope();
-          const values = await (await loaderOf(block, part))(scope);
-          const home = runOf(target, box, part);
-          const { operation } = resources;
-          const read = await readView(operation, values.viewFor(operation), home ?? (await stage(values.size)));
-          if (!home) copyBox(read, part, target, box);
+          await deliver(await (await loaderOf(block, part))(scope, true), part, target, box);
           resources.onBlock?.({ step: "compute", done: block + 1, count });
         }
       }),

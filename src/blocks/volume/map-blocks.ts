@@ -12,7 +12,7 @@ import { DTYPES, type DType, isComplex, itemSize } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { headerOf } from "../../io/stored-image.js";
 import { describeShape, type Shape, sameShape } from "../../shape.js";
-import { addHalos, grown, partOf } from "../boxes.js";
+import { addHalos, grown, partOf, viewOf } from "../boxes.js";
 import { requireVolume, Volume } from "./volume.js";
 
 /** What `mapBlocks` must know of a function before it runs. */
@@ -102,12 +102,12 @@ export function mapBlocks(
       async fetch(box) {
         const padded = grown(box, halo, shape);
         const loaders = await Promise.all(sources.map((each) => each.fetch(padded)));
-        return async (outer) => {
+        return async (outer, takesView) => {
           using scope = outer.scope();
           const blocks: NDArray[] = [];
           for (const load of loaders) blocks.push(await load(scope));
           const result = await work((isList ? blocks : blocks[0]) as never, { start: padded.start });
-          const part = partOf(requireResult(result, padded.shape, dtype), padded, box);
+          const part = (takesView ? viewOf : partOf)(requireResult(result, padded.shape, dtype), padded, box);
           part.moveTo(outer);
           return part;
         };

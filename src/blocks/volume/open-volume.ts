@@ -8,7 +8,7 @@ import { atIndex, SELECTION_OPTIONS, type Selection, select } from "../../io/sel
 import { inMemory, type StoredImage } from "../../io/stored-image.js";
 import { completeImage, type WritableImage } from "../../io/write-image.js";
 import { describeShape } from "../../shape.js";
-import { storedVolume, type Volume } from "./volume.js";
+import { storedVolume, type Volume, volumeInMemory } from "./volume.js";
 
 /** Those of `readImage`. */
 export type OpenVolumeOptions = OpenOptions & Selection;
@@ -40,7 +40,7 @@ export async function openVolume(
 ): Promise<Volume> {
   requireOptions(OPERATION, options, [...OPEN_OPTIONS, ...SELECTION_OPTIONS]);
   if (typeof source === "object" && source !== null && "data" in source)
-    return storedVolume(spatialPart(inMemory(completeImage(OPERATION, source)), "the image", options));
+    return volumeInMemory(spatialPart(inMemory(completeImage(OPERATION, source)), "the image", options));
   return await openGuardedVolume(source, options);
 }
 

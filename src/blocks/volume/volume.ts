@@ -1,13 +1,14 @@
 import type { Device } from "../../array/device.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { valuesInPlace } from "../../array/read.js";
 import { type DType, itemSize, type TypedArray } from "../../dtype.js";
 import { ArgumentError, describeValue, VoxkilnError } from "../../errors.js";
 import type { Box } from "../../io/boxes.js";
 import { allocateForFilling, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
 import { sizeOf } from "../../shape.js";
 
-/** The device's half of getting a block. It is called once. */
-export type Loader = (scope: Device) => Promise<NDArray>;
+/** The device's half of getting a block. It is called once. Only with `takesView` may the array have strides. */
+export type Loader = (scope: Device, takesView?: boolean) => Promise<NDArray>;
 
 interface Recipe {
   /** How far beyond a block its files are read. */
@@ -114,4 +115,18 @@ export function storedVolume(source: StoredImage, close?: () => Promise<void>): 
       };
     },
   });
+}
+
+/** For an image in memory. There is no reading to do ahead, so a block goes straight into a device that allows it. */
+export function volumeInMemory(source: StoredImage): Volume {
+  const staged = storedVolume(source);
+  const { halo, bytesPerVoxel, stored } = staged;
+  async function load(box: Box, scope: Device): Promise<NDArray> {
+    if (!scope.engine.backend.bytesInPlace) return await (await staged.fetch(box))(scope);
+    const array = scope.allocate("blocks", box.shape, source.dtype);
+    const values = (await valuesInPlace(array.viewFor("blocks"))) as TypedArray;
+    await source.readBox(box, values.subarray(0, array.size));
+    return array;
+  }
+  return new Volume(source, { halo, bytesPerVoxel, stored, fetch: async (box) => (scope) => load(box, scope) });
 }
