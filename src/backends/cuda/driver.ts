@@ -1,6 +1,8 @@
 /** The CUDA driver's functions. All of them were in CUDA 10.2. */
+import { promisify } from "node:util";
 import koffi from "koffi";
 import { DeviceError, MEMORY_ADVICE, OutOfMemoryError } from "../../errors.js";
+import type { CFunction } from "../c-library.js";
 
 /** Without its version, the name on Linux comes only with a toolkit or a development package. */
 export function driverLibraryOn(platform: NodeJS.Platform): string {
@@ -89,6 +91,18 @@ export function allocateNative(bytes: number): NativeMemory {
   return viewNative(Number(koffi.alloc("uint8_t", bytes)), bytes);
 }
 
+/** koffi gives calls on other threads a stack that is too small to trust a driver with. It is fixed once a library is loaded. */
+function widenThreadStacks(): boolean {
+  try {
+    koffi.config({ async_stack_size: koffi.config().sync_stack_size });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const mayUseThreads = widenThreadStacks();
+
 export class Driver {
   /** The functions themselves, which return a status. */
   readonly raw: Record<FunctionName, (...args: Argument[]) => number>;
@@ -106,6 +120,12 @@ export class Driver {
 
   call(name: FunctionName, ...args: Argument[]): void {
     this.check(name, this.raw[name](...args));
+  }
+
+  /** As `raw`, for the calls that start the driver and take tenths of a second. The program goes on meanwhile. */
+  async startInBackground(name: "cuInit" | "cuDevicePrimaryCtxRetain", ...args: Argument[]): Promise<number> {
+    if (!mayUseThreads) return this.raw[name](...args);
+    return await promisify((this.raw[name] as CFunction).async)(...args);
   }
 
   /** Calls a function whose first parameter receives a handle, a size or a count. */

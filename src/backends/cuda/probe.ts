@@ -1,5 +1,5 @@
 import type { KernelIR } from "../../compiler/ir.js";
-import type { Candidate, DeviceInfo, Probe } from "../contract.js";
+import type { Backend, BackendOptions, Candidate, DeviceInfo, Probe } from "../contract.js";
 import type { Driver } from "./driver.js";
 
 /** As cuDriverGetVersion gives it: CUDA 10.2. */
@@ -37,7 +37,7 @@ export async function probeCuda(libraryPath?: string): Promise<Probe> {
     return missing(`The NVIDIA driver (${library}) could not be loaded: ${(error as Error).message}.`, INSTALL_DRIVER);
   }
 
-  const status = driver.raw.cuInit(0);
+  const status = await driver.startInBackground("cuInit", 0);
   if (status !== STATUS.success) {
     const hidden = process.env.CUDA_VISIBLE_DEVICES;
     const cures: Record<number, string> = {
@@ -93,8 +93,13 @@ async function listGpus(
       features: ["float64"],
       details: `compute capability ${major}.${minor}, driver for CUDA ${describeVersion(version)}`,
     };
+    const open = async (options: BackendOptions): Promise<Backend> => {
+      // This makes the context. The back end then finds it there, or meets the failure again.
+      await driver.startInBackground("cuDevicePrimaryCtxRetain", new BigUint64Array(1), device);
+      return new CudaBackend(info, driver, device, options);
+    };
     if (major < LEAST_COMPUTE_CAPABILITY) tooOld.push(`${name} has compute capability ${major}.${minor}`);
-    else found.push({ info, open: (options) => new CudaBackend(info, driver, device, options) });
+    else found.push({ info, open });
   }
   if (found.length > 0) return { found };
   if (tooOld.length === 0) return missing("The NVIDIA driver reports no GPU.", INSTALL_DRIVER);
