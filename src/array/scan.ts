@@ -22,23 +22,23 @@ export function sumBefore(k: Thread, value: number): number {
   return sum - value;
 }
 
-/** The begin, end and sum of this thread's run. */
-function ownRun(k: Thread, values: In<"int32">, tile: number): [number, number, number] {
+/** The begin, end and sum of this thread's run. With `countsBits`, a value stands for the number of its set bits. */
+function ownRun(k: Thread & { countsBits: boolean }, values: In, tile: number): [number, number, number] {
   const length = Math.ceil(tile / k.groupSize);
   const begin = k.index[0] * length;
   const end = Math.min(begin + length, values.length);
   let sum = 0;
-  for (let i = begin; i < end; i++) sum += values[i];
+  for (let i = begin; i < end; i++) sum += k.countsBits ? k.popcount(values[i]) : values[i];
   return [begin, end, sum];
 }
 
-const options = { helpers: { ownRun, sumBefore }, groupSize: deviceGroup };
+export const TILE_KERNEL = { constants: { countsBits: false }, helpers: { ownRun, sumBefore }, groupSize: deviceGroup };
 
-const sumTiles = libraryKernel(function sumTiles(k, values: In<"int32">, tile: Int, tileSums: Out<"int32">) {
+export const sumTiles = libraryKernel(function sumTiles(k, values: In, tile: Int, tileSums: Out<"int32">) {
   const [, , sum] = k.ownRun(values, tile);
   const total = k.sumBefore(sum) + sum;
   if (k.thread === k.groupSize - 1) tileSums[k.group[0]] = total;
-}, options);
+}, TILE_KERNEL);
 
 const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tile: Int, tileStarts: In<"int32">) {
   const [begin, end, sum] = k.ownRun(values, tile);
@@ -48,7 +48,7 @@ const scanTiles = libraryKernel(function scanTiles(k, values: Out<"int32">, tile
     values[i] = running;
     running += value;
   }
-}, options);
+}, TILE_KERNEL);
 
 /** Replaces each element of a list by the sum of those before it. No group waits for another, as WebGPU requires. */
 export function scanInPlace(values: NDArray<"int32">): void {
@@ -60,4 +60,10 @@ export function scanInPlace(values: NDArray<"int32">): void {
     scanInPlace(tileStarts);
   }
   scanTiles.launch([tiles], values, tile, tileStarts);
+}
+
+/** Turns counts, with a spare element at their end, into starts. Resolves with their total. */
+export async function scanToTotal(counts: NDArray<"int32">): Promise<number> {
+  scanInPlace(counts);
+  return (await counts.readRange("scan", counts.size - 1, 1))[0];
 }

@@ -107,8 +107,6 @@ export type Assign = Node<"declare" | "assign"> & { readonly variable: Variable 
 export type DeclareArray = Node<"declareArray"> & { readonly memory: Memory };
 /** args: index, value. */
 export type Store = Node<"store"> & { readonly memory: Memory; readonly wide?: WideAccess };
-/** args: index. A hint that the element will be loaded soon, which a target may ignore. */
-export type Prefetch = Node<"prefetch"> & { readonly memory: Memory };
 /** args: index, length. An index outside [0, length) is written to the fault record, and the access is not made. */
 export type Check = Node<"check"> & { readonly site: number };
 /** args: condition. */
@@ -120,8 +118,7 @@ export type Exit = Node<"exit"> & { target: Block };
 export type Spread = Node<"spread"> & { readonly index: Input; body: Statement[] };
 export type Barrier = Node<"barrier">;
 
-export type Statement =
-  Instruction | Assign | DeclareArray | Store | Prefetch | Check | If | Block | Exit | Spread | Barrier;
+export type Statement = Instruction | Assign | DeclareArray | Store | Check | If | Block | Exit | Spread | Barrier;
 
 /** Four int32 words: the failed check's site plus one (0 while there is none), the index, the length, and padding. */
 export const FAULT_WORDS = 4;

@@ -152,8 +152,6 @@ export interface Thread extends VectorFunctions {
   load4(array: In, flatIndex: number): readonly number[];
   /** Stores four values from a flat index that is a multiple of 4, in one access where the device can. */
   store4(array: Out, flatIndex: number, values: readonly number[]): void;
-  /** Asks the cache for an element that will be loaded soon. Devices that cannot be asked do nothing. */
-  prefetch(array: In, flatIndex: number): void;
 
   /** Adds to an element. Every atomic gives the value before the change, and takes 32- and 64-bit real arrays. */
   readonly atomicAdd: Atomic;

@@ -3,6 +3,11 @@ import type { Thread } from "../compiler/language.js";
 
 export { type BorderMode, borderIndex } from "../array/border.js";
 
+export interface Border {
+  readonly mode: BorderMode;
+  readonly cval: number;
+}
+
 export const BORDER_MODES: readonly BorderMode[] = ["nearest", "reflect", "mirror", "wrap", "constant"];
 
 /** Kernel helper: `sample`, or `cval` if the mode is constant and `position` is outside the axis. */

@@ -1,5 +1,5 @@
 /** Gives each label a row in a table, so that memory follows the number of labels rather than the largest id. */
-import { compress, flatNonzero } from "../array/compact.js";
+import { keepFlagged, placesOfNonzero } from "../array/compact.js";
 import { extrema } from "../array/extrema.js";
 import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
@@ -73,11 +73,11 @@ export async function findLabelRows(labels: NDArray, greatest: number | bigint):
   if (greatest <= MOST_DENSE_ID) return consecutiveRows(labels, Math.max(Number(greatest), 0));
   using cornerFlags = labels.device.zeros(labels.shape, { dtype: "bool" });
   flagCorners.launch(labels.shape, labels, cornerFlags);
-  using corners = await flatNonzero(cornerFlags);
+  using corners = await placesOfNonzero(cornerFlags);
   using cornerLabels = gather(labels, corners);
   using inOrder = sortBy(cornerLabels, corners);
   using sorted = gather(labels, inOrder);
   using isNew = flagFirsts(sorted);
-  const ids = await compress(sorted, isNew);
+  const ids = await keepFlagged(sorted, isNew);
   return { count: ids.size, ids };
 }

@@ -1,5 +1,5 @@
 import { requireAxis, requireBoolean, requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
-import { flatNonzero } from "../array/compact.js";
+import { placesOfNonzero } from "../array/compact.js";
 import { gather } from "../array/index-lists.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
@@ -99,7 +99,7 @@ export async function surfacePoints(
   writePoints.with({ ndim }).launch([places.size], places, volume.shape, points);
   if (!returnGroups) return work.result(points);
 
-  const starts = await flatNonzero(flagFirsts(owners));
+  const starts = await placesOfNonzero(flagFirsts(owners));
   const offsets = work.empty([starts.size + 1], "int32");
   writeOffsets.launch(offsets.shape, starts, places.size, offsets);
   const ids = gather(owners, starts);
@@ -111,7 +111,7 @@ async function findSurface(work: Workspace, volume: NDArray, only: number, axes:
   const isCleared = work.device.capabilities.wideGroups;
   using flags = isCleared ? work.zeros(volume.shape, "bool") : work.empty(volume.shape, "bool");
   flagSurface.with({ axes, takesAll: only === 0, isCleared }).launch(volume.shape, volume, only, flags);
-  return await flatNonzero(flags);
+  return await placesOfNonzero(flags);
 }
 
 /** The places in a stable order of their labels, and those labels. */

@@ -12,9 +12,9 @@ import { Workspace } from "../array/workspace.js";
 import type { DType } from "../dtype.js";
 import { ArgumentError } from "../errors.js";
 import { padTo3D, sizeOf } from "../shape.js";
-import type { BorderMode } from "./border.js";
+import type { Border, BorderMode } from "./border.js";
 import { filterSeparably, UNFILTERED } from "./gaussian/gaussian.js";
-import type { Border } from "./gaussian/pass.js";
+
 import { extend } from "./linear/extend.js";
 import { type Filtered, filteredType } from "./linear/filter.js";
 import { resample, type SplineOrder } from "./linear/resample.js";

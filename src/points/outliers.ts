@@ -1,5 +1,5 @@
 import { COUNT, NOT_NEGATIVE, POSITIVE, requireNumber, requireOptions, wholeFrom } from "../array/arguments.js";
-import { flatNonzero } from "../array/compact.js";
+import { placesOfNonzero } from "../array/compact.js";
 import { libraryKernel } from "../array/kernel.js";
 import type { NDArray } from "../array/ndarray.js";
 import { mean, std } from "../array/reduce/moments.js";
@@ -137,6 +137,6 @@ export async function removeOutliers<D extends DType>(
   const stays = await ("radius" in settings
     ? judgeByCount(work, tree, settings)
     : judgeByDistance(work, tree, settings));
-  const indices = await flatNonzero(stays);
+  const indices = await placesOfNonzero(stays);
   return { points: work.result(take(cloud, indices, { axis: 0 })), indices: work.result(indices) };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { compress, flatNonzero } from "../../dist/array/compact.js";
+import { keepFlagged, placesOfNonzero } from "../../dist/array/compact.js";
 import { extrema } from "../../dist/array/extrema.js";
 import { histogramOf } from "../../dist/array/histogram.js";
 import { medianOf } from "../../dist/array/median.js";
@@ -58,8 +58,8 @@ onEveryDevice("primitives", (test) => {
         device.array(filled([length + 63], "uint8", 1)).dispose();
         const flags = device.array(host);
         const places = [...host.data.keys()].filter((place) => host.data[place] !== 0);
-        assertArraysEqual(await download(await flatNonzero(flags)), fromList(places, "int32"));
-        const items = await compress(device.array(mapped(host, "int16", (_, place) => place)), flags);
+        assertArraysEqual(await download(await placesOfNonzero(flags)), fromList(places, "int32"));
+        const items = await keepFlagged(device.array(mapped(host, "int16", (_, place) => place)), flags);
         assertArraysEqual(await download(items), fromList(places, "int16"));
       }
     }

@@ -52,7 +52,6 @@ function intrinsics(fail: Fail): Record<string, Method> {
     store4: (array: Out, first: number, values: number[]) => {
       for (const [place, value] of values.entries()) array[first + place] = value;
     },
-    prefetch: (array: In, index: number) => void array[index],
     atomicAdd: atomic((before, value) => before + value),
     atomicMin: atomic((before, value) => (value < before ? value : before)),
     atomicMax: atomic((before, value) => (value > before ? value : before)),

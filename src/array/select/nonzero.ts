@@ -5,7 +5,7 @@ import { type DType, isComplex } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
 import { describeShape, sameShape } from "../../shape.js";
 import { requireOptions } from "../arguments.js";
-import { flatNonzero } from "../compact.js";
+import { placesOfNonzero } from "../compact.js";
 import { flagNonzero } from "../elementwise/logic.js";
 import { libraryMap } from "../elementwise/map.js";
 import { libraryKernel } from "../kernel.js";
@@ -35,8 +35,8 @@ const listCoordinates = libraryKernel(
 );
 
 function placesOf(work: Workspace, view: View): Promise<NDArray<"int32">> {
-  if (view.dtype === "bool") return flatNonzero(work.plain(view));
-  return flatNonzero(isComplex(view.dtype) ? flagNonzero(work, view) : new NDArray(view, work.device));
+  if (view.dtype === "bool") return placesOfNonzero(work.plain(view));
+  return placesOfNonzero(isComplex(view.dtype) ? flagNonzero(work, view) : new NDArray(view, work.device));
 }
 
 /** The indices in C order of the elements that are not zero, ascending. */

@@ -1,7 +1,7 @@
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { requireBoolean, requireOptions } from "../arguments.js";
-import { flatNonzero } from "../compact.js";
+import { placesOfNonzero } from "../compact.js";
 import { gather } from "../index-lists.js";
 import { libraryKernel } from "../kernel.js";
 import type { NDArray } from "../ndarray.js";
@@ -73,7 +73,7 @@ export async function unique<D extends DType, const Options extends UniqueOption
   const sorted = order ? gather(flat, order) : sort(flat);
   const isFirst = work.empty(flat.shape, "bool");
   flagFirsts.launch(flat.shape, sorted, isFirst);
-  const starts = await flatNonzero(isFirst);
+  const starts = await placesOfNonzero(isFirst);
 
   const parts: Record<string, NDArray> = { values: gather(sorted, starts) };
   if (order && withIndex) parts.index = gather(order, starts);

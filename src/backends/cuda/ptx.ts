@@ -173,9 +173,6 @@ class PtxEmitter {
       case "store":
         this.#store(statement);
         break;
-      case "prefetch":
-        this.#emit(`prefetch.global.L2 ${this.#address(statement.memory, statement.args[0])}`);
-        break;
       case "atomic":
         this.#atomic(statement);
         break;

@@ -2,7 +2,7 @@
  * The ways to the objects of a box. A watershed cannot see beyond the cut faces, so it is flooded from there too, as early
  * as any flood from outside could come. What a sure marker wins even so, it wins in the whole volume. The rest is unknown.
  */
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { negative } from "../../array/elementwise/arithmetic.js";
 import { logicalAnd, logicalNot, logicalOr } from "../../array/elementwise/logic.js";
 import { where } from "../../array/elementwise/selection.js";
@@ -45,7 +45,7 @@ async function floodWithDoubt(
   connectivity: number,
 ): Promise<NDArray<"int32">> {
   const { device } = levels;
-  using doubtful = await flatNonzero(doubtFlags);
+  using doubtful = await placesOfNonzero(doubtFlags);
   doubtFlags.dispose();
   const unknowns = device.allocate("watershed", doubtful.shape, "int32").assign(UNKNOWN);
   const seeds = {
@@ -136,7 +136,7 @@ export async function basinsOfNecks(mask: NDArray<"bool">, frame: Frame, rule: N
   const outside = logicalNot(zone);
   where(zone, top, distances, { out: distances });
   const centres = await centresOf(distances, mask, neck);
-  const places = await flatNonzero(logicalAnd(centres, outside, { out: centres }));
+  const places = await placesOfNonzero(logicalAnd(centres, outside, { out: centres }));
   const possible = await centresOf(distances, logicalAnd(outside, mask, { out: outside }), neck);
   logicalAnd(possible, logicalNot(centres, { out: centres }), { out: possible });
   where(zone, top, distances, { out: distances });

@@ -1,5 +1,5 @@
 /** A block's labels wait for their final numbers on disk, as runs of equal values in C order. */
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { flagFirsts } from "../../image/label-rows.js";
@@ -15,7 +15,7 @@ export interface Runs {
 export async function encodeRuns(labels: NDArray<"int32">): Promise<Runs> {
   using flat = labels.ravel();
   using flags = flagFirsts(flat);
-  using places = await flatNonzero(flags);
+  using places = await placesOfNonzero(flags);
   using found = gather(flat, places);
   const [starts, values] = await Promise.all([places.read(), found.read()]);
   const [depth] = labels.shape;

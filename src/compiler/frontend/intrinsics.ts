@@ -6,7 +6,7 @@ import type { Thread } from "../language.js";
 import { isInteger, registerType } from "../scalar-types.js";
 import * as vectors from "../standard/vectors.js";
 import { localArray, sharedArray } from "./array-terms.js";
-import { atomic, load, locateFlat, locateQuad, store } from "./arrays.js";
+import { atomic, load, locateQuad, store } from "./arrays.js";
 import { cast, castElement } from "./casts.js";
 import { fromHost } from "./host-values.js";
 import type { Lowering } from "./lowering.js";
@@ -170,12 +170,6 @@ function memoryMembers(lowering: Lowering): Members {
       for (const [place, [index, wide]] of locateQuad(lowering, asArray(array), first).entries()) {
         store(lowering, asArray(array), index, values[place], wide);
       }
-      return undefined;
-    }),
-    prefetch: new Intrinsic((array, index) => {
-      const { storage } = asArray(array);
-      const args = [locateFlat(lowering, asArray(array), index)];
-      if (storage.space === "global") lowering.ir.append({ op: "prefetch", memory: storage, args });
       return undefined;
     }),
     atomicAdd: atomicMember("add"),

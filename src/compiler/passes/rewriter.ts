@@ -53,7 +53,6 @@ export class Rewriter {
       case "atomic":
         this.values.set(statement, ir.append({ ...statement, args }));
         break;
-      case "prefetch":
       case "check":
       case "barrier":
       case "declareArray":

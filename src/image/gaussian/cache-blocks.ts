@@ -4,8 +4,8 @@ import type { Workspace } from "../../array/workspace.js";
 import type { Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, linesAlong, type Shape } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
-import type { AxisFilter, Border, Pass } from "./pass.js";
+import { type Border, type BorderMode, borderIndex, orFill } from "../border.js";
+import type { AxisFilter, Pass } from "./pass.js";
 
 /** Outputs along the axis per block. An axis that is no longer can be filtered in place. */
 const SPAN = 1024;

@@ -8,8 +8,8 @@ import type { Capabilities } from "../../backends/contract.js";
 import type { Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
-import type { AxisFilter, Border, Pass } from "./pass.js";
+import { type Border, type BorderMode, borderIndex, orFill } from "../border.js";
+import type { AxisFilter, Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 const SIDE = 32;

@@ -12,12 +12,12 @@ import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { ArgumentError, describeValue } from "../../errors.js";
 import { padTo3D, type Shape } from "../../shape.js";
-import { type BorderMode, foldWeights } from "../border.js";
+import { type Border, type BorderMode, foldWeights } from "../border.js";
 import { type Filtered, type FilterOptions, requireBorder, writeFiltered } from "../linear/filter.js";
 import { asVolume, IMAGE } from "../volume.js";
 import { cacheBlockPass } from "./cache-blocks.js";
 import { fusedPass, fusesPlanes, MOST_DEPTH_RADIUS } from "./fused.js";
-import { type AxisFilter, type Border, hasRoomForTiles, type Pass } from "./pass.js";
+import { type AxisFilter, hasRoomForTiles, type Pass } from "./pass.js";
 import { tilePass } from "./tiles.js";
 import { derivativeWeights, gaussianRadius, gaussianWeights } from "./weights.js";
 

@@ -1,16 +1,10 @@
 import type { NDArray } from "../../array/ndarray.js";
 import type { Capabilities } from "../../backends/contract.js";
 import type { FloatType } from "../../dtype.js";
-import type { BorderMode } from "../border.js";
 
 /** Whether the GPU shapes' full tiles fit. WebGPU promises only 16 KiB, although most adapters have twice that. */
 export function hasRoomForTiles({ sharedBytes }: Capabilities): boolean {
   return sharedBytes >= 30 * 1024;
-}
-
-export interface Border {
-  readonly mode: BorderMode;
-  readonly cval: number;
 }
 
 /** A filter along one axis, from its centre outwards. An odd one has the opposite weights before the centre. */

@@ -7,8 +7,8 @@ import type { Workspace } from "../../array/workspace.js";
 import type { Bound, Float, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, linesAlong, type Shape } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
-import { type AxisFilter, type Border, hasRoomForTiles, type Pass } from "./pass.js";
+import { type Border, type BorderMode, borderIndex, orFill } from "../border.js";
+import { type AxisFilter, hasRoomForTiles, type Pass } from "./pass.js";
 import { BUCKET, filterSamples, padToBucket, reachOf, type Weights } from "./short-filter.js";
 
 /** 256 threads are 32 lines by 8 runs. A tile has the rows for those runs, and `halo` more for the taps. */

@@ -1,5 +1,5 @@
 /** The seeds of `growRegions`, and the values that each region takes in. */
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
@@ -21,7 +21,7 @@ type Value = number | bigint;
 type SeedVoxels = [places: NDArray<"int32">, labels: ArrayLike<Value>];
 
 async function fromLabels(work: Workspace, seeds: NDArray): Promise<SeedVoxels> {
-  const places = await flatNonzero(seeds);
+  const places = await placesOfNonzero(seeds);
   const labels = gather(seeds, places);
   await greatestLabel(work.operation, "seeds", labels);
   return [places, await labels.read()];

@@ -5,7 +5,7 @@
 import { packFlags } from "../../array/compact.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { scanInPlace } from "../../array/scan.js";
+import { scanToTotal } from "../../array/scan.js";
 import { wordsOf } from "../../array/words.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { In, Int, Out, Thread } from "../../compiler/language.js";
@@ -136,8 +136,7 @@ export async function findRuns(work: Workspace, image: NDArray, background = 0):
       starts,
       before,
     );
-  scanInPlace(before);
-  const [count] = await before.readRange(work.operation, words, 1);
+  const count = await scanToTotal(before);
   const firsts = work.empty([count], "int32");
   listRuns.launch([words], starts, before, firsts);
   return { image, index: [foreground, starts, before], firsts };

@@ -10,7 +10,7 @@ import {
 import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { scanInPlace } from "../../array/scan.js";
+import { scanToTotal } from "../../array/scan.js";
 import { Workspace } from "../../array/workspace.js";
 import type { In, Int, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
@@ -121,8 +121,7 @@ export async function keepLabelsBySize(
   using work = new Workspace(operation);
   const objects = await groupByLabel(work, "labels", work.borrow("labels", labels, { ...IMAGE, integer: true }));
   const places = flagBySize(work, objects, bounds);
-  scanInPlace(places);
-  const [count] = await places.readRange(operation, objects.count + 1, 1);
+  const count = await scanToTotal(places);
   requireNumber(operation, "offset", offset, wholeFrom(1, MAX_ELEMENTS - Math.max(count - 1, 0)));
   const [numbers, inverse] = [work.empty([objects.count + 1], "int32"), work.empty([count], "int32")];
   numberKept.launch(numbers.shape, places, objects.ids, offset, numbers, inverse);

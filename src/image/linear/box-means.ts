@@ -10,8 +10,8 @@ import type { Workspace } from "../../array/workspace.js";
 import type { Float, In, Int, Out } from "../../compiler/language.js";
 import type { FloatType } from "../../dtype.js";
 import { ceilDivide, linesAlong } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
-import type { Border } from "../gaussian/pass.js";
+import { type Border, type BorderMode, borderIndex, orFill } from "../border.js";
+
 import { filteredType } from "./filter.js";
 
 /** Samples that are loaded together. They are also summed apart from the total, which keeps long sums precise. */

@@ -1,7 +1,7 @@
 import { requireOptions } from "../../array/arguments.js";
 import { copyElements } from "../../array/elementwise/map.js";
 import { type HostArray, type NestedValues, toHostArray } from "../../array/host-data.js";
-import { libraryKernel } from "../../array/kernel.js";
+import { kernelShape, libraryKernel } from "../../array/kernel.js";
 import { NDArray } from "../../array/ndarray.js";
 import { flip } from "../../array/shapes/axes.js";
 import { Workspace } from "../../array/workspace.js";
@@ -103,7 +103,7 @@ function applyWeights<D extends DType>(
     copyElements(factors.viewFor(operation), (mirrors ? flip(given) : given).viewFor(operation));
     const [depth, height, width] = padTo3D(source.shape, 1);
     const [planes, rows, columns] = padTo3D(given.shape, 1);
-    const fullRun = RUN[work.device.capabilities.wideGroups ? "gpu" : "cpu"];
+    const fullRun = RUN[kernelShape(work.device.capabilities)];
     const run = height >= fullRun ? fullRun : 1;
     const taps = ceilDivide(rows, ceilDivide(rows, MOST_TAPS)) | 1;
     const shape = [depth + planes - 1, height + roundUp(rows, taps) - 1, width + columns - 1];

@@ -6,8 +6,8 @@ import type { Workspace } from "../../array/workspace.js";
 import type { Float, In, Int, Out } from "../../compiler/language.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { ceilDivide, type Shape } from "../../shape.js";
-import { type BorderMode, borderIndex, orFill } from "../border.js";
-import type { Border } from "../gaussian/pass.js";
+import { type Border, type BorderMode, borderIndex, orFill } from "../border.js";
+
 import { filteredType } from "./filter.js";
 
 /** Rows per thread. They share the work on the column's border, and their loads are in flight together. */

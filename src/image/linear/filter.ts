@@ -5,8 +5,7 @@ import type { NDArray } from "../../array/ndarray.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
 import { ArgumentError } from "../../errors.js";
-import { BORDER_MODES, type BorderMode } from "../border.js";
-import type { Border } from "../gaussian/pass.js";
+import { BORDER_MODES, type Border, type BorderMode } from "../border.js";
 
 /** What a linear filter gives for an image of this dtype. */
 export type Filtered<D extends DType> = D extends "float64" ? "float64" : "float32";

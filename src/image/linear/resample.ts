@@ -6,8 +6,7 @@ import type { Workspace } from "../../array/workspace.js";
 import type { In, Out } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { linesAlong } from "../../shape.js";
-import type { BorderMode } from "../border.js";
-import type { Border } from "../gaussian/pass.js";
+import type { Border, BorderMode } from "../border.js";
 
 export type SplineOrder = 0 | 1 | 3;
 

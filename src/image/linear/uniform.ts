@@ -1,4 +1,5 @@
 import { requireOptions, requirePerAxis, wholeFrom } from "../../array/arguments.js";
+import { kernelShape } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { Workspace } from "../../array/workspace.js";
 import type { DType, FloatType } from "../../dtype.js";
@@ -36,7 +37,7 @@ export function uniformFilter<D extends DType>(
   const leads = requireLeads(OPERATION, options.origin, sizes);
   const border = requireBorder(OPERATION, options, "reflect");
 
-  const mostWeighted = MOST_WEIGHTED_SIZE[work.device.capabilities.wideGroups ? "gpu" : "cpu"];
+  const mostWeighted = MOST_WEIGHTED_SIZE[kernelShape(work.device.capabilities)];
   const isWeighted = sizes.map((size, axis) => size === 2 * leads[axis] + 1 && size <= mostWeighted);
   const weights = sizes.map((size, axis) =>
     isWeighted[axis] ? new Float64Array(leads[axis] + 1).fill(1 / size) : UNFILTERED,

@@ -4,7 +4,7 @@
  */
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
-import { scanInPlace } from "../../array/scan.js";
+import { scanToTotal } from "../../array/scan.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Bound, In, Out, Thread } from "../../compiler/language.js";
 import { ArgumentError } from "../../errors.js";
@@ -53,12 +53,6 @@ export function requireMeshable({ operation }: Workspace, cells: number): number
   });
 }
 
-/** Turns counts, with a spare element at their end, into starts. Resolves with their total. */
-export async function totalOf(counts: NDArray<"int32">): Promise<number> {
-  scanInPlace(counts);
-  return (await counts.readRange("mesh", counts.size - 1, 1))[0];
-}
-
 const countCells = libraryKernel(function countCells(k, runs: In<"uint32">, counts: Out<"int32">) {
   const [run] = k.index;
   counts[run] = run < runs.length ? k.popcount(runs[run]) : 0;
@@ -77,7 +71,7 @@ export async function listCells(
 ): Promise<{ cells: NDArray<"int32">; runStarts: NDArray<"int32"> }> {
   const runStarts = work.empty([runs.size + 1], "int32");
   countCells.launch(runStarts.shape, runs, runStarts);
-  const cells = work.empty([requireMeshable(work, await totalOf(runStarts))], "int32");
+  const cells = work.empty([requireMeshable(work, await scanToTotal(runStarts))], "int32");
   writeCells.launch([runs.size], runs, runStarts, cells);
   return { cells, runStarts };
 }

@@ -1,15 +1,16 @@
 /** A cell is listed once for each label at its corners. Sorted by label, that list is meshed like any other. */
 import { POSITIVE, requireNumber, requireOptions, requirePerAxis, wholeFrom } from "../../array/arguments.js";
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { sortRows } from "../../array/order/radix.js";
+import { scanToTotal } from "../../array/scan.js";
 import { Workspace } from "../../array/workspace.js";
 import type { Bound, In, Int, Out, Thread } from "../../compiler/language.js";
 import { MAX_ELEMENTS } from "../../shape.js";
 import { greatestLabel } from "../label-rows.js";
-import { CELL_HELPERS, CORNERS, listCells, requireMeshable, runsOf, totalOf } from "./cells.js";
+import { CELL_HELPERS, CORNERS, listCells, requireMeshable, runsOf } from "./cells.js";
 import { type Mesh, mesherOf, type Volume } from "./mesher.js";
 
 export interface LabelMeshOptions {
@@ -138,7 +139,7 @@ async function listOwnedCells(
   using mixed = (await listCells(work, runs)).cells;
   using starts = work.empty([mixed.size + 1], "int32");
   countOwners.launch(starts.shape, labels, only, mixed, starts);
-  const count = requireMeshable(work, await totalOf(starts));
+  const count = requireMeshable(work, await scanToTotal(starts));
   using keys = work.empty([count], "int32");
   using values = work.empty([count], "int32");
   listOwners.launch(mixed.shape, labels, only, mixed, starts, keys, values);
@@ -167,7 +168,7 @@ export async function labelMeshes(labels: NDArray, options: LabelMeshOptions = {
   const vertexLabels = work.empty([mesh.vertices.shape[0]], "int32");
   const isBoundary = work.zeros([cells.size + 1], "bool");
   labelVertices.launch(isBoundary.shape, owners, mesh.vertexStarts, vertexLabels, isBoundary);
-  const boundaries = await flatNonzero(isBoundary);
+  const boundaries = await placesOfNonzero(isBoundary);
   const ids = gather(owners, boundaries.reinterpret("int32", [boundaries.size - 1]));
   const [vertexOffsets, faceOffsets] = [mesh.vertexStarts, mesh.faceStarts].map((starts) => gather(starts, boundaries));
   return {

@@ -4,11 +4,12 @@
  */
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
+import { scanToTotal } from "../../array/scan.js";
 import type { Workspace } from "../../array/workspace.js";
 import type { Bound, In, Int, Out, Thread } from "../../compiler/language.js";
 import type { DType } from "../../dtype.js";
 import { CASE_ROW, caseTable } from "./cases.js";
-import { CELL_HELPERS, CORNERS, totalOf } from "./cells.js";
+import { CELL_HELPERS, CORNERS } from "./cells.js";
 
 export interface Mesh {
   /** `[n, 3]`: z, y and x in physical units. */
@@ -188,7 +189,7 @@ export function mesherOf(solid: Solid, helpers = {}): (work: Workspace, surface:
     const table = work.upload(caseTable(), "int32");
     const [codes, vertexStarts, faceStarts] = [0, 1, 1].map((spare) => work.empty([cells.size + spare], "int32"));
     classify.launch(vertexStarts.shape, volume, keys, cells, table, Number(closed), codes, vertexStarts, faceStarts);
-    const [vertexCount, faceCount] = await Promise.all([totalOf(vertexStarts), totalOf(faceStarts)]);
+    const [vertexCount, faceCount] = await Promise.all([scanToTotal(vertexStarts), scanToTotal(faceStarts)]);
 
     // An open surface in a single slice would have vertices but no faces.
     const [vertices, normals] = [0, 1].map(() => work.empty([faceCount > 0 ? vertexCount : 0, 3], "float32"));

@@ -1,5 +1,5 @@
 /** Which candidates no voxel in a box around them exceeds. */
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Int, Out } from "../../compiler/language.js";
@@ -64,7 +64,7 @@ export async function keepBoxMaxima(
   radii: readonly number[],
 ): Promise<NDArray<"int32">> {
   using flags = flagBoxMaxima(volume, places, radii);
-  return await compress(places, flags);
+  return await keepFlagged(places, flags);
 }
 
 function flagBoxMaxima(volume: NDArray, places: NDArray<"int32">, radii: readonly number[]): NDArray<"bool"> {

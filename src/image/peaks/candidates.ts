@@ -1,5 +1,5 @@
 /** The voxels that are the maximum of their window and above the threshold. */
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { type Extrema, extrema } from "../../array/extrema.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { DType } from "../../dtype.js";
@@ -68,7 +68,7 @@ async function keepAdmitted(found: Places, { admit }: CandidateSearch): Promise<
   if (!admit) return found;
   using all = found;
   using flags = admit(all);
-  return await compress(all, flags);
+  return await keepFlagged(all, flags);
 }
 
 export function thresholdOf(

@@ -1,5 +1,5 @@
 /** The steps from an image to its ranked peaks, as flat indices. */
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -57,7 +57,7 @@ export async function peaksAmong(candidates: Places, volume: NDArray, search: Pe
     using sortedLabels = gather(labels, places);
     using flags = volume.device.allocate("peakLocalMax", places.shape, "bool");
     flagFirstOfEachLabel.launch(places.shape, sortedLabels, Math.min(numPeaksPerLabel, MAX_ELEMENTS), flags);
-    replace(await compress(places, flags));
+    replace(await keepFlagged(places, flags));
     if (places.size > numPeaks) {
       replace(sortBy(places, places));
       await spaceAndRank();

@@ -78,8 +78,9 @@ const markNearMaxima = libraryKernel(
 
     for (let left = survivors; left !== 0; left &= left - 1) {
       const bit = 31 - Math.clz32(left & -left);
-      const [z, y] = [front + (bit >> Math.log2(k.rows)), top + (bit & (k.rows - 1))];
-      if (z >= depth - border[0] || y >= height - border[1]) continue;
+      const [planesIn, rowsIn] = [bit >> Math.log2(k.rows), bit & (k.rows - 1)];
+      if (planesIn >= depth - border[0] - front || rowsIn >= height - border[1] - top) continue;
+      const [z, y] = [front + planesIn, top + rowsIn];
       const i = at(z, y);
       const value = image[i];
       if (isPatch) {
@@ -117,7 +118,7 @@ export async function nearMaxima(
   border: readonly number[],
 ): Promise<NDArray<"int32">> {
   using marks = markMaxima(volume, cutoff, border, false);
-  return await placesOfBits(marks, marks.size - 1);
+  return await placesOfBits(marks);
 }
 
 /** The same, or undefined unless each of them is seen to have a lower neighbour. */
@@ -127,11 +128,8 @@ export async function nearMaximaUnlessLevel(
   border: readonly number[],
 ): Promise<NDArray<"int32"> | undefined> {
   using marks = markMaxima(volume, cutoff, border, true);
-  const words = marks.size - 1;
-  const [places, [metLevel]] = await Promise.all([
-    placesOfBits(marks, words),
-    marks.readRange("peakLocalMax", words, 1),
-  ]);
+  using bits = marks.reinterpret("uint32", [marks.size - 1]);
+  const [places, metLevel] = await Promise.all([placesOfBits(bits), marks.get(-1)]);
   if (!metLevel) return places;
   places.dispose();
   return undefined;

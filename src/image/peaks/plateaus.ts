@@ -1,4 +1,4 @@
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -46,5 +46,5 @@ export async function firstOfEachPlateau(
     .with({ hasLabels: labels !== undefined })
     .launch(places.shape, volume, labels ?? volume, places, reach, parents);
   flagRoots.launch(places.shape, parents, flags);
-  return await compress(places, flags);
+  return await keepFlagged(places, flags);
 }

@@ -2,7 +2,7 @@
  * scikit-image walks the candidates from the strongest down, and drops those too near to one that it kept. The same
  * set comes out of rounds in which a candidate is kept once every stronger one in its reach has been dropped.
  */
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { clear } from "../../array/words.js";
@@ -79,5 +79,5 @@ export async function thin(
   }
   using flags = device.allocate("peakLocalMax", places.shape, "bool");
   flagKept.launch(places.shape, states, flags);
-  return await compress(places, flags);
+  return await keepFlagged(places, flags);
 }

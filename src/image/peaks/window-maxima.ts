@@ -1,5 +1,5 @@
 /** Maxima over a window of any shape, within the whole image or within each label. */
-import { compress, flatNonzero } from "../../array/compact.js";
+import { keepFlagged, placesOfNonzero } from "../../array/compact.js";
 import { extrema } from "../../array/extrema.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -106,10 +106,10 @@ export async function windowMaxima(
   using tallies = device.zeros([rows.count, 2], { dtype: "int32" });
   using flags = device.zeros(shape, { dtype: "bool" });
   flagMaxima.with(variant).launch(shape, volume, labels ?? volume, ids, steps, cutoff, border, tallies, flags);
-  if (!dropsFlat) return await flatNonzero(flags);
+  if (!dropsFlat) return await placesOfNonzero(flags);
 
-  using places = await flatNonzero(flags);
+  using places = await placesOfNonzero(flags);
   using meaningful = device.allocate("peakLocalMax", places.shape, "bool");
   flagMeaningful.with(variant).launch(places.shape, labels ?? volume, ids, places, tallies, meaningful);
-  return await compress(places, meaningful);
+  return await keepFlagged(places, meaningful);
 }

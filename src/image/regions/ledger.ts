@@ -2,6 +2,7 @@
  * Adds to tables with a row per label. A group first combines what its threads bring for the same row in shared memory,
  * so that a label that is everywhere does not make all threads of the device queue for its row.
  */
+import { kernelShape } from "../../array/kernel.js";
 import type { Capabilities } from "../../backends/contract.js";
 import type { Out, Thread } from "../../compiler/language.js";
 import { type DType, itemSize } from "../../dtype.js";
@@ -27,10 +28,10 @@ export interface LedgerShape {
   readonly probes: number;
 }
 
-export function shapeLedger(formats: readonly TableFormat[], { wideGroups }: Capabilities): LedgerShape {
-  const { mostSlots, copies } = SHAPES[wideGroups ? "gpu" : "cpu"];
+export function shapeLedger(formats: readonly TableFormat[], capabilities: Capabilities): LedgerShape {
+  const { mostSlots, copies } = SHAPES[kernelShape(capabilities)];
   const slotBytes = formats.reduce((bytes, { dtype, width }) => bytes + copies * width * itemSize(dtype), 4);
-  const fitting = wideGroups ? 2 ** Math.floor(Math.log2(MOST_GPU_BYTES / slotBytes)) : mostSlots;
+  const fitting = capabilities.wideGroups ? 2 ** Math.floor(Math.log2(MOST_GPU_BYTES / slotBytes)) : mostSlots;
   return { formats, slots: Math.min(fitting, mostSlots), copies, probes: PROBES };
 }
 

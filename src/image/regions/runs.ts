@@ -2,7 +2,7 @@
  * A pass over the voxels that sums up all labels at once. A thread takes a run along one axis, sums in registers, and
  * enters its totals only when the label changes.
  */
-import { deviceGroup } from "../../array/kernel.js";
+import { deviceGroup, kernelShape } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { Bound, In, Out, Thread } from "../../compiler/language.js";
 import type { DType, TypedArray } from "../../dtype.js";
@@ -130,7 +130,7 @@ export async function tallyTables(
   // GPU threads stand side by side along x, and a CPU thread walks along it.
   const axis = capabilities.wideGroups ? ([0, 1, 2].find((along) => labels.shape[along] >= RUN / 4) ?? 2) : 2;
   const runs = sizeOf(labels.shape.map((length, along) => (along === axis ? ceilDivide(length, RUN) : length)));
-  const walk = { axis, ...SHAPES[capabilities.wideGroups ? "gpu" : "cpu"], ledger: shapeLedger(used, capabilities) };
+  const walk = { axis, ...SHAPES[kernelShape(capabilities)], ledger: shapeLedger(used, capabilities) };
   if (rowCount > 0) launch(walk, [ceilDivide(runs, walk.share)], tables);
   return await Promise.all(tables.map((table) => table.read()));
 }

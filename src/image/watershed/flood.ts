@@ -2,7 +2,7 @@
  * The watershed without a priority queue. Its result is that of a serial flood ordered by level and then by age, but
  * each stage has one fixed point, so no schedule can change it: levels, steps across plateaus, links, labels.
  */
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import { clear } from "../../array/words.js";
@@ -118,7 +118,7 @@ async function linkToSeeds(
   using flags = device.zeros([size], { dtype: "bool" });
   linkToLowest.with({ offsets }).launch(levels.shape, levels, steps, links, flags);
   plantSeeds.launch(seeds.shape, seeds, steps, links, flags);
-  using undecided = await flatNonzero(flags);
+  using undecided = await placesOfNonzero(flags);
   if (undecided.size === 0) return;
 
   const state: Flood = { levels, steps, links, offsets };

@@ -4,7 +4,7 @@
  * pass and joins the basin behind it, which at least halves their number per round (Borůvka), however long the paths.
  * With leaks in place of seeds, this is grey-scale reconstruction.
  */
-import { compress, flatNonzero } from "../../array/compact.js";
+import { keepFlagged, placesOfNonzero } from "../../array/compact.js";
 import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -200,7 +200,7 @@ async function fillUndrained(
     findOutlets.with({ offsets }).launch(current.shape, levels, links, current, passes, outlets, ...leaks);
     joinBasins.launch([basins], passes, outlets, parents);
     fillBasins.launch(current.shape, levels, links, current, passes, parents, undrained);
-    voxels = await compress(current, undrained);
+    voxels = await keepFlagged(current, undrained);
   }
   voxels.dispose();
 }
@@ -208,5 +208,5 @@ async function fillUndrained(
 async function listUndrained(links: NDArray<"int32">): Promise<NDArray<"int32">> {
   using flags = links.device.zeros(links.shape, { dtype: "bool" });
   await flagUndrained(links, flags);
-  return await flatNonzero(flags);
+  return await placesOfNonzero(flags);
 }

@@ -3,7 +3,7 @@
  * over it layer by layer. A wide layer takes a launch of its own; narrow ones, of which a winding corridor has
  * millions, run back to back in a single group.
  */
-import { compress } from "../../array/compact.js";
+import { keepFlagged } from "../../array/compact.js";
 import { gather } from "../../array/index-lists.js";
 import { deviceGroup, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -174,7 +174,7 @@ export async function crossPlateaus(
   queueFirstLayer.with({ offsets }).launch(voxels.shape, levels, steps, voxels, queue, cursor);
   using reached = queue.reinterpret("int32", [await crossAll(flood, queue, cursor, flags, false)]);
   using contested = gather(flags, reached);
-  return await compress(reached, contested);
+  return await keepFlagged(reached, contested);
 }
 
 /** Has the contested voxels choose again, and sets `changed` if any chooses otherwise. */

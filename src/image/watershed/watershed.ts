@@ -1,5 +1,5 @@
 import { requireOptions } from "../../array/arguments.js";
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { extrema } from "../../array/extrema.js";
 import { gather } from "../../array/index-lists.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -57,7 +57,7 @@ function refuseCoordinates(given: Shape, shape: Shape): void {
 }
 
 async function listSeeds(markers: NDArray): Promise<Seeds> {
-  const places = await flatNonzero(markers);
+  const places = await placesOfNonzero(markers);
   using labels = gather(markers, places);
   const [least, greatest] = integerRange("int32");
   const range = integerRange(markers.dtype)[1] > greatest ? await extrema(labels) : undefined;

@@ -1,5 +1,5 @@
 /** Builds the tree from its leaves up, one launch for each level, so that no thread waits for another. */
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { kernelShape, libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
 import type { In, Int, Out, Thread, Vector } from "../../compiler/language.js";
@@ -109,7 +109,7 @@ export async function buildTree<F extends FloatType>(operation: string, points: 
   using isLevelUsed = device.zeros([LEVELS], { dtype: "int32" });
   const mostPoints = MOST_LEAF_POINTS[kernelShape(device.capabilities)];
   flagLeafStarts.launch(isStart.shape, cuts, mostPoints, isStart, isLevelUsed);
-  const [leafStarts, used] = await Promise.all([flatNonzero(isStart), isLevelUsed.read()]);
+  const [leafStarts, used] = await Promise.all([placesOfNonzero(isStart), isLevelUsed.read()]);
   using starts = leafStarts;
   isStart.dispose();
 

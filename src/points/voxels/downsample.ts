@@ -1,5 +1,5 @@
 import { POSITIVE, requireNumber, requireOptions } from "../../array/arguments.js";
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { countUp, gather } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
 import type { NDArray } from "../../array/ndarray.js";
@@ -134,7 +134,7 @@ export async function voxelDownsample<D extends DType>(
   const rows = work.empty([bounds.count], "int32");
   flagVoxelEnds.launch(rows.shape, grid.voxels, order, rows);
   grid.voxels.dispose();
-  const lasts = await flatNonzero(rows);
+  const lasts = await placesOfNonzero(rows);
   scanInPlace(rows);
   const inverse = work.empty(order.shape, "int32");
   listRows.launch(order.shape, rows, order, inverse);

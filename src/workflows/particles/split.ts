@@ -1,4 +1,4 @@
-import { flatNonzero } from "../../array/compact.js";
+import { placesOfNonzero } from "../../array/compact.js";
 import { negative } from "../../array/elementwise/arithmetic.js";
 import { countUp } from "../../array/index-lists.js";
 import { libraryKernel } from "../../array/kernel.js";
@@ -52,7 +52,7 @@ export async function splitAtNecks(mask: NDArray<"bool">, { spacing, neck, sigma
   using distances = distanceTransform(mask, { spacing });
   if (sigma) gaussian(distances, { sigma, out: distances });
   using centres = await centresOf(distances, mask, neck);
-  const places = await flatNonzero(centres);
+  const places = await placesOfNonzero(centres);
   if (places.size === 0) return { labels: mask.astype("int32"), places };
   const levels = await measureLevels(negative(distances, { out: distances }), mask);
   distances.dispose();

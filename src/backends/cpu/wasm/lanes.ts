@@ -93,7 +93,6 @@ export class LaneEmitter {
         break;
       case "exit":
       case "barrier":
-      case "prefetch":
       case "spread":
       case "declareArray":
         emitScalar(frame, [statement]);

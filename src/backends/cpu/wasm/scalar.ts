@@ -42,7 +42,6 @@ export function emitScalar(frame: Frame, body: readonly Statement[]): void {
         emitSpread(frame, statement);
         break;
       case "barrier":
-      case "prefetch":
       case "declareArray":
         break;
       default:

@@ -182,7 +182,6 @@ class WgslEmitter {
         break;
       case "spread":
         throw new Error("Spreads become loops when a kernel is scheduled.");
-      case "prefetch":
       case "declareArray":
         break;
       default:

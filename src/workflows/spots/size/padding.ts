@@ -28,13 +28,20 @@ export async function withoutPadding(volume: NDArray<"float32">): Promise<NDArra
   using survey = volume.device.allocate("spots", [depth, height, 3], "int32");
   surveyRows.launch([depth, height], volume, survey);
   const rows = await survey.read();
-  let [starts, ends, filled] = [[...volume.shape], [0, 0, 0], 0];
+  const [starts, ends] = [[...volume.shape], [0, 0, 0]];
+  const takeIn = (axis: number, start: number, end: number): void => {
+    starts[axis] = Math.min(starts[axis], start);
+    ends[axis] = Math.max(ends[axis], end);
+  };
+  let filled = 0;
   for (let row = 0; row < depth * height; row++) {
-    const [start, end, count] = rows.subarray(3 * row, 3 * row + 3);
+    const count = rows[3 * row + 2];
     if (count === 0) continue;
-    const [z, y] = [Math.floor(row / height), row % height];
-    starts = [z, y, start].map((own, axis) => Math.min(own, starts[axis]));
-    ends = [z + 1, y + 1, end].map((own, axis) => Math.max(own, ends[axis]));
+    const z = Math.floor(row / height);
+    const y = row % height;
+    takeIn(0, z, z + 1);
+    takeIn(1, y, y + 1);
+    takeIn(2, rows[3 * row], rows[3 * row + 1]);
     filled += count;
   }
   const isPadded = filled > 0 && filled >= LEAST_FILLED * sizeOf(ends.map((end, axis) => end - starts[axis]));
