@@ -12,8 +12,6 @@ export const MUTATIONS = Number(process.env.VOXKILN_MUTATIONS ?? 40);
 
 export const checksum = (data) => createHash("sha256").update(data).digest("hex");
 
-export { temporaryFolder } from "../support/temporary-folder.js";
-
 /** Whole numbers below a limit, the same ones in every run. */
 export function seededIntegers(seed) {
   let state = seed;
