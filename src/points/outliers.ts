@@ -79,7 +79,7 @@ async function judgeByDistance(work: Workspace, tree: Tree, { k, stdRatio }: Sta
     averageRows.launch([count], distances, first, means),
   );
   const [average, deviation] =
-    tree.present < 2 ? [0, 0] : await Promise.all([mean(means).item(), std(means, { ddof: 1 }).item()]);
+    tree.present < 2 ? [0, 0] : await Promise.all([mean(means), std(means, { ddof: 1 })].map((one) => one.item()));
   // Where all lie equally far apart, rounding alone must not part them.
   const margin = Math.max(stdRatio * deviation, average * (dtype === "float32" ? 1e-6 : 1e-14));
   const stays = work.empty(tree.order.shape, "int32");

@@ -43,6 +43,13 @@ test("idle blocks are released when room runs out", () => {
   assert.equal(pool.take(4096), undefined);
 });
 
+test("a full device is never asked for a block of no bytes", () => {
+  const asked = [];
+  const pool = new BlockPool({ acquire: (bytes) => void asked.push(bytes), release() {} });
+  assert.equal(pool.take(0), undefined);
+  assert.deepEqual([...new Set(asked)], [512]);
+});
+
 test("the last of the memory is not lost to rounding", () => {
   assert.equal(poolOf(2 ** 20 + 512).pool.take(2 ** 20 + 1).bytes, 2 ** 20 + 512);
 });

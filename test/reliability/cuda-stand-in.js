@@ -12,12 +12,13 @@ import { Driver } from "../../dist/backends/cuda/driver.js";
 export function standInForNativeCode(t, answers) {
   const calls = [];
   const all = { cuGetErrorName: () => 1, cuGetErrorString: () => 1, ...answers };
-  const func =
-    (name) =>
-    (...args) => {
+  const func = (name) => {
+    const call = (...args) => {
       calls.push(name);
       return all[name]?.(...args) ?? 0;
     };
+    return Object.assign(call, { async: (...args) => setImmediate(args.pop(), null, call(...args)) });
+  };
   t.mock.method(koffi, "load", () => ({ func, unload() {} }));
   return calls;
 }

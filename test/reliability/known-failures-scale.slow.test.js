@@ -42,8 +42,8 @@ onEveryDevice("known failures at scale", (test) => {
     };
     const [small, large] = [await measure(70_000), await measure(100_000)];
     assert.deepEqual([...large.result.voxel_count], new Array(100_000).fill(4));
-    assert.equal(large.launches, small.launches);
-    assert.ok(large.launches < 100, countsOf(large));
+    // On a GPU, each of the sort's four passes takes a scan of up to three launches from some length on.
+    assert.ok(large.launches <= small.launches + 12 && large.launches < 100, [small, large].map(countsOf).join());
   });
 
   // At 6400 x 6400 this is a benchmark's work. What was slow elsewhere was a launch or a wait for each rotation.

@@ -4,6 +4,9 @@ const STEPS = 8;
 /** Idle blocks may come to twice the most that was ever in use, and this much more. */
 const IDLE_ALLOWANCE = 64 * 2 ** 20;
 
+/** At least one, since a driver refuses to allocate nothing. */
+const wholeSteps = (bytes: number, step: number): number => Math.max(Math.ceil(bytes / step), 1) * step;
+
 export interface Block<Handle = number> {
   readonly handle: Handle;
   readonly bytes: number;
@@ -37,7 +40,7 @@ export class BlockPool<Handle = number> {
 
   take(wanted: number): Block<Handle> | undefined {
     const step = Math.max(2 ** Math.floor(Math.log2(wanted || 1)) / STEPS, SMALLEST_BLOCK);
-    const bytes = Math.max(Math.ceil(wanted / step), 1) * step;
+    const bytes = wholeSteps(wanted, step);
     const idle = this.#idle.get(bytes)?.pop();
     if (idle) this.#idleBytes -= bytes;
     // Arrays of ever new sizes would otherwise fill the device, and WebGPU tells too late when it is full.
@@ -65,7 +68,7 @@ export class BlockPool<Handle = number> {
   #acquireTightly(bytes: number, wanted: number): Block<Handle> | undefined {
     this.releaseIdle();
     // The last of the memory should not be lost to rounding.
-    return this.#acquire(bytes) ?? this.#acquire(Math.ceil(wanted / SMALLEST_BLOCK) * SMALLEST_BLOCK);
+    return this.#acquire(bytes) ?? this.#acquire(wholeSteps(wanted, SMALLEST_BLOCK));
   }
 
   #acquire(bytes: number): Block<Handle> | undefined {

@@ -71,11 +71,8 @@ export async function listSeeds(
   const [onDevice, labels] = await (sameShape(seeds.shape, shape)
     ? fromLabels(work, seeds)
     : fromPoints(work, seeds, shape));
-  const [places, values, isAllowed] = await Promise.all([
-    onDevice.read(),
-    gather(image, onDevice).read(),
-    mask && gather(mask, onDevice).astype("bool").read(),
-  ]);
+  const [underSeeds, allowed] = [gather(image, onDevice), mask && gather(mask, onDevice).astype("bool")];
+  const [places, values, isAllowed] = await Promise.all([onDevice.read(), underSeeds.read(), allowed?.read()]);
   const members = new Map<number, number[]>();
   for (let seed = 0; seed < places.length; seed++) {
     if (isAllowed && !isAllowed[seed]) continue;

@@ -92,14 +92,11 @@ export async function spots(image: NDArray, options: SpotsOptions = {}): Promise
   }
   const { labels, places } = await stages.run("watershed", async () => withinSizes(await grow(), recipe));
   const objects = await stages.run("measure", async () => {
+    const rows = consecutiveRows(labels, places.size);
     // The peaks are read first, so that their columns are filled while the device measures.
     const [peaks, regions] = await Promise.all([
       places.read().then((indices) => peakColumns(indices, raw.shape)),
-      measureRegions(labels, consecutiveRows(labels, places.size), {
-        intensity: raw,
-        spacing,
-        properties: SPOTS_PROPERTIES,
-      }),
+      measureRegions(labels, rows, { intensity: raw, spacing, properties: SPOTS_PROPERTIES }),
     ]);
     return { ...regions, ...peaks };
   });
