@@ -31,14 +31,18 @@ import { viewerRows } from "./rows/viewer.js";
 import { hardWatershedRows, watershedRows } from "./rows/watershed.js";
 import { Stopwatch } from "./stopwatch.js";
 
+/** Rows whose time is the host's alone. */
+const onHostOnly = (list) => (plan) =>
+  list(plan).map((row) => (plan.isGpu ? { ...row, skipped: "it times the host: run it with --device cpu" } : row));
+
 /**
  * Each gives, for a plan, rows of { name, inputs, run, skipped }. `run(bench, inputs)` resolves with `timing` and any
  * of `peer`, `demand`, `figures`, `check` and `note`. `skipped` is the reason why the row cannot run. The slowest come last.
  */
 const ROW_LISTS = [
   copyRows,
-  imageFileRows,
-  pointFileRows,
+  onHostOnly(imageFileRows),
+  onHostOnly(pointFileRows),
   arrayRows,
   kernelRows,
   gaussianRows,
@@ -55,7 +59,7 @@ const ROW_LISTS = [
   linalgRows,
   spotsRows,
   commandRows,
-  viewerRows,
+  onHostOnly(viewerRows),
   blockRows,
   hardWatershedRows,
   largeVolumeRows,

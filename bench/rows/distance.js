@@ -4,10 +4,15 @@ import { isWithin } from "../checks/arrays.js";
 import { withPeer } from "../compare.js";
 import { blurredNoise } from "../inputs/noise.js";
 import { input } from "../inputs/store.js";
+import { voxelsIn } from "../plan.js";
 
 const cutNoise = (scope, shape) => greater(blurredNoise(scope, shape), 0.505);
 /** Distances of a hundred voxels and more, which the searches between known answers are for. */
-const fewHoles = (scope, shape) => greater(scope.random(1).uniform(shape), 1e-6);
+function fewHoles(scope, shape) {
+  // A small cube gets more, lest it have none.
+  const share = Math.max(1e-6, 10 / voxelsIn(shape));
+  return greater(scope.random(1).uniform(shape), share);
+}
 
 function distanceRow(name, mask, tolerance, target) {
   return {

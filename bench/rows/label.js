@@ -2,6 +2,7 @@ import { greater, kernel } from "voxkiln";
 import { fillHoles, label } from "voxkiln/image";
 import { isEqual } from "../checks/arrays.js";
 import { alone, withPeer } from "../compare.js";
+import { demandOf } from "../floor.js";
 import { blurredNoise } from "../inputs/noise.js";
 import { input } from "../inputs/store.js";
 import { corridorFromOneEnd } from "../inputs/terrains.js";
@@ -41,7 +42,8 @@ function hardRow({ cube }, name, make, count = 1) {
         found = result.count;
         return result.labels;
       });
-      return { ...alone(ours), check: { passed: found === count, detail: `${found} objects of ${count}` } };
+      const check = { passed: found === count, detail: `${found} objects of ${count}` };
+      return { ...alone(ours), demand: demandOf({ mask: made.mask ?? made }, ours.result), check };
     },
   };
 }

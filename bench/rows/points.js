@@ -1,4 +1,5 @@
 // Point clouds. Every time includes building the index, ours and the peer's.
+import { openDevice } from "voxkiln";
 import {
   chamferDistance,
   estimateNormals,
@@ -12,6 +13,8 @@ import { differsInAtMost } from "../checks/arrays.js";
 import { areNearest, areParallel, areSamePoints, isFilteredLike, keepsNearlyTheSame } from "../checks/clouds.js";
 import { alone, withPeer } from "../compare.js";
 import { figure } from "../figures.js";
+import { demandOf } from "../floor.js";
+import { copyToHost, moveToHost } from "../host.js";
 import { bunny, hills, otherHills, unevenScan, uniformCloud, whyNoBunny } from "../inputs/clouds.js";
 import { input } from "../inputs/store.js";
 
@@ -53,19 +56,31 @@ function hillsFilterRow(plan) {
         figure(12 + ours.peakBytes / count, "bytes per point", { atMost: 100 }),
       ];
       const expected = await bench.peer?.compute("filter_strip", { points, radius: RADIUS });
-      return { ...alone(ours), figures, check: expected && isFilteredLike(RADIUS)(ours.result, expected) };
+      const check = expected && isFilteredLike(RADIUS)(ours.result, expected);
+      return { ...alone(ours), demand: demandOf({ points }, ours.result), figures, check };
     },
   };
 }
 
-function rowAgainst(name, task, { inputs = { points: cloud(hills) }, options = {}, work, skipped, ...comparison }) {
+/** A GPU's host often lacks Open3D. The CPU device, which its own run checks against Open3D, then gives the `field`. */
+async function checkedOnCpu(row, ours, { work, points, field, check }) {
+  const onCpu = (await openDevice("cpu")).array(await copyToHost(points));
+  const expected = await moveToHost(await work({ points: onCpu }).finally(() => onCpu.dispose()));
+  const note = "Python lacks Open3D, so this is checked against our own CPU device";
+  return { ...row, check: check(ours.result, expected[field]), note };
+}
+
+function rowAgainst(name, task, { inputs = { points: cloud(hills) }, options = {}, skipped, ...job }) {
+  const { work, field, ...comparison } = job;
   return {
     name: `points, ${name}`,
     inputs,
     skipped,
     async run(bench, clouds) {
       const ours = await bench.stopwatch.measure(() => work(clouds, options));
-      return await withPeer(bench, ours, { task, args: { ...clouds, ...options }, ...comparison });
+      const row = await withPeer(bench, ours, { task, args: { ...clouds, ...options }, ...comparison });
+      if (row.check || !field || !bench.peer || !bench.plan.isGpu) return row;
+      return await checkedOnCpu(row, ours, { ...job, ...clouds, work: async (onCpu) => await work(onCpu, options) });
     },
   };
 }
@@ -100,17 +115,20 @@ export function pointRows(plan) {
       options: { k: 30 },
       work: ({ points }, options) => estimateNormals(points, options),
       check: areParallel,
+      field: "normals",
       target: plan.pick({ cpu: 2 }),
     }),
     rowAgainst("statistical outliers", "inliers", {
       options: { k: 20, stdRatio: 2 },
       work: ({ points }, options) => removeOutliers(points, options),
       check: keepsNearlyTheSame,
+      field: "indices",
     }),
     rowAgainst("voxels", "voxel_means", {
       options: { voxelSize: RADIUS },
       work: ({ points }, options) => voxelDownsample(points, options),
       check: areSamePoints,
+      field: "points",
     }),
   ];
 }

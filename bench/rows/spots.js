@@ -19,6 +19,8 @@ const RECIPE = { task: "spots", check: hasSameObjects };
 const findSpots = (image) => spots(image, SPOTS_OPTIONS);
 const recipeArguments = (image) => ({ image, sigma: SPOTS_OPTIONS.sigma, distance: SPOTS_OPTIONS.minDistance });
 
+const demandOfJob = (image, { result }) => demandOf({ image }, result, blurMultiplyAdds(image, SPOTS_OPTIONS.sigma));
+
 async function findSpotsFromHost(device, stack) {
   const image = device.array(stack);
   try {
@@ -86,7 +88,7 @@ function variantRow({ cube, isGpu }, name, source) {
       const row = isGpu
         ? await withOwnCpu(bench, ours, image)
         : await withPeer(bench, ours, { ...RECIPE, args: recipeArguments(image) });
-      return { ...row, figures: [cost, ...row.figures] };
+      return { ...row, demand: demandOfJob(image, ours), figures: [cost, ...row.figures] };
     },
   };
 }
@@ -118,6 +120,7 @@ function doubledRow({ cube, isGpu }) {
       const ours = await stopwatch.measureOnce(() => findSpots(image));
       return {
         ...alone(ours),
+        demand: demandOfJob(image, ours),
         figures: [memoryFigure(ours, image)],
         check: isSelfConsistent(ours.result, await image.read()),
         note: `one run at ${describeShape(shape)}, checked only against itself`,
