@@ -11,7 +11,9 @@ const [tool, ...filters] = process.argv.slice(2);
 const FOLDERS = ["linalg", "image", "points", "array", "fft", "workflows", "blocks"];
 const files = FOLDERS.flatMap((folder) =>
   readdirSync(join(root, "test", folder)).map((name) => join("test", folder, name)),
-).filter((path) => path.endsWith(".test.js") && (filters.length === 0 || filters.some((part) => path.includes(part))));
+)
+  .filter((path) => path.endsWith(".test.js") && !path.endsWith("vendor.test.js"))
+  .filter((path) => filters.length === 0 || filters.some((part) => path.includes(part)));
 if (!["memcheck", "racecheck"].includes(tool) || files.length === 0) {
   console.error("Usage: node scripts/sanitize.js memcheck|racecheck [PART_OF_A_PATH...]");
   process.exit(2);
@@ -20,6 +22,8 @@ if (!["memcheck", "racecheck"].includes(tool) || files.length === 0) {
 // Tests ask for too much memory on purpose, which the driver answers with an error.
 const FLAGS = ["--tool", tool, "--kernel-name", "kns=voxkiln_", "--report-api-errors", "no", "--print-limit", "20"];
 const env = { ...process.env, VOXKILN_TEST_DEVICES: "cuda", VOXKILN_VENDOR_LIBRARIES: "0" };
+// racecheck records every access to shared memory, of which a large case has billions.
+if (tool === "racecheck") env.VOXKILN_TEST_SMALL = "1";
 
 async function sanitize(path) {
   const args = [...FLAGS, process.execPath, "--test-reporter=tap", path];

@@ -97,6 +97,7 @@ function onSetup(title, setup, skip, register) {
       const skip =
         unmetNeed(info, needs) ||
         (large && isSoftwareAdapter(info) && "too large for a software adapter") ||
+        (large && process.env.VOXKILN_TEST_SMALL && "left out by VOXKILN_TEST_SMALL") ||
         (slow && !isGpu && unlessAll("slow without a GPU"));
       test(name, { skip }, async (t) => {
         const device = await openWith(setup.kind, [], setup.options);
