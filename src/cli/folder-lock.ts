@@ -4,7 +4,7 @@
  */
 import { createHash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
-import { createServer } from "node:net";
+import { createServer, type Server } from "node:net";
 
 /** Linux's name has the greatest length, since some versions of Node.js pad a shorter one and others do not. */
 const SOCKET_NAMES: Partial<Record<NodeJS.Platform, (name: string) => string>> = {
@@ -12,27 +12,44 @@ const SOCKET_NAMES: Partial<Record<NodeJS.Platform, (name: string) => string>> =
   win32: (name) => `\\\\.\\pipe\\${name}`,
 };
 
-const attempts = new Map<string, Promise<boolean>>();
+/** This process may take a lock several times. `server` is false if another process has it. */
+const locks = new Map<string, { readonly server: Promise<Server | false | undefined>; holders: number }>();
 
-/** Takes a folder that exists, or one file's name in it, until this process ends. False if another process has it. */
-export function tryToLock(folder: string, file = ""): Promise<boolean> {
+/**
+ * Takes a folder that exists, or one file's name in it, until the result is called or this process ends. Undefined if
+ * another process has it.
+ */
+export async function tryToLock(folder: string, file = ""): Promise<(() => void) | undefined> {
   // Containers may see different folders at one path, and the number of a removed folder is given out again.
   const { dev, ino } = statSync(folder, { bigint: true });
   const digest = createHash("sha256")
     .update([dev, ino, realpathSync(folder), file].join("\0"))
     .digest("hex");
-  const attempt = attempts.get(digest) ?? listenAt(SOCKET_NAMES[process.platform]?.(`voxkiln-${digest}`));
-  attempts.set(digest, attempt);
-  return attempt;
+  const lock = locks.get(digest) ?? {
+    server: listenAt(SOCKET_NAMES[process.platform]?.(`voxkiln-${digest}`)),
+    holders: 0,
+  };
+  locks.set(digest, lock);
+  lock.holders++;
+  const server = await lock.server;
+  if (server === false) {
+    locks.delete(digest);
+    return undefined;
+  }
+  return () => {
+    if (--lock.holders > 0) return;
+    locks.delete(digest);
+    server?.close();
+  };
 }
 
 /** Where sockets are missing or forbidden, the work goes on without a lock. */
-function listenAt(name: string | undefined): Promise<boolean> {
+function listenAt(name: string | undefined): Promise<Server | false | undefined> {
   return new Promise((resolve) => {
-    if (name === undefined) return resolve(true);
-    createServer((caller) => caller.destroy())
-      .on("error", (error: NodeJS.ErrnoException) => resolve(error.code !== "EADDRINUSE"))
-      .listen(name, () => resolve(true))
+    if (name === undefined) return resolve(undefined);
+    const server = createServer((caller) => caller.destroy())
+      .on("error", (error: NodeJS.ErrnoException) => resolve(error.code === "EADDRINUSE" ? false : undefined))
+      .listen(name, () => resolve(server))
       .unref();
   });
 }

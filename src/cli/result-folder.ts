@@ -9,7 +9,8 @@ import { tryToLock } from "./folder-lock.js";
 import { InputFiles } from "./input-files.js";
 import { withTidying } from "./interrupts.js";
 
-const STAGING_PREFIX = ".voxkiln-";
+/** They differ, since single files may be written into a folder that another command has locked and tidies. */
+const STAGING_PREFIXES = { folder: ".voxkiln-folder", file: ".voxkiln-file" };
 
 export interface Replacing {
   /** Whether an earlier result may be replaced. */
@@ -18,7 +19,7 @@ export interface Replacing {
   readonly inputs?: InputFiles;
   /** Nor is a folder, unless this takes it for an earlier result. */
   readonly isReplaceableFolder?: (path: string) => boolean;
-  /** The folder of the whole command, if this one lies within it. That is the one that is locked. */
+  /** The folder of the whole command, if this one lies within it. That one stays locked until the command ends. */
   readonly within?: string;
   /** The flag that chose the place, if any, and whether it named the folder or a file in it. */
   readonly chosenBy?: { readonly flag: string | undefined; readonly naming: "folder" | "file" };
@@ -31,6 +32,7 @@ export class ResultFolder {
   readonly #inputs: InputFiles;
   readonly #isReplaceableFolder: Replacing["isReplaceableFolder"];
   readonly #locked: readonly [folder: string, file?: string];
+  readonly #stagingPrefix: string;
   readonly #place: string;
   readonly #another: string;
 
@@ -52,6 +54,7 @@ export class ResultFolder {
     this.#isReplaceableFolder = isReplaceableFolder;
     const { flag, naming } = chosenBy;
     this.#locked = naming === "file" ? [path, names[0]] : [within];
+    this.#stagingPrefix = STAGING_PREFIXES[naming];
     this.#place = flag ? `${this.path} (${flag})` : join(this.path, names[0]);
     this.#another = flag ? `another ${naming} with ${flag}` : "another name";
   }
@@ -59,21 +62,20 @@ export class ResultFolder {
   /** Fails now if `write` would fail later, and leaves no trace. Only trying tells whether a folder is writable. */
   check(): Promise<void> {
     const isThere = existsSync(this.#locked[0]);
-    return this.#withStaging(async () => {
-      if (isThere) await this.#lock();
-      this.#refuseObstacles();
-    });
+    const refuse = (): void => this.#refuseObstacles();
+    return this.#withStaging(() => (isThere ? this.#whileLocked(refuse) : refuse()));
   }
 
   /** `writeFiles` makes the named files in the folder that it is given. Earlier ones that it leaves out are removed. */
   write<T>(writeFiles: (staging: string) => Promise<T>): Promise<T> {
-    return this.#withStaging(async (staging) => {
-      await this.#lock();
-      const result = await writeFiles(staging);
-      this.#refuseObstacles();
-      this.#publish(staging);
-      return result;
-    });
+    return this.#withStaging((staging) =>
+      this.#whileLocked(async () => {
+        const result = await writeFiles(staging);
+        this.#refuseObstacles();
+        this.#publish(staging);
+        return result;
+      }),
+    );
   }
 
   /** For work that keeps files of its own in the folder. If it leaves none, a folder that is new is removed again. */
@@ -81,8 +83,7 @@ export class ResultFolder {
     const newFolders = missingFolders(this.path);
     try {
       mkdirSync(this.path, { recursive: true });
-      await this.#lock();
-      return await work();
+      return await this.#whileLocked(work);
     } finally {
       for (const folder of newFolders) removeIfEmpty(folder);
     }
@@ -90,12 +91,25 @@ export class ResultFolder {
 
   /** What a process that was killed while it wrote has left. */
   removeLeftovers(): void {
-    for (const name of readdirSync(this.path)) if (name.startsWith(STAGING_PREFIX)) removeTree(join(this.path, name));
+    for (const name of readdirSync(this.path))
+      if (name.startsWith(this.#stagingPrefix)) removeTree(join(this.path, name));
   }
 
-  async #lock(): Promise<void> {
-    if (await tryToLock(...this.#locked)) return;
-    const [folder, file = ""] = this.#locked;
+  /** A batch's subfolder is let go afterwards, since a time series may have thousands. */
+  async #whileLocked<T>(work: () => T | Promise<T>): Promise<T> {
+    const [outermost, file] = this.#locked;
+    await this.#lock(outermost, file);
+    const release = await this.#lock(this.path, file);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
+  async #lock(folder: string, file = ""): Promise<() => void> {
+    const release = await tryToLock(folder, file);
+    if (release) return release;
     throw new CommandError(
       `another command is writing ${join(folder, file)}. Wait for it, or choose ${this.#another}.`,
     );
@@ -138,7 +152,7 @@ export class ResultFolder {
     let staging: string | undefined;
     const stage = (): T | Promise<T> => {
       mkdirSync(this.path, { recursive: true });
-      staging = mkdtempSync(join(this.path, STAGING_PREFIX));
+      staging = mkdtempSync(join(this.path, this.#stagingPrefix));
       return work(staging);
     };
     const tidy = (): void => {

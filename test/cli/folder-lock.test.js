@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { ResultFolder } from "../../dist/cli/result-folder.js";
 import { MAIN, RESULT_FILES, sandbox, twoSpots } from "./support.js";
 
 const skip = !["linux", "win32"].includes(process.platform) && "this system has no such lock";
@@ -47,4 +50,31 @@ test("commands may write different files into one folder, but not the same", { s
   box.succeeds("convert a.tif c.npy");
   box.fails("convert a.tif b.npy", 1, /another command is writing b\.npy/);
   await kill();
+});
+
+test("the subfolder that a batch writes is refused to another command, and the reverse", { skip }, async (t) => {
+  const box = sandbox(t);
+  await Promise.all(["a.tif", "b.tif"].map((name) => box.save(name, twoSpots([24, 40]))));
+  const [batch, single] = ["spots a.tif b.tif --sigma 1 -o out", "spots b.tif --sigma 1 -o out/a"];
+  for (const [first, second] of [
+    [batch, single],
+    [single, batch],
+  ]) {
+    const kill = await stalled(t, box, `${first} --device cpu`);
+    const { status, stderr } = box.run(`${second} --force`);
+    assert.equal(status, 1);
+    assert.match(stderr, /another command is writing out.a\./);
+    await kill();
+  }
+});
+
+test("tidying a folder spares the file that is being written into it", async (t) => {
+  const box = sandbox(t);
+  mkdirSync(box.path("out"));
+  const file = new ResultFolder(box.path("out"), ["a.npy"], { chosenBy: { flag: undefined, naming: "file" } });
+  await file.write(async (staging) => {
+    writeFileSync(join(staging, "a.npy"), "");
+    new ResultFolder(box.path("out"), RESULT_FILES).removeLeftovers();
+  });
+  assert.deepEqual(box.list("out"), ["a.npy"]);
 });
