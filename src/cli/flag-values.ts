@@ -6,6 +6,15 @@ export function parseName(text: string): string {
   return text.trim() === "" ? refuse("not be empty") : text;
 }
 
+/** One name, or several with commas between them. */
+export function parseNames(text: string): string {
+  return parseName(text)
+    .split(",")
+    .every((name) => name.trim() !== "")
+    ? text
+    : refuse("have a name on each side of a comma");
+}
+
 export function parseDistance(text: string): number {
   const value = toNumber(text);
   return value >= 0 ? value : refuse("be a number of 0 or more");

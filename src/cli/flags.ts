@@ -1,7 +1,7 @@
 /** The flags that commands share. */
 import { Option } from "commander";
 import { UsageError } from "./failures.js";
-import { parseMemory, parseName } from "./flag-values.js";
+import { parseMemory, parseName, parseNames } from "./flag-values.js";
 
 export interface CommonFlags {
   device?: string;
@@ -12,7 +12,7 @@ export interface CommonFlags {
 
 export function deviceOption(byDefault = "VOXKILN_DEVICE, else the best one"): Option {
   const description = `cpu, cuda, webgpu, cuda:1 or part of a name (default: ${byDefault})`;
-  return new Option("--device <name>", description).argParser(parseName);
+  return new Option("--device <name>", description).argParser(parseNames);
 }
 
 export function outputOption(description: string, kind: "dir" | "file" = "dir"): Option {

@@ -17,6 +17,7 @@ const BAD_USAGE = [
   [["--threshold", "NaN"], /--threshold.*a number, otsu or auto/],
   [["--channel", "0.5"], /--channel.*counted from 0/],
   [["--device", ""], /--device.*not be empty/],
+  [["--device", "cpu,"], /--device.*a name on each side of a comma/],
   [["-o", ""], /--output.*not be empty/],
   [[""], /name of an image must not be empty/],
   [["--unheard-of"], /unknown option/],

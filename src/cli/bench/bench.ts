@@ -31,10 +31,11 @@ export async function runBench(path: string | undefined, flags: BenchFlags): Pro
   const isPlain = path === undefined && flags.diameter === undefined && flags.split === undefined;
   const parameters = { ...parametersIn(flags), sigma: flags.sigma ?? (isPlain ? USUAL_SIGMA : undefined) };
   const cpu = await openDevice("cpu");
+  const field = await chooseRivals(flags.device);
   const subject = await openSubject(path, flags, cpu);
   try {
     spotsAnalysis(parameters).check(subject.title, subject.header);
-    const report = await measureWhatFits(subject, parameters, cpu, await chooseRivals(flags.device), flags);
+    const report = await measureWhatFits(subject, parameters, cpu, field, flags);
     if (flags.json) printJson(report);
     else tabulate(report).forEach(printLine);
     refuseFaults(report);
