@@ -105,8 +105,11 @@ test("painting takes every so many voxels along each axis, also of blocks that h
 test("a large volume of labels is written by threads", async (t) => {
   const { context, expected } = await stripedRun(t, LARGE);
   const path = join(context.folder.path, "values");
-  let threads = 0;
-  process.on("worker", () => threads++);
+  // A task that fails on a thread is done again without one, so right labels alone would prove nothing.
+  const answers = [];
+  process.on("worker", (worker) => worker.on("message", (answer) => answers.push(answer)));
+  const assertThreadsDidIt = () =>
+    assert.deepEqual([...new Set(answers.splice(0))], availableParallelism() > 1 ? [true] : []);
 
   await t.test("into a file, after its head", async () => {
     const descriptor = openSync(path, "w");
@@ -115,7 +118,7 @@ test("a large volume of labels is written by threads", async (t) => {
     closeSync(descriptor);
     assert.ok(isSame(readFileSync(path).subarray(6), expected));
     assert.equal(count, expected.length);
-    assert.equal(threads > 0, availableParallelism() > 1);
+    assertThreadsDidIt();
   });
 
   await t.test("into each level of a store", async () => {
@@ -127,6 +130,7 @@ test("a large volume of labels is written by threads", async (t) => {
     await writer.finish();
     for (const [level, { factors }] of layout.levels.entries())
       assert.ok(isSame((await readImage(store, { level })).data, thinned(expected, LARGE.shape, factors)));
+    assertThreadsDidIt();
   });
 
   await t.test("whose failure arrives as it is", async () => {

@@ -23,7 +23,17 @@ function assertScales(small, large, times) {
   assert.ok(large.bytes <= 1.5 * times * small.bytes, account);
 }
 
+/** A Zarr array of bytes in chunks of 64^3. Where a chunk is missing, it holds `fill`. */
+function storeWithoutChunks(t, shape, fill) {
+  const store = join(temporaryFolder(t), "huge.zarr");
+  const layout = { shape, chunks: [64, 64, 64], dtype: "|u1", order: "C", compressor: null, filters: null };
+  mkdirSync(store);
+  writeFileSync(join(store, ".zarray"), JSON.stringify({ zarr_format: 2, ...layout, fill_value: fill }));
+  return store;
+}
+
 onEveryDevice("known failures at scale", (test) => {
+  // Counts do not show a slow loop within a kernel. The benchmark's peaks of raw noise do.
   test("many peaks take few more rounds than some", { large: true }, async (device) => {
     const peaksIn = (side) => {
       // Few levels make ties, which are what must be thinned out.
@@ -85,14 +95,7 @@ onEveryDevice("known failures at scale", (test) => {
     "labelling 5120^3 in blocks starts within its memory, and blocks change no label",
     { large: true },
     async (device, t) => {
-      // A store without chunks holds its fill value everywhere.
-      const store = join(temporaryFolder(t), "huge.zarr");
-      const metadata = { zarr_format: 2, shape: [5120, 5120, 5120], chunks: [64, 64, 64], dtype: "|u1", fill_value: 1 };
-      mkdirSync(store);
-      writeFileSync(
-        join(store, ".zarray"),
-        JSON.stringify({ ...metadata, order: "C", compressor: null, filters: null }),
-      );
+      const store = storeWithoutChunks(t, [5120, 5120, 5120], 1);
       const [memory, enough] = [256 * 2 ** 20, new Error("enough")];
       const onBlock = ({ done }) => {
         if (done >= 3) throw enough;
@@ -114,4 +117,15 @@ onEveryDevice("known failures at scale", (test) => {
       }
     },
   );
+
+  test("voxels beyond the 2^31st are labelled, in blocks", { large: true }, async (device, t) => {
+    const store = storeWithoutChunks(t, [58 * 64, 768, 768], 0);
+    const corners = new Uint8Array(64 ** 3).with(0, 1).with(-1, 1);
+    for (const chunk of ["0.0.0", "57.11.11"]) writeFileSync(join(store, chunk), corners);
+    const { labels, count } = await blocks.label(await blocks.openVolume(store), { device });
+    const region = { z: [57 * 64, 58 * 64], y: [704, 768], x: [704, 768] };
+    const { data } = await blocks.readVolume(labels, { device, region }).finally(() => labels.close());
+    assert.equal(count, 4);
+    assert.deepEqual(data, new Int32Array(64 ** 3).with(0, 3).with(-1, 4));
+  });
 });
