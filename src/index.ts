@@ -2,7 +2,7 @@ export type {} from "./ambient.js";
 export { AppendList, type AppendListOptions, type AppendStatus } from "./array/append-list.js";
 export { Device, type MemoryUse } from "./array/device.js";
 export * from "./array/functions.js";
-export type { HostArray, Nested, NestedValues } from "./array/host-data.js";
+export type { HostArray, ListOf, NestedValues } from "./array/host-data.js";
 export { NDArray } from "./array/ndarray.js";
 export { listDevices, type OpenDeviceOptions, openDevice } from "./array/open.js";
 export { argsort, type SortOptions, sort } from "./array/order/sort.js";

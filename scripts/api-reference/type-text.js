@@ -5,7 +5,10 @@ import { ElementFlags, SymbolFlags, TypeFlags } from "typescript/sync";
 const MOST_CHOICES = { types: 5, texts: 8 };
 const LONGEST_OPTIONS = 60;
 
-export const isOwn = (symbol) => symbol.declarations.some(({ path }) => !/\/node_modules\/|^bundled:/.test(path));
+/** ambient.d.ts only declares the platform's own types once more. */
+const FOREIGN_PATH = /\/node_modules\/|^bundled:|\/ambient\.d\.ts$/;
+
+export const isOwn = (symbol) => symbol.declarations.some(({ path }) => !FOREIGN_PATH.test(path));
 
 export function isOptional(symbol) {
   return (symbol.flags & SymbolFlags.Optional) !== 0;

@@ -16,6 +16,6 @@ export { remainder as mod } from "./elementwise/rounding.js";
 export * from "./elementwise/selection.js";
 export type { ArrayOrScalar, ElementwiseOptions } from "./elementwise/signatures.js";
 export * from "./elementwise/transcendental.js";
-export { type AxesOptions, broadcastTo, expandDims, flip, moveaxis, squeeze, swapaxes } from "./shapes/axes.js";
+export { broadcastTo, expandDims, flip, moveaxis, squeeze, swapaxes, type ViewAxesOptions } from "./shapes/axes.js";
 export * from "./shapes/join.js";
 export * from "./shapes/pad.js";

@@ -24,7 +24,7 @@ import { contiguousStrides } from "./view.js";
 export type NestedValues = HostScalar | readonly NestedValues[];
 
 /** What `toList()` gives. */
-export type Nested<D extends DType = DType> = (D extends "bool" ? boolean : Scalar<D>) | Nested<D>[];
+export type ListOf<D extends DType = DType> = (D extends "bool" ? boolean : Scalar<D>) | ListOf<D>[];
 
 /** An array on the host, such as `readImage` gives. */
 export interface HostArray<D extends DType = DType> {
@@ -63,13 +63,13 @@ export function toHostArray(operation: string, source: unknown, options: { shape
   return { data: own === stored ? (values as TypedArray) : convertItems(operation, items, stored), shape, dtype };
 }
 
-export function toNested<D extends DType>({ data, shape, dtype }: HostArray<D>): Nested<D> {
+export function toNested<D extends DType>({ data, shape, dtype }: HostArray<D>): ListOf<D> {
   const strides = contiguousStrides(shape);
   const nest = (axis: number, first: number): unknown => {
     if (axis === shape.length) return dtype === "bool" ? data[first] !== 0 : elementAt(data, dtype, first);
     return Array.from({ length: shape[axis] }, (_, index) => nest(axis + 1, first + index * strides[axis]));
   };
-  return nest(0, 0) as Nested<D>;
+  return nest(0, 0) as ListOf<D>;
 }
 
 function flatten(operation: string, source: unknown): { items: HostScalar[]; shape: number[] } {

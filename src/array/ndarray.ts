@@ -8,7 +8,7 @@ import type { Device } from "./device.js";
 import type { HostScalar } from "./elementwise/align.js";
 import { copyElements } from "./elementwise/map.js";
 import { formatArray, formatNow } from "./format.js";
-import { type Nested, type NestedValues, toNested } from "./host-data.js";
+import { type ListOf, type NestedValues, toNested } from "./host-data.js";
 import { Lease } from "./lease.js";
 import { losesImaginaryPart } from "./promotion.js";
 import { readView, viewOnHost } from "./read.js";
@@ -178,7 +178,7 @@ export class NDArray<D extends DType = DType> implements Disposable {
   }
 
   /** The elements as nested lists, with true and false for bool. A 0-d array gives its value. */
-  async toList(): Promise<Nested<D>> {
+  async toList(): Promise<ListOf<D>> {
     return toNested({ data: await readView("toList", this.viewFor("toList")), shape: this.shape, dtype: this.dtype });
   }
 

@@ -9,7 +9,7 @@ import { Matrix } from "./matrix.js";
 import { norm } from "./norm.js";
 import { checkFinite } from "./normalize.js";
 import { multiply, SUBTRACT } from "./product/multiply.js";
-import { invert, type RankOptions } from "./spectral/invert.js";
+import { invert, type RcondOptions } from "./spectral/invert.js";
 import { Verdict } from "./verdict.js";
 
 /** What `lstsq` gives. */
@@ -25,7 +25,7 @@ export interface Lstsq<D extends DType = DType> {
 }
 
 /** The Moore-Penrose pseudo-inverse of each matrix. NaN or infinity rejects with a `LinAlgError`. */
-export async function pinv<A extends DType>(a: NDArray<A>, options: RankOptions = {}): Promise<NDArray<Inexact<A>>> {
+export async function pinv<A extends DType>(a: NDArray<A>, options: RcondOptions = {}): Promise<NDArray<Inexact<A>>> {
   using work = new Workspace("pinv");
   const view = requireMatrices(work, "a", a, 2);
   const batch = view.shape.slice(0, -2);
@@ -49,7 +49,7 @@ export async function pinv<A extends DType>(a: NDArray<A>, options: RankOptions 
 export async function lstsq<A extends DType, B extends DType>(
   a: NDArray<A>,
   b: NDArray<B>,
-  options: RankOptions = {},
+  options: RcondOptions = {},
 ): Promise<Lstsq<Inexact<Promoted<A, B>>>> {
   using work = new Workspace("lstsq");
   const left = requireMatrices(work, "a", a, 2);

@@ -17,27 +17,54 @@ export const ENTRY_POINTS = Object.entries(manifest.exports)
 
 const line = (subject, parts) => (parts.length > 0 ? `${subject}: ${[...new Set(parts)].sort().join(" ")}` : subject);
 const isOurs = (symbol) => !symbol.declarations.some(({ path }) => /[\\/]lib\.[\w.]+\.d\.ts$/.test(path));
+const isPublic = (member) => isOurs(member) && !member.name.includes("#");
 const hasOwnLine = (type) => type.getSymbol()?.flags & (SymbolFlags.Class | SymbolFlags.Interface);
+const isNarrowedClass = (type) =>
+  type.flags & TypeFlags.Intersection && type.getTypes().some((part) => part.getSymbol()?.flags & SymbolFlags.Class);
 
 /** The fields of a type, or the strings that it may be. Those of JavaScript's own types are left out. */
 function membersOf(checker, type) {
   if (type.flags & TypeFlags.StringLiteral) return [JSON.stringify(type.value)];
   if (type.flags & TypeFlags.Union)
     return type.getTypes().flatMap((choice) => (hasOwnLine(choice) ? [] : membersOf(checker, choice)));
+  if (type.flags & TypeFlags.Conditional)
+    return [type.getTrueType(), type.getFalseType()].flatMap((choice) =>
+      hasOwnLine(choice) ? [] : membersOf(checker, choice),
+    );
   if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection))) return [];
   if (checker.isArrayLikeType(type)) return [];
   return checker
     .getPropertiesOfType(type)
-    .filter((member) => isOurs(member) && !member.name.includes("#"))
+    .filter(isPublic)
     .map(({ name }) => name.replace(/^__@(\w+)@\d+$/, "[$1]"));
+}
+
+/** The options and results of a function or method whose types have no name, and so no line of their own. */
+function inlineMembersOf(checker, symbol) {
+  const awaited = (type) => (type.getSymbol()?.name === "Promise" ? checker.getTypeArguments(type)[0] : type);
+  const fieldsOf = (role, type) => {
+    const names = hasOwnLine(type) || isNarrowedClass(type) ? [] : membersOf(checker, type);
+    return names.filter((name) => /^\w/.test(name)).map((name) => `${role}.${name}`);
+  };
+  return checker
+    .getTypeOfSymbol(symbol)
+    .getCallSignatures()
+    .flatMap((signature) => [
+      ...signature.getParameters().flatMap((one) => fieldsOf(one.name, checker.getTypeOfSymbol(one))),
+      ...fieldsOf("result", awaited(signature.getReturnType())),
+    ]);
 }
 
 function describeExport(checker, entry, exported) {
   const symbol = exported.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
   const isType = symbol.flags & SymbolFlags.Type;
   const kind = symbol.flags & SymbolFlags.Class ? "class" : isType ? "type" : "function";
-  const members = isType ? membersOf(checker, checker.getDeclaredTypeOfSymbol(symbol)) : [];
-  return line(`${entry} ${kind} ${exported.name}`, members);
+  const subject = `${entry} ${kind} ${exported.name}`;
+  if (!isType) return line(subject, inlineMembersOf(checker, symbol));
+  const type = checker.getDeclaredTypeOfSymbol(symbol);
+  const methods = hasOwnLine(type) ? checker.getPropertiesOfType(type).filter(isPublic) : [];
+  const inline = methods.flatMap((method) => inlineMembersOf(checker, method).map((name) => `${method.name}(${name})`));
+  return line(subject, [...membersOf(checker, type), ...inline]);
 }
 
 /** What the declarations of each entry point export. */

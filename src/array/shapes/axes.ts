@@ -11,7 +11,7 @@ import { ANY_ARRAY, Workspace } from "../workspace.js";
 type Axes = number | readonly number[];
 
 /** The options of `flip` and `squeeze`. */
-export interface AxesOptions {
+export interface ViewAxesOptions {
   /** One axis or several. Without it, all that qualify. */
   axis?: Axes | null;
 }
@@ -20,7 +20,7 @@ function viewOf<D extends DType>(operation: string, a: NDArray<D>): View<D> {
   return new Workspace(operation).view("a", a, ANY_ARRAY);
 }
 
-function chosenAxes(operation: string, options: AxesOptions, ndim: number): number[] | undefined {
+function chosenAxes(operation: string, options: ViewAxesOptions, ndim: number): number[] | undefined {
   requireOptions(operation, options, ["axis"]);
   const { axis = null } = options;
   return axis === null ? undefined : requireAxes(operation, axis, ndim);
@@ -50,7 +50,7 @@ export function broadcastTo<D extends DType>(a: NDArray<D>, shape: Shape): NDArr
 }
 
 /** A view that runs backwards along some axes. */
-export function flip<D extends DType>(a: NDArray<D>, options: AxesOptions = {}): NDArray<D> {
+export function flip<D extends DType>(a: NDArray<D>, options: ViewAxesOptions = {}): NDArray<D> {
   const view = viewOf("flip", a);
   return a.viewing(view.flipped(chosenAxes("flip", options, a.ndim)));
 }
@@ -77,7 +77,7 @@ export function swapaxes<D extends DType>(a: NDArray<D>, axis1: number, axis2: n
 }
 
 /** A view without axes of length 1. Naming a longer axis is an `ArgumentError`. */
-export function squeeze<D extends DType>(a: NDArray<D>, options: AxesOptions = {}): NDArray<D> {
+export function squeeze<D extends DType>(a: NDArray<D>, options: ViewAxesOptions = {}): NDArray<D> {
   const view = viewOf("squeeze", a);
   const axes = chosenAxes("squeeze", options, a.ndim);
   if (axes?.some((axis) => a.shape[axis] !== 1)) {

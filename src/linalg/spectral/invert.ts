@@ -16,7 +16,7 @@ import { decomposeSingular } from "./singular.js";
 const MOST_UNBALANCED = 16;
 
 /** The options of `lstsq` and `pinv`. */
-export interface RankOptions {
+export interface RcondOptions {
   /** Singular values up to this share of the largest count as 0. By default, those that are only rounding error do. */
   rcond?: number;
 }
@@ -75,7 +75,7 @@ function invertAsItIs(work: Workspace, a: View, rcond: number, verdict: Verdict)
 export async function invert(
   work: Workspace,
   matrices: NDArray,
-  options: RankOptions,
+  options: RcondOptions,
   verdict: Verdict,
 ): Promise<Inverse> {
   requireOptions(work.operation, options, ["rcond"]);

@@ -74,13 +74,19 @@ export async function det<A extends DType>(a: NDArray<A>): Promise<NDArray<Inexa
   return handOut(work, values, a.shape.slice(0, -2));
 }
 
+/** What `slogdet` gives. */
+export interface Slogdet<D extends DType = DType> {
+  /** 1, -1 or 0, or for complex matrices a number of magnitude 1. */
+  readonly sign: NDArray<D>;
+  /** The natural logarithm of the determinant's absolute value. */
+  readonly logabsdet: NDArray<RealOf<D>>;
+}
+
 /**
  * The sign of each determinant, which may be complex, and the natural logarithm of its absolute value. A determinant of
  * 0 gives 0 and -Infinity. NaN or infinity rejects with a `LinAlgError`.
  */
-export async function slogdet<A extends DType>(
-  a: NDArray<A>,
-): Promise<{ sign: NDArray<Inexact<A>>; logabsdet: NDArray<RealOf<A>> }> {
+export async function slogdet<A extends DType>(a: NDArray<A>): Promise<Slogdet<Inexact<A>>> {
   using work = new Workspace("slogdet");
   const [sign, logabsdet] = await determinants(work, a, true);
   const batch = a.shape.slice(0, -2);
