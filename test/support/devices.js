@@ -24,6 +24,14 @@ const WITHOUT_LIBRARIES = { title: "cuda, own kernels", kind: "cuda", options: {
 const { devices, missing } = await surveyDevices();
 const chosen = process.env.VOXKILN_TEST_DEVICES?.split(";");
 
+// A misspelt name would skip every test, and so pass.
+const TITLES = SETUPS.map(({ title }) => title);
+const stray = chosen?.find((title) => !TITLES.includes(title));
+if (stray !== undefined)
+  throw new Error(
+    `VOXKILN_TEST_DEVICES names "${stray}". It takes any of these, with ";" between: ${TITLES.join(";")}`,
+  );
+
 /** With VOXKILN_PTX_DIR set, each kernel that a test compiles is left there for `ptxas` to check. */
 function savePtx(kernel) {
   const folder = process.env.VOXKILN_PTX_DIR;
