@@ -16,7 +16,7 @@ const ROWS = [
   "transpose",
   "sum of all",
 ];
-const [WIDTH, LEFT, RIGHT, LINE] = [860, 250, 680, 22];
+const [WIDTH, LEFT, RIGHT, LINE] = [900, 290, 720, 22];
 const COLOURS = { floor: "#9aa0a6", voxkiln: "#0b62c4", peer: "#d9730d" };
 
 const text = (x, y, words, attributes = "") =>

@@ -6,6 +6,9 @@ const SECTION = /^(<!-- (machine|table) of (\w+)(?:: (.+))? -->)\n[\s\S]*?^<!-- 
 /** These repeat another column. */
 const REPEATED_UNITS = ["ms", "s", "ms on CUDA", "x our time on CUDA"];
 
+/** Below this, a floor says nothing: the cost of the call is all. */
+const LEAST_FLOOR_MILLISECONDS = 0.001;
+
 const spell = (value) => (value === undefined ? "" : formatNumber(value).replace(/\B(?=(\d{3})+$)(?<!\.\d+)/g, ","));
 export const spellName = (name) =>
   name
@@ -25,13 +28,13 @@ function cellsOf({ name, timing, floor, peer, figures = [] }, onWebGpu) {
   const isPerVoxel = speedUp?.unit.endsWith("per voxel");
   return {
     Work: spellName(name),
-    Floor: spell(floor?.milliseconds),
+    Floor: floor?.milliseconds >= LEAST_FLOOR_MILLISECONDS ? spell(floor.milliseconds) : "",
     voxkiln: spell(timing.median),
     Peer: peer ? `${peer.name}${isPerVoxel ? " †" : ""}` : "",
     "Its time": spell(peer?.timing.median),
     "Speed-up": spell(speedUp?.value),
     WebGPU: spell(onWebGpu?.timing.median),
-    Also: others.map(({ value, unit }) => `${spell(value)} ${unit}`).join("; "),
+    Also: others.map(({ value, unit }) => `${spell(value)} ${spellName(unit)}`).join("; "),
   };
 }
 

@@ -6,6 +6,7 @@ import { withPeer } from "../compare.js";
 import { copyToHost } from "../host.js";
 import { blurredNoise } from "../inputs/noise.js";
 import { input } from "../inputs/store.js";
+import { blurMultiplyAdds } from "./gaussian.js";
 
 const SIGMA = 2;
 const MASK_LEVEL = 0.505;
@@ -17,7 +18,7 @@ async function labelAll(volume, where) {
   return await readVolume(labels).finally(() => labels.close());
 }
 
-function blockRow({ cube: [side], isGpu }, name, { make, work, args, ...comparison }) {
+function blockRow({ cube: [side], isGpu }, name, { make, work, args, multiplyAddsOf, ...comparison }) {
   const blockShape = [side >> 1, side, side];
   return {
     name: `in blocks, ${name}`,
@@ -29,7 +30,11 @@ function blockRow({ cube: [side], isGpu }, name, { make, work, args, ...comparis
         const { data, shape } = await work(volume, { device: bench.device, blockShape });
         return { data, shape };
       });
-      return await withPeer(bench, ours, { ...comparison, args: { image, block_shape: blockShape, ...args } });
+      return await withPeer(bench, ours, {
+        ...comparison,
+        args: { image, block_shape: blockShape, ...args },
+        multiplyAdds: multiplyAddsOf?.(image),
+      });
     },
   };
 }
@@ -41,6 +46,7 @@ export function blockRows(plan) {
       work: (volume, where) => readVolume(gaussian(volume, { sigma: SIGMA }), where),
       task: "gaussian_in_blocks",
       args: { sigma: SIGMA },
+      multiplyAddsOf: (image) => blurMultiplyAdds(image, SIGMA),
       check: isWithin(5e-6),
       target: 4,
     }),
