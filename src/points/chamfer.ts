@@ -25,11 +25,11 @@ const listTerms = libraryKernel(
   { constants: { squared: false } },
 );
 
-function meanDistance(work: Workspace, from: Tree, to: Tree, squared: boolean): Promise<number> {
+async function meanDistance(work: Workspace, from: Tree, to: Tree, squared: boolean): Promise<number> {
   const { distances } = findNearest(work.operation, to, from, { count: 1 });
   const terms = work.empty([from.present], distances.dtype);
   listTerms.with({ squared }).launch(terms.shape, distances, from.order, terms);
-  return mean(terms).item();
+  return await mean(terms).item();
 }
 
 /**

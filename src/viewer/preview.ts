@@ -39,7 +39,7 @@ export async function renderPreview(
   const { intensity_min: least, intensity_max: greatest } = objects;
   const margin = least && greatest ? tieMargin(greatest.map((value, row) => value - least[row])) : 0;
   const projections = await Promise.all(
-    panels.map((panel) => {
+    panels.map(async (panel) => {
       if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
       using values = middleSlice(image, panel);
       using owners = middleSlice(labels, panel);

@@ -19,12 +19,20 @@ const ALLOCATORS = {
 /** Runs `work` with room for only so many allocations, or with `isPassing` refuses just the next one after those. */
 async function withRoomFor(device, count, isPassing, work) {
   const [owner, method] = ALLOCATORS[device.kind](device);
-  const allocate = owner[method];
+  const { backend } = device.engine;
+  const [allocate, { download }] = [owner[method], backend];
   let asked = 0;
-  owner[method] = function (bytes) {
+  const isRefused = () => {
     const turn = asked++;
-    return turn === count || (turn > count && !isPassing) ? undefined : allocate.call(this, bytes);
+    return turn === count || (turn > count && !isPassing);
   };
+  owner[method] = function (bytes) {
+    return isRefused() ? undefined : allocate.call(this, bytes);
+  };
+  // A read takes memory on CUDA, so it can fail beside other work. The CPU imitates that for machines without a GPU.
+  if (device.kind === "cpu")
+    backend.download = (...args) =>
+      isRefused() ? Promise.reject(new OutOfMemoryError("read", "No room.")) : download.apply(backend, args);
   try {
     return { result: await work(), wasRefused: asked > count };
   } catch (error) {
@@ -32,6 +40,7 @@ async function withRoomFor(device, count, isPassing, work) {
     return { error, wasRefused: true };
   } finally {
     owner[method] = allocate;
+    delete backend.download;
   }
 }
 
