@@ -33,12 +33,14 @@ const maximaOfRuns = libraryKernel(
     const [z, piece] = k.group;
     const span = k.tile - longest + 1;
     const first = piece * span;
-    const tiles = k.shared(k.keyType, 2 * k.tile + 1);
+    // A tile's last cell reads the one after it, which must not be a cell that is being written. Four keep the alignment.
+    const tilePitch = k.tile + 4;
+    const tiles = k.shared(k.keyType, 2 * tilePitch);
     // A thread takes a cell in each quarter of the tile, so one offset serves four loads.
     const quarters = k.unroll(4).map((quarter) => (quarter * k.tile) / 4);
     let from = 0;
     for (let length = longest; length > 0; length--) {
-      const [begin, end, to] = [bounds[2 * length], bounds[2 * length + 1], k.tile - from];
+      const [begin, end, to] = [bounds[2 * length], bounds[2 * length + 1], tilePitch - from];
       for (const place of k.spread(k.tile / 4)) {
         const greatest = k.local(k.keyType, 4);
         if (length < longest) {
