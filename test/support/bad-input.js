@@ -28,7 +28,8 @@ function describeValue(value) {
 export function testBadInput(test, { operation, call, valid, invalid }) {
   const testRefusal = ({ title, dtype }, name, makeValue, ...patterns) =>
     test(`refuses ${title}`, { dtypes: [dtype] }, async (device, t) => {
-      const values = { ...uploadOptions(device, valid), [name]: await makeValue(device, t) };
+      // An array that is uploaded and then replaced would be collected at some point, and change the count.
+      const values = { ...uploadOptions(device, { ...valid, [name]: undefined }), [name]: await makeValue(device, t) };
       const { liveBytes } = device.memory();
       await assertRefuses(() => call(values), operation, ...patterns);
       assert.equal(device.memory().liveBytes, liveBytes, "the failed call left memory behind");
