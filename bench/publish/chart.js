@@ -60,7 +60,11 @@ function drawPanel({ machine, plan, rows }, top) {
   ];
 }
 
+export const chartedRowsOf = (run) => ROWS.filter((name) => run?.rows.has(name));
+
 export function drawChart(runs) {
+  if (runs.some((run) => chartedRowsOf(run).length < ROWS.length))
+    throw new Error(`The chart would be out of date. It needs these from both CUDA and the CPU: ${ROWS.join("; ")}`);
   const panelHeight = (ROWS.length + 3.5) * LINE;
   const height = 40 + runs.length * panelHeight;
   const legend = Object.keys(COLOURS).flatMap((kind, place) => [

@@ -1,6 +1,6 @@
 // Writes the tables of docs/performance.md and its chart from what `npm run bench -- --json FILE` left.
 import { readFileSync, writeFileSync } from "node:fs";
-import { drawChart } from "./chart.js";
+import { chartedRowsOf, drawChart } from "./chart.js";
 import { fillSections } from "./tables.js";
 
 const PAGE = new URL("../../docs/performance.md", import.meta.url);
@@ -23,11 +23,13 @@ function readRuns(paths) {
 }
 
 try {
-  const runs = readRuns(process.argv.slice(2));
-  if (!runs.cuda || !runs.webgpu || !runs.cpu)
-    throw new Error("Usage: node bench/publish/main.js CUDA.json WEBGPU.json CPU.json");
-  writeFileSync(PAGE, fillSections(readFileSync(PAGE, "utf8"), runs));
-  writeFileSync(CHART, drawChart([runs.cuda, runs.cpu]));
+  const paths = process.argv.slice(2);
+  if (paths.length === 0) throw new Error("Usage: node bench/publish/main.js RUN.json...");
+  const runs = readRuns(paths);
+  const page = fillSections(readFileSync(PAGE, "utf8"), runs);
+  const charted = [runs.cuda, runs.cpu];
+  if (charted.flatMap(chartedRowsOf).length > 0) writeFileSync(CHART, drawChart(charted));
+  writeFileSync(PAGE, page);
 } catch (error) {
   console.error(error.message);
   process.exit(1);

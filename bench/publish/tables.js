@@ -4,7 +4,7 @@ import { describeCeilings, formatNumber } from "../report.js";
 
 const SECTION = /^(<!-- (machine|table) of (\w+)(?:: (.+))? -->)\n[\s\S]*?^<!-- end -->/gm;
 /** These repeat another column. */
-const REPEATED_UNITS = ["ms", "s", "ms on CUDA", "x our time on CUDA"];
+const REPEATED_UNITS = ["ms", "s", "ms on CUDA"];
 
 /** Below this, a floor says nothing: the cost of the call is all. */
 const LEAST_FLOOR_MILLISECONDS = 0.001;
@@ -22,7 +22,7 @@ function describeMachine({ machine: { device, host, versions, ceilings } }) {
   return [...lines, `Ceilings: ${describeCeilings(ceilings)}`].map((line) => `- ${line}`).join("\n");
 }
 
-function cellsOf({ name, timing, floor, peer, figures = [] }, onWebGpu) {
+function cellsOf({ name, timing, floor, peer, figures = [] }) {
   const speedUp = figures.find(isSpeedUp);
   const others = figures.filter((one) => one !== speedUp && !REPEATED_UNITS.includes(one.unit));
   const isPerVoxel = speedUp?.unit.endsWith("per voxel");
@@ -33,7 +33,6 @@ function cellsOf({ name, timing, floor, peer, figures = [] }, onWebGpu) {
     Peer: peer ? `${peer.name}${isPerVoxel ? " †" : ""}` : "",
     "Its time": spell(peer?.timing.median),
     "Speed-up": spell(speedUp?.value),
-    WebGPU: spell(onWebGpu?.timing.median),
     Also: others.map(({ value, unit }) => `${spell(value)} ${spellName(unit)}`).join("; "),
   };
 }
@@ -46,23 +45,25 @@ function formatTable(records) {
   return [heads, rule, ...records.map((record) => heads.map((head) => record[head]))].map(line).join("\n");
 }
 
-/** A table has the rows whose names start with one of the words in its comment. Each row must be in some table. */
+/**
+ * A table has the rows whose names start with one of the words in its comment. One that the runs have nothing for stays
+ * as it is. Each row must be in some table, except those of WebGPU, of which the page shows a selection.
+ */
 export function fillSections(page, runs) {
   const shown = new Set();
   const tableOf = (kind, starts) => {
-    const rows = starts.flatMap((start) => {
-      const found = [...runs[kind].rows.values()].filter(({ name }) => name.startsWith(start));
-      if (found.length === 0) throw new Error(`The run on ${kind} has no row that starts with "${start}".`);
-      return found;
-    });
-    for (const row of rows) shown.add(row);
-    return formatTable(rows.map((row) => cellsOf(row, kind === "cuda" ? runs.webgpu.rows.get(row.name) : undefined)));
+    const found = starts.map((start) => [...runs[kind].rows.values()].filter(({ name }) => name.startsWith(start)));
+    const lacking = starts.filter((_, place) => found[place].length === 0);
+    if (lacking.length === starts.length) return undefined;
+    if (lacking.length > 0) throw new Error(`The run on ${kind} has no row that starts with "${lacking[0]}".`);
+    for (const row of found.flat()) shown.add(row);
+    return formatTable(found.flat().map(cellsOf));
   };
-  const filled = page.replace(SECTION, (_, comment, what, kind, starts) => {
-    const body = what === "machine" ? describeMachine(runs[kind]) : tableOf(kind, starts.split("; "));
-    return `${comment}\n\n${body}\n\n<!-- end -->`;
+  const filled = page.replace(SECTION, (section, comment, what, kind, starts) => {
+    const body = runs[kind] && (what === "machine" ? describeMachine(runs[kind]) : tableOf(kind, starts.split("; ")));
+    return body ? `${comment}\n\n${body}\n\n<!-- end -->` : section;
   });
-  const left = [...runs.cuda.rows.values(), ...runs.cpu.rows.values()].filter((row) => !shown.has(row));
+  const left = [runs.cuda, runs.cpu].flatMap((run) => [...(run?.rows.values() ?? [])]).filter((row) => !shown.has(row));
   if (left.length > 0) throw new Error(`No table shows ${left.map(({ name }) => name).join("; ")}`);
   return filled;
 }
