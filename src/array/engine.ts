@@ -1,5 +1,6 @@
 import type { Backend } from "../backends/contract.js";
 import type { KernelIR } from "../compiler/ir.js";
+import type { CompiledKernel } from "../compiler/signature.js";
 import { DeviceError, describeBytes, MEMORY_ADVICE, OutOfMemoryError } from "../errors.js";
 import { FaultLog, type Suspicion } from "./faults.js";
 
@@ -30,7 +31,8 @@ export class Storage {
 
 /** Lets tests and benchmarks watch a device. */
 export interface Observer {
-  compiled?(kernel: KernelIR): void;
+  /** The back end has yet to see the kernel, so a test may add checks to it. */
+  compiled?(kernel: KernelIR, checkSites: CompiledKernel["checkSites"]): void;
   /** Must call `launch`. */
   launching?(name: string, launch: () => void): void;
 }

@@ -135,7 +135,7 @@ export class Launcher {
       throw new KernelError(name, "It takes too many numbers. Pass long lists as device arrays.");
     }
     if (warns) for (const warning of compiled.warnings) this.#warn(warning);
-    engine.observer.compiled?.(compiled.ir);
+    engine.observer.compiled?.(compiled.ir, compiled.checkSites);
     const threads = unit === "threads" ? groupShape?.(backend.capabilities) : undefined;
     const program = backend.compile(compiled.ir);
     const specialisation = { engine, gridRank, types, compiled, program, unit: padTo3D(threads ?? [], 1) };

@@ -5,11 +5,12 @@ import { describe, test } from "node:test";
 import { openWith, surveyDevices } from "../../dist/array/open.js";
 import { emitPtx } from "../../dist/backends/cuda/ptx.js";
 import { unmetNeed } from "./features.js";
+import { addRaceChecks } from "./race-checks.js";
 import { unlessAll } from "./tiers.js";
 
 /**
- * The CPU also runs the GPU shapes, with bounds checks, so that a machine without a GPU tests them. Fast and checked
- * code differ enough, in what runs as SIMD lanes, for both to be tested.
+ * The CPU also runs the GPU shapes, with bounds and race checks, so that a machine without a GPU tests them. Fast and
+ * checked code differ enough, in what runs as SIMD lanes, for both to be tested.
  */
 const SETUPS = [
   { title: "cpu", kind: "cpu", options: {} },
@@ -112,7 +113,10 @@ function onSetup(title, setup, skip, register) {
         const lack = setup.lacking?.(device);
         if (lack) return t.skip(lack);
         const scope = device.scope();
-        scope.engine.observer.compiled = savePtx;
+        scope.engine.observer.compiled = (kernel, checkSites) => {
+          savePtx(kernel);
+          if (setup.options.wideGroups) addRaceChecks(kernel, checkSites);
+        };
         try {
           await body(scope, t);
         } finally {
