@@ -8,8 +8,9 @@ import { linalg, onEverySetup } from "./support.js";
 
 const { cholesky, inv, lstsq, matmul, norm, solve } = linalg;
 const OF_ONE = ["inv", "det", "slogdet", "cholesky", "qr", "svd", "svdvals", "eigh", "eigvalsh", "pinv"];
-/** Those that run in registers, in our blocked kernels, and in a vendor's library. */
-const sizesFor = (device) => (device.kind === "cuda" ? [3, 20, 260] : [3, isSoftwareAdapter(device) ? 6 : 20]);
+/** Matrices of these sizes run in registers and in our blocked kernels. */
+const ownSizes = (device) => [3, isSoftwareAdapter(device) ? 6 : 20];
+const VENDOR_SIZE = 260;
 
 /** Two by two positive definite matrices, whose entries `spoil` may replace in the one at [1, 0]. */
 function batchOf(size, spoil = () => undefined) {
@@ -32,17 +33,24 @@ async function assertFaults(device, call, pattern, index = [1, 0]) {
 }
 
 onEverySetup("bad matrices", (test) => {
-  test("a singular one is named by its place", async (device) => {
-    for (const size of sizesFor(device)) {
-      const b = device.ones([size]);
-      const spoilers = [(i) => (i === 1 ? 0 : undefined), (i, j) => (i % (size - 1) === 0 ? j + 7 : undefined)];
-      for (const spoil of spoilers) {
-        const a = device.array(batchOf(size, spoil));
-        await assertFaults(device, () => inv(a), /inv: The matrix at \[1, 0\] of `a` is singular/);
-        await assertFaults(device, () => solve(a, b), /singular/);
-        const alone = a.slice(1, 0);
-        await assertFaults(device, () => solve(alone, b), /solve: `a` is singular/, []);
-      }
+  const atEverySize = (name, options, check) => {
+    test(name, options, async (device) => {
+      for (const size of ownSizes(device)) await check(device, size);
+    });
+    test(`${name}, at a size for a vendor's library`, { large: true, kinds: ["cuda"] }, (device) =>
+      check(device, VENDOR_SIZE),
+    );
+  };
+
+  atEverySize("a singular one is named by its place", {}, async (device, size) => {
+    const b = device.ones([size]);
+    const spoilers = [(i) => (i === 1 ? 0 : undefined), (i, j) => (i % (size - 1) === 0 ? j + 7 : undefined)];
+    for (const spoil of spoilers) {
+      const a = device.array(batchOf(size, spoil));
+      await assertFaults(device, () => inv(a), /inv: The matrix at \[1, 0\] of `a` is singular/);
+      await assertFaults(device, () => solve(a, b), /singular/);
+      const alone = a.slice(1, 0);
+      await assertFaults(device, () => solve(alone, b), /solve: `a` is singular/, []);
     }
   });
 
@@ -59,41 +67,35 @@ onEverySetup("bad matrices", (test) => {
     await assertFaults(device, () => solve(b, unknown), /solve: `b` holds NaN/, []);
   });
 
-  test("one that is not positive definite is named by its place", async (device) => {
-    for (const size of sizesFor(device)) {
-      const a = device.array(batchOf(size, (i, j) => (i === size - 2 && j === i ? -1 : undefined)));
-      for (const upper of [false, true])
-        await assertFaults(device, () => cholesky(a, { upper }), /not positive definite/);
+  atEverySize("one that is not positive definite is named by its place", {}, async (device, size) => {
+    const a = device.array(batchOf(size, (i, j) => (i === size - 2 && j === i ? -1 : undefined)));
+    for (const upper of [false, true])
+      await assertFaults(device, () => cholesky(a, { upper }), /not positive definite/);
+  });
+
+  atEverySize("NaN and infinity are named by their place", {}, async (device, size) => {
+    const sound = device.array(batchOf(size));
+    for (const bad of [NaN, -Infinity]) {
+      const a = device.array(batchOf(size, (i, j) => (i === 2 && j === 1 ? bad : undefined)));
+      for (const name of OF_ONE) await assertFaults(device, () => linalg[name](a), /`a` holds NaN or infinity/);
+      for (const fit of [solve, lstsq]) {
+        await assertFaults(device, () => fit(a, sound), /`a` holds NaN/);
+        await assertFaults(device, () => fit(sound, a), /`b` holds NaN/);
+      }
+      const norms = norm(a, { ord: 2, axis: [2, 3] });
+      assert.deepEqual([...(await norms.read())].map(Number.isNaN), [false, false, true, false]);
     }
   });
 
-  test("NaN and infinity are named by their place", async (device) => {
-    for (const size of sizesFor(device)) {
-      const sound = device.array(batchOf(size));
-      for (const bad of [NaN, -Infinity]) {
-        const a = device.array(batchOf(size, (i, j) => (i === 2 && j === 1 ? bad : undefined)));
-        for (const name of OF_ONE) await assertFaults(device, () => linalg[name](a), /`a` holds NaN or infinity/);
-        for (const fit of [solve, lstsq]) {
-          await assertFaults(device, () => fit(a, sound), /`a` holds NaN/);
-          await assertFaults(device, () => fit(sound, a), /`b` holds NaN/);
+  atEverySize("no function changes its input or keeps memory", { once: true }, async (device, size) => {
+    for (const name of [...OF_ONE, "solve", "lstsq", "matmul", "dot", "norm", "cov"]) {
+      await assertLeavesNoTrace(device, { a: batchOf(size) }, async ({ a }) => {
+        const result = await linalg[name](...Array(linalg[name].length).fill(a));
+        for (const array of result.dtype ? [result] : Object.values(result)) {
+          await array.read();
+          array.dispose();
         }
-        const norms = norm(a, { ord: 2, axis: [2, 3] });
-        assert.deepEqual([...(await norms.read())].map(Number.isNaN), [false, false, true, false]);
-      }
-    }
-  });
-
-  test("no function changes its input or keeps memory", { once: true }, async (device) => {
-    for (const size of sizesFor(device)) {
-      for (const name of [...OF_ONE, "solve", "lstsq", "matmul", "dot", "norm", "cov"]) {
-        await assertLeavesNoTrace(device, { a: batchOf(size) }, async ({ a }) => {
-          const result = await linalg[name](...Array(linalg[name].length).fill(a));
-          for (const array of result.dtype ? [result] : Object.values(result)) {
-            await array.read();
-            array.dispose();
-          }
-        });
-      }
+      });
     }
   });
 });
