@@ -1,6 +1,6 @@
 export type {} from "./ambient.js";
-export { AppendList, type AppendListOptions, type AppendStatus } from "./array/append-list.js";
-export { Device, type MemoryUse } from "./array/device.js";
+export type { AppendList, AppendListOptions, AppendStatus } from "./array/append-list.js";
+export type { Device, MemoryUse } from "./array/device.js";
 export * from "./array/functions.js";
 export type { HostArray, ListOf, NestedValues } from "./array/host-data.js";
 export { NDArray } from "./array/ndarray.js";

@@ -39,7 +39,7 @@ test("the commands have the pinned flags, and no others", () => {
 });
 
 // These are made by a function or a method, so their names serve as types alone.
-const TYPES_ONLY = ["RandomGenerator", "SpatialIndex", "Volume"];
+const TYPES_ONLY = ["AppendList", "Device", "RandomGenerator", "SpatialIndex", "Volume"];
 
 for (const [entry] of ENTRY_POINTS) {
   test(`${entry} exports the pinned values, and no others`, async () => {

@@ -1,6 +1,6 @@
 import "../dispose-symbol.js";
 import { type DType, elementAt, isComplex, type Scalar, type TypedArray } from "../dtype.js";
-import { ArgumentError, describeValue } from "../errors.js";
+import { ArgumentError, describeValue, VoxkilnError } from "../errors.js";
 import { describeShape, type Shape, sizeOf } from "../shape.js";
 import { COUNT, isListOf, requireAxes, requireDType } from "./arguments.js";
 import { assignTo } from "./assign.js";
@@ -26,8 +26,12 @@ export class NDArray<D extends DType = DType> implements Disposable {
   readonly #view: View<D>;
   readonly #lease: Lease;
 
+  // The published types keep this signature alone, which no call fits.
+  constructor(view: never, owner: never);
   /** @internal */
+  constructor(view: View<D>, owner: Device);
   constructor(view: View<D>, owner: Device) {
+    if (!(view instanceof View)) throw new VoxkilnError("NDArray", "Make one with device.array(), not with `new`.");
     // Frozen lists are slow to read, so the view has its own.
     this.shape = Object.freeze(view.shape.slice());
     this.dtype = view.dtype;

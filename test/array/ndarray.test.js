@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { kernel, OutOfMemoryError } from "voxkiln";
+import { kernel, NDArray, OutOfMemoryError } from "voxkiln";
 import { converted, DTYPES, edgeValues } from "../compiler/numbers.js";
 import { assertArraysEqual } from "../support/assertions.js";
 import { assertRefuses } from "../support/bad-input.js";
@@ -14,6 +14,11 @@ onEveryDevice("arrays", (test) => {
     const shared = new Float32Array(new SharedArrayBuffer(values.byteLength));
     shared.set(values);
     assert.deepEqual(await device.array(shared).read(), values);
+  });
+
+  test("point to device.array() if they are made with `new`", { once: true }, (device) => {
+    for (const args of [[], [[1, 2, 3]], [new Float32Array(3), device]])
+      assert.throws(() => new NDArray(...args), { name: "VoxkilnError", message: /device\.array\(\)/ });
   });
 
   test("hold the edge values of every dtype", async (device) => {

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { register, syncBuiltinESMExports } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Device, NDArray, OutOfMemoryError } from "voxkiln";
+import { NDArray, OutOfMemoryError } from "voxkiln";
+import { Device } from "../../dist/array/device.js";
 
 function wrap(owner, name, wrapper) {
   const original = owner[name];

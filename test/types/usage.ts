@@ -9,7 +9,7 @@ import {
   greater,
   type In,
   kernel,
-  type NDArray,
+  NDArray,
   type Out,
   openDevice,
   sort,
@@ -146,3 +146,5 @@ typeOf((await label(mask, { memory: "2G", device: [device] })).labels).is<Volume
 typeOf((await spots(volume, { sigma: 2 })).uncertain.labels).is<readonly number[]>(true);
 // @ts-expect-error: an array is not a volume
 label(floats);
+// @ts-expect-error: a device makes arrays
+new NDArray();
