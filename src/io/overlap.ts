@@ -31,8 +31,9 @@ export async function forEachOverlapped<Item>(
 }
 
 /** Like `Promise.all`, but it fails only once all have ended. */
-export async function allEnded(works: readonly Promise<unknown>[]): Promise<void> {
-  for (const outcome of await Promise.allSettled(works)) if (outcome.status === "rejected") throw outcome.reason;
+export async function allEnded<Result>(works: readonly Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(works);
+  return await Promise.all(works);
 }
 
 /** Gives a function that runs what it is handed only after all that it was handed before. */

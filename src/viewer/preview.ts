@@ -3,6 +3,7 @@ import type { NDArray } from "../array/ndarray.js";
 import type { DType } from "../dtype.js";
 import { type Projection, project, tieMargin } from "../image/projection.js";
 import type { RegionTable } from "../image/regions/columns.js";
+import { allEnded } from "../io/overlap.js";
 import type { Shape } from "../shape.js";
 import { Canvas, type Colour } from "./canvas.js";
 import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";
@@ -38,7 +39,7 @@ export async function renderPreview(
   const { panels } = layOut(image.shape, calibration.spacing);
   const { intensity_min: least, intensity_max: greatest } = objects;
   const margin = least && greatest ? tieMargin(greatest.map((value, row) => value - least[row])) : 0;
-  const projections = await Promise.all(
+  const projections = await allEnded(
     panels.map(async (panel) => {
       if (!showsSlices || image.ndim < 3) return project(image, labels, panel, margin);
       using values = middleSlice(image, panel);
@@ -50,7 +51,7 @@ export async function renderPreview(
 }
 
 /** From a projection for each panel of `layOut`. */
-export function drawPreview(
+export async function drawPreview(
   shape: Shape,
   projections: readonly Projection[],
   objects: Segmentation["objects"],
@@ -72,7 +73,7 @@ export function drawPreview(
     drawOutlines(canvas, panel, projections[place], colourOf);
   }
   drawScaleBar(canvas, height - CAPTION_HEIGHT + 6, MARGIN, chooseScaleBar(zoom, spacing?.at(-1), unit));
-  return canvas.toPng();
+  return await canvas.toPng();
 }
 
 function middleSlice<D extends DType>(volume: NDArray<D>, { down, across }: Panel): NDArray<D> {

@@ -5,6 +5,7 @@ import * as image from "voxkiln/image";
 import * as linalg from "voxkiln/linalg";
 import * as points from "voxkiln/points";
 import { denoise, particles, spots } from "voxkiln/workflows";
+import { renderPreview } from "../../dist/viewer/preview.js";
 import { randomFraction, spotsInNoise, uniformNoise } from "../support/generators.js";
 import { sizeOf } from "../support/grid.js";
 import { fromIndices, mapped } from "../support/host-arrays.js";
@@ -61,6 +62,7 @@ export const JOBS = [
     spots(stack, { split: "shape", diameter: between(seed, 5, 7), minSize: 3 }),
   ),
   job("particles", "stack", (stack, { seed }) => particles(stack, { sigma: between(seed, 0.5, 1), minSize: 4 })),
+  job("a preview", "stack labels", (stack, labels) => renderPreview(stack, { labels, objects: {} })),
   job("denoise", "", ({ seed, device }) =>
     denoise(device, inputFor("cloud", seed).data, {
       radius: 0.2,

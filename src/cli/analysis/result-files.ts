@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { type Columns, encodeCsv } from "../../io/csv.js";
+import { allEnded } from "../../io/overlap.js";
 import { LABEL_FILES, PREVIEW_FILE, RECORD_FILE, TABLE_FILE } from "../../viewer/result-names.js";
 import type { LabelFlags, Report, Timings } from "./analysis.js";
 import { describeRun, type Run, type RunRecord } from "./run-record.js";
@@ -47,7 +48,7 @@ export async function writeResultFiles(
   const start = performance.now();
   let preview = 0;
   // The labels mostly wait for the disk, while the other two keep this thread busy.
-  const outcomes = await Promise.allSettled([
+  await allEnded([
     result.writeLabels(
       join(folder, LABEL_FILES[format]),
       (objects.label.at(-1) ?? 0) <= MOST_UINT16_LABELS ? "uint16" : "int32",
@@ -58,7 +59,6 @@ export async function writeResultFiles(
     }),
     writeFile(join(folder, TABLE_FILE), encodeObjects(objects)),
   ]);
-  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   for (const [name, write] of Object.entries(result.extras ?? {})) await write(join(folder, name));
   const record = describeRun(run, { preview, write: performance.now() - start - preview });
   await writeFile(join(folder, RECORD_FILE), `${JSON.stringify(record, undefined, 2)}\n`);
