@@ -45,24 +45,42 @@ function formatTable(records) {
   return [heads, rule, ...records.map((record) => heads.map((head) => record[head]))].map(line).join("\n");
 }
 
+/** The first cell of each row, below the heads and the rule. */
+const workIn = (table) => [...table.matchAll(/^\| (.+?) *\|/gm)].slice(2).map(([, name]) => name);
+const hardwareIn = (description) => description.match(/^- (Device|Host): .*/gm)?.join();
+
 /**
  * A table has the rows whose names start with one of the words in its comment. One that the runs have nothing for stays
  * as it is. Each row must be in some table, except those of WebGPU, of which the page shows a selection.
  */
 export function fillSections(page, runs) {
   const shown = new Set();
-  const tableOf = (kind, starts) => {
-    const found = starts.map((start) => [...runs[kind].rows.values()].filter(({ name }) => name.startsWith(start)));
-    const lacking = starts.filter((_, place) => found[place].length === 0);
-    if (lacking.length === starts.length) return undefined;
-    if (lacking.length > 0) throw new Error(`The run on ${kind} has no row that starts with "${lacking[0]}".`);
-    for (const row of found.flat()) shown.add(row);
-    return formatTable(found.flat().map(cellsOf));
+  const [kindsWithKeptTables, kindsOnOtherHardware] = [new Set(), new Set()];
+  const machineOf = (kind, before) => {
+    const description = describeMachine(runs[kind]);
+    if (hardwareIn(description) !== hardwareIn(before)) kindsOnOtherHardware.add(kind);
+    return description;
+  };
+  const tableOf = (kind, starts, before) => {
+    const rows = starts.flatMap((start) => [...runs[kind].rows.values()].filter(({ name }) => name.startsWith(start)));
+    if (rows.length === 0) {
+      kindsWithKeptTables.add(kind);
+      return undefined;
+    }
+    const lost = workIn(before).filter((work) => !rows.some(({ name }) => spellName(name) === work));
+    if (lost.length > 0)
+      throw new Error(`The run on ${kind} lacks ${lost.join("; ")}. Run these too, or delete them from the page.`);
+    for (const row of rows) shown.add(row);
+    return formatTable(rows.map(cellsOf));
   };
   const filled = page.replace(SECTION, (section, comment, what, kind, starts) => {
-    const body = runs[kind] && (what === "machine" ? describeMachine(runs[kind]) : tableOf(kind, starts.split("; ")));
+    if (!runs[kind]) return section;
+    const body = what === "machine" ? machineOf(kind, section) : tableOf(kind, starts.split("; "), section);
     return body ? `${comment}\n\n${body}\n\n<!-- end -->` : section;
   });
+  const mixed = [...kindsWithKeptTables].find((kind) => kindsOnOtherHardware.has(kind));
+  if (mixed)
+    throw new Error(`The run on ${mixed} is from other hardware than the page's, so it must fill every table.`);
   const left = [runs.cuda, runs.cpu].flatMap((run) => [...(run?.rows.values() ?? [])]).filter((row) => !shown.has(row));
   if (left.length > 0) throw new Error(`No table shows ${left.map(({ name }) => name).join("; ")}`);
   return filled;
