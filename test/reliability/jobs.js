@@ -5,6 +5,7 @@ import * as image from "voxkiln/image";
 import * as linalg from "voxkiln/linalg";
 import * as points from "voxkiln/points";
 import { denoise, particles, spots } from "voxkiln/workflows";
+import { allEnded } from "../../dist/io/overlap.js";
 import { renderPreview } from "../../dist/viewer/preview.js";
 import { randomFraction, spotsInNoise, uniformNoise } from "../support/generators.js";
 import { sizeOf } from "../support/grid.js";
@@ -221,6 +222,6 @@ async function toHost(result) {
     return Object.fromEntries(entries.map(([name, part]) => [name, visit(part)]));
   };
   const host = visit(result);
-  for (const outcome of await Promise.allSettled(pending)) if (outcome.status === "rejected") throw outcome.reason;
+  await allEnded(pending);
   return host;
 }
