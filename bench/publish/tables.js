@@ -70,6 +70,8 @@ export function fillSections(page, runs) {
     const lost = workIn(before).filter((work) => !rows.some(({ name }) => spellName(name) === work));
     if (lost.length > 0)
       throw new Error(`The run on ${kind} lacks ${lost.join("; ")}. Run these too, or delete them from the page.`);
+    const unmatched = starts.find((start) => !rows.some(({ name }) => name.startsWith(start)));
+    if (unmatched) throw new Error(`The run on ${kind} has no row that starts with "${unmatched}".`);
     for (const row of rows) shown.add(row);
     return formatTable(rows.map(cellsOf));
   };

@@ -28,11 +28,11 @@ const PAGE = `<!-- machine of cpu -->
 `;
 const POINTS = ["points, normals", "points, voxels"];
 
-function fill(processor, names) {
+function fill(processor, names, page = PAGE) {
   const ceilings = { bytes: 1e6, multiplyAdds: 1e6 };
   const machine = { device: `cpu, ${processor}`, host: `${processor}, 2 cores`, versions: {}, ceilings };
   const rows = new Map(names.map((name) => [name, { name, timing: { median: 7 } }]));
-  return fillSections(PAGE, { cpu: { machine, rows } });
+  return fillSections(page, { cpu: { machine, rows } });
 }
 
 test("a run of one whole table leaves the others", () => {
@@ -43,6 +43,11 @@ test("a run of one whole table leaves the others", () => {
 
 test("a run of part of a table is refused, with the rows that it lacks", () => {
   assert.throws(() => fill("Old", ["points, voxels"]), /lacks normals\./);
+});
+
+test("a table that asks for rows that the run does not have is refused", () => {
+  const page = PAGE.replace("cpu: points", "cpu: points; meshes");
+  assert.throws(() => fill("Old", POINTS, page), /no row that starts with "meshes"/);
 });
 
 test("a run on other hardware must fill every table", () => {
