@@ -1,5 +1,5 @@
 /** Reads and decodes several pieces of a file at a time, in memory that does not grow with their number. */
-import { allEnded } from "./overlap.js";
+import { allEnded } from "../overlap.js";
 import { allocate } from "./stored-image.js";
 
 /** Compressed pieces all differ a little in size, and fresh memory is slow. */

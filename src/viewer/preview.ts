@@ -3,7 +3,7 @@ import type { NDArray } from "../array/ndarray.js";
 import type { DType } from "../dtype.js";
 import { type Projection, project, tieMargin } from "../image/projection.js";
 import type { RegionTable } from "../image/regions/columns.js";
-import { allEnded } from "../io/overlap.js";
+import { allEnded } from "../overlap.js";
 import type { Shape } from "../shape.js";
 import { Canvas, type Colour } from "./canvas.js";
 import { type Contrast, chooseContrast, greyLevel } from "./contrast.js";

@@ -5,7 +5,7 @@ import * as image from "voxkiln/image";
 import * as linalg from "voxkiln/linalg";
 import * as points from "voxkiln/points";
 import { denoise, particles, spots } from "voxkiln/workflows";
-import { allEnded } from "../../dist/io/overlap.js";
+import { allEnded } from "../../dist/overlap.js";
 import { renderPreview } from "../../dist/viewer/preview.js";
 import { randomFraction, spotsInNoise, uniformNoise } from "../support/generators.js";
 import { sizeOf } from "../support/grid.js";

@@ -1,4 +1,5 @@
 import { OutOfMemoryError } from "../../errors.js";
+import { allEnded } from "../../overlap.js";
 import { roundUp } from "../../shape.js";
 import { type Block, BlockPool } from "../gpu/block-pool.js";
 import { copyInBackground, preferHugePages } from "../host-memory.js";
@@ -134,11 +135,13 @@ export class Transfers {
     };
     this.#stream.driver.call("cuMemcpyDtoDAsync_v2", snapshot.handle, address, target.length, this.#stream.handle);
     this.#backgroundTarget = target;
-    // Even after a failure, no thread may still be writing when the target is let go of.
-    const outcomes = await Promise.allSettled(Array.from({ length: BACKGROUND_COPIES }, copyPieces));
-    this.#backgroundTarget = undefined;
-    this.#devicePool.give(snapshot);
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    try {
+      // Even after a failure, no thread may still be writing when the target is let go of.
+      await allEnded(Array.from({ length: BACKGROUND_COPIES }, copyPieces));
+    } finally {
+      this.#backgroundTarget = undefined;
+      this.#devicePool.give(snapshot);
+    }
   }
 
   /** Gives how many bytes it copied, which is fewer than all if the system would lock no more. */

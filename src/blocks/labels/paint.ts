@@ -1,8 +1,8 @@
 /** From the runs of the blocks' own labels to voxels with the final ones. */
 import type { DType, TypedArray } from "../../dtype.js";
 import { type Box, cellsUnder, intersection } from "../../io/boxes.js";
-import { forEachOverlapped } from "../../io/overlap.js";
 import { headerOf, type ImageHeader, type StoredImage } from "../../io/stored-image.js";
+import { forEachOverlapped } from "../../overlap.js";
 import { ceilDivide, padTo3D } from "../../shape.js";
 import type { Grid } from "../plan/grid.js";
 import type { RunFolder } from "../run/folder.js";

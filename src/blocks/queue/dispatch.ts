@@ -3,7 +3,7 @@
  * run's folder, and whatever Redis says only tells the leader when to look.
  */
 import type { Queue, QueueEvents } from "bullmq";
-import { forEachOverlapped } from "../../io/overlap.js";
+import { forEachOverlapped } from "../../overlap.js";
 import type { Assignment } from "../run/executor.js";
 import { describeAddress, QueueError, type QueueSettings } from "./address.js";
 import type { BlockJob } from "./job.js";

@@ -3,7 +3,7 @@
 import { dirname, join, sep } from "node:path";
 import type { Device } from "../../array/device.js";
 import type { PathGuard } from "../../io/folder.js";
-import { takingTurns } from "../../io/overlap.js";
+import { takingTurns } from "../../overlap.js";
 import { Grid } from "../plan/grid.js";
 import { digestOf, RunFolder } from "../run/folder.js";
 import { readPlan } from "../run/plan.js";

@@ -1,4 +1,4 @@
-import { takingTurns } from "../../io/overlap.js";
+import { takingTurns } from "../../overlap.js";
 import type { Volume } from "../volume/volume.js";
 
 /** The input of a worker's last run. It stays open, since opening a large one takes longer than reading a block. */

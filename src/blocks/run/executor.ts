@@ -1,7 +1,7 @@
 /** Who does the blocks of a step. */
 
 import type { Device } from "../../array/device.js";
-import { allEnded } from "../../io/overlap.js";
+import { allEnded } from "../../overlap.js";
 import type { BlockWork, StepContext } from "../steps/context.js";
 import type { Step } from "../steps/descriptions.js";
 import { prepareBlock } from "../steps/perform.js";

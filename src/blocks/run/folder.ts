@@ -6,9 +6,9 @@ import { FileError } from "../../errors.js";
 import type { PathGuard } from "../../io/folder.js";
 import { openFile } from "../../io/node/files.js";
 import { asFileError, writeAtomically } from "../../io/node/write-atomically.js";
-import { overlapped } from "../../io/overlap.js";
 import { namingFile } from "../../io/read-file.js";
 import type { WriteOptions } from "../../io/write-file.js";
+import { overlapped } from "../../overlap.js";
 import { type BlockRecord, encodeRecord, openRecord, type RecordReader } from "./records.js";
 
 /** A step is named by its kind and a digest of its description, so records never pass for those of another. */

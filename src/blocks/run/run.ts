@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Device } from "../../array/device.js";
 import { asFileError } from "../../io/node/write-atomically.js";
-import { takingTurns } from "../../io/overlap.js";
+import { takingTurns } from "../../overlap.js";
 import { Grid } from "../plan/grid.js";
 import type { StepContext } from "../steps/context.js";
 import type { Step } from "../steps/descriptions.js";

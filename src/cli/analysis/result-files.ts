@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { DeviceInfo } from "../../backends/contract.js";
 import type { RegionTable } from "../../image/regions/columns.js";
 import { type Columns, encodeCsv } from "../../io/csv.js";
-import { allEnded } from "../../io/overlap.js";
+import { allEnded } from "../../overlap.js";
 import { LABEL_FILES, PREVIEW_FILE, RECORD_FILE, TABLE_FILE } from "../../viewer/result-names.js";
 import type { LabelFlags, Report, Timings } from "./analysis.js";
 import { describeRun, type Run, type RunRecord } from "./run-record.js";

@@ -1,9 +1,9 @@
 /** The content of a gzip file as a source of bytes. Going forwards is cheap, and going back starts afresh. */
 
 import { loadGunzip } from "#io/platform";
+import { takingTurns } from "../../overlap.js";
 import { type ByteSource, readBytes, viewOf } from "../byte-source.js";
 import { damaged, truncated } from "../format-error.js";
-import { takingTurns } from "../overlap.js";
 import type { Gunzip } from "./decoder.js";
 
 /** The most bytes that one byte of deflate data can become. */

@@ -1,4 +1,5 @@
 import { itemSize } from "../../dtype.js";
+import { takingTurns } from "../../overlap.js";
 import { sizeOf } from "../../shape.js";
 import { type ByteSource, checkRange } from "../byte-source.js";
 import { calibrate } from "../calibration.js";
@@ -6,7 +7,6 @@ import type { GzipSource } from "../compression/gzip-source.js";
 import { contiguousArray, noteUnreadBytes } from "../contiguous.js";
 import { damaged } from "../format-error.js";
 import type { ImageFile } from "../image-file.js";
-import { takingTurns } from "../overlap.js";
 import { describeByteOrder } from "../samples.js";
 import { AXES } from "./header-layout.js";
 import { type NiftiHeader, readNiftiHeader } from "./read-header.js";

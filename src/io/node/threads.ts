@@ -1,7 +1,7 @@
 /** Worker threads for work that the asking thread can also do itself, as it must whenever they give no answer. */
 
 import { parentPort, Worker } from "node:worker_threads";
-import { takingTurns } from "../overlap.js";
+import { takingTurns } from "../../overlap.js";
 
 const IDLE_MILLISECONDS = 2000;
 

@@ -4,11 +4,11 @@
 import { loadCompression } from "#io/platform";
 import { bytesOf, type TypedArray } from "../../dtype.js";
 import { describeValue } from "../../errors.js";
+import { overlapped } from "../../overlap.js";
 import { ceilDivide, describeShape, roundUp, type Shape, sizeOf } from "../../shape.js";
 import { type Refusal, refusalFor } from "../arguments.js";
 import { axisLength } from "../host-image.js";
 import { NPY_HOLDS_ALL, type Planner, type WriteJob } from "../image-format.js";
-import { overlapped } from "../overlap.js";
 import { type AnyImage, type Slab, slabsOf } from "../slabs.js";
 import type { ImageHeader } from "../stored-image.js";
 import { fillFile, runsOf, writeAfterHead } from "../write-values.js";

@@ -1,11 +1,11 @@
 import { loadCompression, loadFolderWriting } from "#io/platform";
 import { dtypeOf, itemSize, type TypedArray, typedArrayClass } from "../../dtype.js";
 import { ArgumentError, describeValue, FileError } from "../../errors.js";
+import { forEachOverlapped } from "../../overlap.js";
 import { describeShape, sizeOf } from "../../shape.js";
 import { type Box, cellsUnder, copyBox, intersection, wholeBox } from "../boxes.js";
 import type { PathGuard } from "../folder.js";
 import { type Job, runJobs, type Scratch } from "../jobs.js";
-import { forEachOverlapped } from "../overlap.js";
 import type { ZarrLayout } from "./write-layout.js";
 import { arrayDocument, chunkKey, GROUP_KEYS, groupDocuments, ZSTD_LEVEL } from "./write-metadata.js";
 import { reduceValues } from "./write-pyramid.js";
